@@ -11,9 +11,11 @@ const boundaries = (allow) => [
     allow,
     checkDynamicDependenciesExceptions: ['@citadel/*'],
     depConstraints: [
-      { sourceTag: 'type:lib', onlyDependOnLibsWithTags: [] },
-      { sourceTag: 'type:app', onlyDependOnLibsWithTags: ['type:lib'] },
-      { sourceTag: 'type:tools', onlyDependOnLibsWithTags: ['type:lib'] },
+      { sourceTag: 'type:internal', onlyDependOnLibsWithTags: [] },
+      { sourceTag: 'lib:alone', onlyDependOnLibsWithTags: ['type:internal'] },
+      { sourceTag: 'lib:job', onlyDependOnLibsWithTags: ['type:internal', 'for:job'] },
+      { sourceTag: 'type:app', onlyDependOnLibsWithTags: ['type:internal', 'type:lib'] },
+      { sourceTag: 'type:tools', onlyDependOnLibsWithTags: ['type:internal', 'type:lib'] },
     ],
   },
 ];
@@ -37,7 +39,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['{apps,libs}/*/src/**', 'tools/**'],
+    files: ['{apps,internal,libs}/*/src/**', 'tools/**'],
     rules: { '@nx/enforce-module-boundaries': boundaries([]) },
   },
   {

@@ -2,6 +2,6 @@ import preset from './jest.preset.js';
 
 export default {
   ...preset,
-  roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/tools'],
+  roots: ['<rootDir>/apps', '<rootDir>/internal', '<rootDir>/libs', '<rootDir>/tools'],
   testMatch: ['**/*.test.ts'],
 };

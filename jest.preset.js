@@ -7,7 +7,10 @@ export default {
   },
   moduleNameMapper: {
     '^@citadel/test-kit$': '<rootDir>/tools/test-kit/index.ts',
-    '^@citadel/([a-z-]+)$': '<rootDir>/libs/$1/src/index.ts',
+    '^@citadel/([a-z-]+)$': [
+      '<rootDir>/libs/$1/src/index.ts',
+      '<rootDir>/internal/$1/src/index.ts',
+    ],
   },
   setupFilesAfterEnv: ['<rootDir>/tools/test-kit/jest-setup.js'],
   testTimeout: 90_000,

@@ -11,8 +11,8 @@ export function libraryBuild({ esmOnly = [], ...options }: LibraryOptions = {}) 
     entry: ['src/index.ts'],
     format: ['esm', 'cjs'],
     target: 'node20',
-    // tsup's type bundler sets `baseUrl`, which TypeScript 6 deprecates.
-    dts: { compilerOptions: { ignoreDeprecations: '6.0' } },
+    // tsup's type bundler finds `paths` only through `baseUrl`, which TypeScript 6 deprecates.
+    dts: { compilerOptions: { baseUrl: '../..', ignoreDeprecations: '6.0' } },
     clean: true,
     noExternal: esmOnly,
     esbuildPlugins: [

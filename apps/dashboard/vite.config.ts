@@ -4,6 +4,7 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   root: 'src/page',
   plugins: [react()],
+  resolve: { tsconfigPaths: true },
   build: {
     outDir: '../../dist/page',
     emptyOutDir: true,

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 /* eslint-disable @nx/enforce-module-boundaries -- work copies are the bot's own, and are measured in process */
-import { moveJobBranch } from '../../apps/bot/src/git/job-branch';
-import { openRepository } from '../../apps/bot/src/git/repository';
-import { checkOut } from '../../apps/bot/src/git/work-copy';
+import { moveJobBranch } from '../../libs/job/src/git/job-branch';
+import { openRepository } from '../../libs/job/src/git/repository';
+import { checkOut } from '../../libs/job/src/git/work-copy';
 import { scratchDir, scratchRepository } from '../test-kit';
 import { medians, type Figure } from './figure';
 import { sourceFiles } from './jobs';

@@ -12,10 +12,6 @@ export class Refusal extends Error {
   }
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 /** Whether the error was written for people: a refusal, or one with a stable `code`. */
 export function isExpected(error: unknown): boolean {
   return error instanceof Refusal || (error instanceof Error && 'code' in error);

@@ -1,6 +1,5 @@
 import { scaleFor } from '../src/page/costs/days';
 import { editLines, fileDiffs } from '../src/page/text/diffs';
-import { visible } from '../src/page/text/visible';
 import { toItems } from '../src/page/workers/items';
 
 const itemsOf = (type: string, ...entries: object[]) =>
@@ -68,12 +67,4 @@ test('a diff is split into files, also binary, deleted, oddly named and cut off 
 
 test('the chart’s scale is a round amount that holds the tallest bar', () => {
   expect([0.003, 1, 6.09, 95].map(scaleFor)).toEqual([0.02, 2, 8, 100]);
-});
-
-test('whatever draws nothing is named, and emoji and spelling are left alone', () => {
-  expect(visible('a\u00ad\u3164\u{e0101}\x1bb\u200d')).toBe(
-    'a⟨U+00AD⟩⟨U+3164⟩⟨U+E0101⟩⟨U+001B⟩b⟨U+200D⟩',
-  );
-  const ordinary = '⚠️ 👩‍💻 می\u200cروم\tCrème\r\n';
-  expect(visible(ordinary)).toBe(ordinary);
 });

@@ -10,7 +10,3 @@ export class RunnerError extends Error {
     super(message, options);
   }
 }
-
-export function messageOf(error: unknown): string {
-  return (error as Partial<Error> | undefined)?.message ?? String(error);
-}

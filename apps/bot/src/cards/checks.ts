@@ -1,7 +1,7 @@
+import { excerpt } from '@citadel/job';
+import { oneLine, visible } from '@citadel/plain-text';
 import { CHECK_VERDICTS, type CheckEvidence } from '@citadel/spec-store';
-import { excerpt } from '../checks/excerpt';
 import { code, lines, pre, rich, type Rich } from '../text/rich';
-import { oneLine, visible } from '../text/visible';
 
 const OUTPUT_SHOWN = 600;
 /** Enough to see that an old failure is only the copy's, such as for want of `.env`. */

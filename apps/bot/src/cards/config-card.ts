@@ -1,9 +1,9 @@
+import { visible } from '@citadel/plain-text';
 import { createTwoFilesPatch, OMIT_HEADERS } from 'diff';
 import { button, type Message } from '../outbox/message';
 import type { HeldChange } from '../projects/config-gate';
 import type { Location } from '../projects/locate';
 import { bold, code, lines, paragraphs, pre } from '../text/rich';
-import { visible } from '../text/visible';
 
 /** A longer diff comes as a file. */
 const INLINE_LIMIT = 8000;

@@ -1,5 +1,5 @@
+import type { MergeRequest, MergeResult, Obstacle } from '@citadel/job';
 import type { Evidence, Spec } from '@citadel/spec-store';
-import type { MergeRequest, MergeResult, Obstacle } from '../job';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import type { Services } from '../services';

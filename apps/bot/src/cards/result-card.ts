@@ -1,3 +1,4 @@
+import { oneLine, visible } from '@citadel/plain-text';
 import {
   isReadyToMerge,
   type Changes,
@@ -11,13 +12,12 @@ import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import type { Services } from '../services';
 import { bold, code, lines, paragraphs, quote, rich, type Part } from '../text/rich';
-import { oneLine, visible } from '../text/visible';
 import { checkLines } from './checks';
 import { faultText } from './faults';
 import { fileName, fileNames } from './file-names';
 import { heading } from './heading';
 import { runButton, specTitle } from './spec-card';
-import { count, dollars, duration } from './units';
+import { count, dollars, duration } from '../text/units';
 
 const OUTCOMES: Record<Evidence['outcome'], { title: string; again?: string }> = {
   passed: { title: '🏁 Ready to merge' },

@@ -1,9 +1,9 @@
+import { oneLine, visible } from '@citadel/plain-text';
 import { specDigest, type Spec, type SpecStatus } from '@citadel/spec-store';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import type { Services } from '../services';
 import { bold, code, join, lines, paragraphs, pre, rich, type Part, type Rich } from '../text/rich';
-import { oneLine, visible } from '../text/visible';
 import { heading } from './heading';
 
 const STATUS: Record<SpecStatus, { icon: string; name: string }> = {

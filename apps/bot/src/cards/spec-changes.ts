@@ -1,6 +1,6 @@
+import { visible } from '@citadel/plain-text';
 import type { Spec } from '@citadel/spec-store';
 import { bold, join, lines, rich, styled, type Part, type Rich } from '../text/rich';
-import { visible } from '../text/visible';
 
 const TEXTS = ['title', 'problem', 'approach', 'complexity'] as const;
 const LISTS = ['acceptance', 'files', 'checks', 'after'] as const;

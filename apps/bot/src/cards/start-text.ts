@@ -1,7 +1,7 @@
+import type { JobOrder } from '@citadel/job';
+import { visible } from '@citadel/plain-text';
 import type { CheckPlan } from '@citadel/spec-store';
-import type { JobOrder } from '../job';
 import { code, join, lines, rich, type Rich } from '../text/rich';
-import { visible } from '../text/visible';
 import { specTitle } from './spec-card';
 
 export type Start = 'clean' | 'without-edits' | 'again';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import { messageOf } from '@citadel/plain-text';
 import Sqlite from 'libsql';
 import { databaseFile, type Home } from '../home/home';
-import { messageOf, Refusal } from '../refusal';
+import { Refusal } from '../refusal';
 
 /**
  * Whether a bot holds this home. Throws if its database is damaged. A `Database` would not do: its

@@ -1,4 +1,4 @@
-import { visible } from '../text/visible';
+import { visible } from '@citadel/plain-text';
 
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2));

@@ -1,5 +1,6 @@
+import { messageOf } from '@citadel/plain-text';
 import { Command, Option } from 'commander';
-import { isExpected, messageOf } from '../refusal';
+import { isExpected } from '../refusal';
 import { description, version } from './manifest';
 
 const EXIT_USAGE = 2;

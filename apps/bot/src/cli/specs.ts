@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isInside } from '@citadel/paths';
 import { readProjects, type ProjectEntry } from '@citadel/registry';
 import { openSpecStore, type Spec } from '@citadel/spec-store';
-import { chooseProjects, findProject, isInside, locate } from '../projects/locate';
+import { chooseProjects, findProject, locate } from '../projects/locate';
 import type { Location, ProjectOptions } from '../projects/locate';
 import { enterHome } from './enter-home';
 import { printJson, printRows } from './print';

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Worker } from '@citadel/registry';
 import { canTransition } from '@citadel/spec-store';
-import type { Ask } from '../asks/asks';
-import { checkAttachments } from '../runs/attachments';
-import { isEmpty, type RunInput } from '../runs/input';
+import type { Ask } from '../workers/asks/asks';
+import { checkAttachments } from '../workers/input/attachments';
+import { isEmpty, type RunInput } from '../workers/input/input';
 import { answersQuestion } from './answer';
 import type { Handler, Request } from './request';
 import { role } from './role';

@@ -1,6 +1,6 @@
-import type { Ask } from '../asks/asks';
-import type { Spoken } from '../asks/question';
-import type { RunInput } from '../runs/input';
+import type { Ask } from '../workers/asks/asks';
+import type { Spoken } from '../workers/asks/question';
+import type { RunInput } from '../workers/input/input';
 import type { Handler, Request } from './request';
 
 export const answer: Handler<'answer'> = ({ ask, value }, { bot }) =>

@@ -2,7 +2,7 @@ import type { Spec, SpecStatus } from '@citadel/spec-store';
 import { specLine, specTitle } from '../cards/spec-card';
 import { button, type Button, type Message } from '../outbox/message';
 import { lines } from '../text/rich';
-import type { Intent } from './intent';
+import type { Intent } from '../outbox/intent';
 import type { Request } from './request';
 
 const MOST = 10;

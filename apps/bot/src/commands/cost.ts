@@ -1,6 +1,6 @@
 import { heading } from '../cards/heading';
 import { specName } from '../cards/spec-card';
-import { dollars, today, total } from '../cards/units';
+import { dollars, today, total } from '../text/units';
 import { bold, code, italic, lines, paragraphs, rich, type Text } from '../text/rich';
 import type { Handler } from './request';
 

@@ -1,12 +1,12 @@
+import { uncommittedDiff } from '@citadel/job';
+import { visible } from '@citadel/plain-text';
 import { readEvidence, readEvidenceDiff, type FileChange } from '@citadel/spec-store';
 import { heading } from '../cards/heading';
 import { diffstat, resultButtons } from '../cards/result-card';
 import { specTitle } from '../cards/spec-card';
-import { uncommittedDiff } from '../git';
 import { button, type Message } from '../outbox/message';
 import { Refusal } from '../refusal';
 import { code, lines, pre, type Rich } from '../text/rich';
-import { visible } from '../text/visible';
 import { resultsAmong } from './kept-work';
 import { findSpec, type Handler } from './request';
 

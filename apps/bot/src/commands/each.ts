@@ -1,6 +1,7 @@
+import { messageOf } from '@citadel/plain-text';
 import { CannotStore } from '../home/database';
 import type { Message } from '../outbox/message';
-import { isExpected, messageOf, Refusal } from '../refusal';
+import { isExpected, Refusal } from '../refusal';
 import type { Request } from './request';
 
 /** An error as a reply. One that nobody foresaw also goes to the log. */

@@ -9,7 +9,7 @@ import { discard } from './discard';
 import { done } from './done';
 import { cancel, release } from './held-run';
 import { help, start } from './help';
-import type { Intent } from './intent';
+import type { Intent } from '../outbox/intent';
 import { invalid } from './invalid';
 import { merge } from './merge';
 import { message } from './message';

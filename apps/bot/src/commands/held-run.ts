@@ -1,6 +1,6 @@
 import { Refusal } from '../refusal';
 import type { QueuedRun } from '../runs/store';
-import type { IntentOf } from './intent';
+import type { IntentOf } from '../outbox/intent';
 import type { Handler, Request } from './request';
 
 const HANDLED = 'That has already been dealt with, so nothing was changed.';

@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
+import { jobBranch } from '@citadel/job';
+import { some } from '@citadel/plain-text';
 import { notMergedCard } from '../cards/landing-cards';
 import { keptButtons } from '../cards/result-card';
-import { some } from '../cards/units';
-import { jobBranch } from '../git/job-branch';
 import { BUILTIN_CONFIG_DIR } from '../home/home';
 import { awaited } from '../job-queue/schedule';
 import { changesConfig } from '../projects/config-gate';

@@ -1,10 +1,10 @@
 import type { Worker } from '@citadel/registry';
 import type { Spec } from '@citadel/spec-store';
-import type { Ask } from '../asks/asks';
+import type { Ask } from '../workers/asks/asks';
 import { workerName } from '../cards/heading';
 import type { Project } from '../projects/project';
-import { checkAttachments } from '../runs/attachments';
-import type { RunInput } from '../runs/input';
+import { checkAttachments } from '../workers/input/attachments';
+import type { RunInput } from '../workers/input/input';
 import { sendTo } from './address';
 import { answersQuestion } from './answer';
 import { findSpec, type Handler, type Reply, type Request } from './request';

@@ -1,9 +1,9 @@
+import { oneLine } from '@citadel/plain-text';
 import { workerName } from '../cards/heading';
 import { button } from '../outbox/message';
 import { Refusal } from '../refusal';
 import { warmUp } from '../runs/warm-up';
 import { bold, code, lines, rich } from '../text/rich';
-import { oneLine } from '../text/visible';
 import type { Handler } from './request';
 
 export const project: Handler<'project'> = ({ name }, { bot, place, project: here }) => {

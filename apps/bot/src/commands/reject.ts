@@ -3,7 +3,7 @@ import { specButtons, specName } from '../cards/spec-card';
 import { Refusal } from '../refusal';
 import { lines, rich } from '../text/rich';
 import { offerCandidates } from './candidates';
-import type { IntentOf } from './intent';
+import type { IntentOf } from '../outbox/intent';
 import { keptNote } from './kept-work';
 import { findAsSeen, findSpec, type Handler, type Request } from './request';
 

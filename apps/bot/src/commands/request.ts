@@ -3,13 +3,13 @@ import { showButton } from '../cards/spec-card';
 import type { Place } from '../chat/chat';
 import type { JobQueue } from '../job-queue/queue';
 import { button, type About, type Message } from '../outbox/message';
-import type { Focus } from '../projects/focus';
+import type { Focus } from './focus';
 import type { Project } from '../projects/project';
 import { Refusal } from '../refusal';
-import type { Material } from '../runs/input';
+import type { Material } from '../workers/input/input';
 import type { RunQueue } from '../runs/queue';
 import type { Services } from '../services';
-import type { Intent, IntentOf } from './intent';
+import type { Intent, IntentOf } from '../outbox/intent';
 
 export interface Bot extends Services {
   focus: Focus;

@@ -1,6 +1,6 @@
 import type { Worker } from '@citadel/registry';
 import { workerName } from '../cards/heading';
-import { count } from '../cards/units';
+import { count } from '../text/units';
 import { button } from '../outbox/message';
 import { bold, lines, rich } from '../text/rich';
 import type { Handler } from './request';

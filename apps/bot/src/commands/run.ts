@@ -1,6 +1,7 @@
+import { some } from '@citadel/plain-text';
 import { specDigest } from '@citadel/spec-store';
 import { runButton, specName } from '../cards/spec-card';
-import { duration, some } from '../cards/units';
+import { duration } from '../text/units';
 import type { JobRequest } from '../job-queue/queue';
 import { awaited, byApproval } from '../job-queue/schedule';
 import { LIMITS } from '../limits';

@@ -1,6 +1,6 @@
 import { heading, workerName } from '../cards/heading';
 import { specName, specTitle } from '../cards/spec-card';
-import { count, duration } from '../cards/units';
+import { count, duration } from '../text/units';
 import type { QueuedJob } from '../job-queue/store';
 import { button, type Button } from '../outbox/message';
 import { bold, code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';

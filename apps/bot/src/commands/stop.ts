@@ -1,4 +1,4 @@
-import { count } from '../cards/units';
+import { count } from '../text/units';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { Refusal } from '../refusal';

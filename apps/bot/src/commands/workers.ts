@@ -1,8 +1,8 @@
+import { oneLine } from '@citadel/plain-text';
 import { heading, workerName } from '../cards/heading';
 import { button, type Button } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { bold, code, lines, rich } from '../text/rich';
-import { oneLine } from '../text/visible';
 import type { Handler } from './request';
 import { abilities } from './role';
 

@@ -1,7 +1,8 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@citadel/plain-text';
 import Sqlite from 'libsql';
-import { messageOf, Refusal } from '../refusal';
+import { Refusal } from '../refusal';
 import { databaseFile, type Home } from './home';
 import { MIGRATIONS } from './migrations';
 

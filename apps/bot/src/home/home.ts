@@ -2,8 +2,9 @@ import { accessSync, constants, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { messageOf } from '@citadel/plain-text';
 import envPaths from 'env-paths';
-import { messageOf, Refusal } from '../refusal';
+import { Refusal } from '../refusal';
 
 /** The folder of the installed package, seen from the built bot in apps/bot/dist. */
 export const PACKAGE_DIR = resolve(fileURLToPath(new URL('../../..', import.meta.url)));

@@ -1,4 +1,4 @@
-import type { Intent } from '../commands/intent';
+import type { Intent } from '../outbox/intent';
 import type { About } from '../outbox/message';
 
 const NEED_AN_ID = ['spec', 'merge', 'discard', 'undo', 'done'] as const;

@@ -1,14 +1,14 @@
+import { fingerprint } from '@citadel/paths';
 import { route } from '@citadel/router';
 import type { Edit, Incoming, IncomingMessage, Press } from '../chat/chat';
 import { errorReply } from '../commands/each';
 import { handle } from '../commands/handlers';
-import type { Intent } from '../commands/intent';
+import type { Intent } from '../outbox/intent';
 import type { Bot, Replying, Request } from '../commands/request';
-import { fingerprint } from '../fingerprint';
 import type { Message } from '../outbox/message';
 import { FolderGone, type Project } from '../projects/project';
 import { Refusal } from '../refusal';
-import { isEmpty, NO_MATERIAL, readMessage } from '../runs/input';
+import { isEmpty, NO_MATERIAL, readMessage } from '../workers/input/input';
 import { aim } from './aim';
 import type { Delivery } from './inbox';
 

@@ -1,7 +1,7 @@
+import type { JobEvent, JobHost, JobOrder } from '@citadel/job';
 import type { CheckPlan } from '@citadel/spec-store';
 import type { WorkerSettings } from '@citadel/worker-runner';
-import { allowance } from '../asks/budget';
-import type { JobEvent, JobHost, JobOrder } from '../job';
+import { allowance } from '../workers/asks/budget';
 import { Activity } from '../workers/activity';
 import { sendFile } from '../workers/send-file';
 import { runIdOf } from './store';

@@ -1,8 +1,8 @@
+import { discardJob, mergeJob, undoMerge } from '@citadel/job';
+import { some } from '@citadel/plain-text';
 import { readEvidence } from '@citadel/spec-store';
 import { mergedCard, notMergedCard, obstacleText } from '../cards/landing-cards';
 import { runButton, specName } from '../cards/spec-card';
-import { some } from '../cards/units';
-import { discardJob, mergeJob, undoMerge } from '../job';
 import { lines, rich } from '../text/rich';
 import { hosted } from './host';
 import type { Task } from './task';

@@ -1,8 +1,9 @@
+import { isInRepository } from '@citadel/job';
+import { messageOf } from '@citadel/plain-text';
 import { specDigest, type Spec } from '@citadel/spec-store';
 import { showButton } from '../cards/spec-card';
-import { isInRepository } from '../git';
 import type { Project } from '../projects/project';
-import { isExpected, messageOf, Refusal } from '../refusal';
+import { isExpected, Refusal } from '../refusal';
 import type { Services } from '../services';
 import { code, rich } from '../text/rich';
 import { LiveView } from '../workers/live-view';

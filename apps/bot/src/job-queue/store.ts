@@ -1,7 +1,7 @@
+import type { CutShort, JobOrder, MergeRequest } from '@citadel/job';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
-import type { CutShort, JobOrder, MergeRequest } from '../job';
-import type { RunInput } from '../runs/input';
+import type { RunInput } from '../workers/input/input';
 
 /** What the bot keeps of a job, from its queueing until its work is merged or discarded. */
 export interface QueuedJob {

@@ -1,11 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import {
+  captureJob,
+  discardJob,
+  inspectRepository,
+  runJob,
+  type JobHost,
+  type JobOrder,
+} from '@citadel/job';
 import type { CheckPlan, Evidence, Spec } from '@citadel/spec-store';
 import type { RunFailure } from '@citadel/worker-runner';
 import { resultCard } from '../cards/result-card';
 import { startText, type Start } from '../cards/start-text';
-import { inspectRepository } from '../git';
-import { captureJob, discardJob, runJob, type JobHost, type JobOrder } from '../job';
 import { Refusal } from '../refusal';
 import { ownerPrompt } from '../runs/prompt';
 import type { Activity } from '../workers/activity';

@@ -1,5 +1,5 @@
+import { fingerprint } from '@citadel/paths';
 import type { Key } from '../chat/chat';
-import { fingerprint } from '../fingerprint';
 import type { Database } from '../home/database';
 import { DAY_MS } from '../limits';
 import type { Action, Button } from './message';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@citadel/plain-text';
 import { ChatError } from '../chat/chat-error';
 import { CannotStore } from '../home/database';
-import { messageOf } from '../refusal';
 import { toRich } from '../text/rich';
 import { deliver, isFault, unformatted } from './deliver';
 import { Glimpses } from './glimpses';

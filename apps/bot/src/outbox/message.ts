@@ -1,5 +1,5 @@
 import type { Key } from '../chat/chat';
-import type { Intent } from '../commands/intent';
+import type { Intent } from './intent';
 import type { Text } from '../text/rich';
 
 /** What a press does. It names its project, so it acts there whichever project is active. */

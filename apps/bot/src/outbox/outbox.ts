@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Chat, Place } from '../chat/chat';
 import type { Database } from '../home/database';
 import type { Secrets } from '../home/secrets';
-import type { Log } from '../log';
+import type { Log } from '../home/log';
 import { toRich } from '../text/rich';
 import { split } from '../text/split';
 import { Buttons } from './buttons';

@@ -1,6 +1,6 @@
 import type { Chat, Place } from '../chat/chat';
 import type { Database } from '../home/database';
-import type { Log } from '../log';
+import type { Log } from '../home/log';
 import type { Letters } from './letters';
 import type { Sent } from './sent';
 

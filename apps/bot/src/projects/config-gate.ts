@@ -1,10 +1,9 @@
 import { existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fingerprint, isInside } from '@citadel/paths';
 import type { ConfigFiles } from '@citadel/registry';
-import { fingerprint } from '../fingerprint';
 import { CannotStore } from '../home/database';
 import type { Note } from '../home/note';
-import { isInside } from './locate';
 
 /** All that Citadel owns in a config folder. */
 export const CONFIG_ENTRIES = ['workers_registry.json', 'project_roles.json', 'skills'];

@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
-import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { isInside } from '@citadel/paths';
 import type { ProjectEntry } from '@citadel/registry';
 import { expandTilde } from '../home/home';
 import { Refusal } from '../refusal';
@@ -12,11 +13,6 @@ export type Location = Pick<ProjectEntry, 'name' | 'dir' | 'stateDir'>;
 export interface ProjectOptions {
   project?: string[];
   stateDir?: string;
-}
-
-export function isInside(dir: string, path: string): boolean {
-  const way = relative(dir, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory();

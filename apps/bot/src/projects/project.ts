@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { openLedger, openLogs } from '@citadel/jsonl-logger';
+import { fingerprint, isInside } from '@citadel/paths';
 import { openRegistry, type Registry, type Settings, type Worker } from '@citadel/registry';
 import { openSpecStore, type Spec, type SpecStore } from '@citadel/spec-store';
 import { configCard } from '../cards/config-card';
-import { fingerprint } from '../fingerprint';
 import { BUILTIN_CONFIG_DIR } from '../home/home';
 import { Note } from '../home/note';
 import { Refusal } from '../refusal';
 import type { Services } from '../services';
 import { ConfigGate } from './config-gate';
-import { isInside, prepareStateDir, type Location } from './locate';
+import { prepareStateDir, type Location } from './locate';
 
 /** A project's folder was moved or deleted while Citadel serves it. */
 export class FolderGone extends Refusal {

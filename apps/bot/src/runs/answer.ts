@@ -1,12 +1,11 @@
-import { count } from '../cards/units';
+import { oneLine, sections } from '@citadel/plain-text';
+import { count } from '../text/units';
 import type { Message } from '../outbox/message';
 import { abridge, ABRIDGED } from '../text/abridge';
 import { markdown } from '../text/markdown';
 import { italic, lines, paragraphs, styled, type Part } from '../text/rich';
-import { oneLine } from '../text/visible';
 import type { Activity } from '../workers/activity';
 import { fileDraft, segmentsOf } from './drafts';
-import { sections } from './prompt';
 import type { Answer, QueuedRun } from './store';
 
 /** An answer longer than this also comes as a file. */

@@ -1,3 +1,4 @@
+import { visible } from '@citadel/plain-text';
 import { parseSpecBlocks, SpecStoreError, type Segment } from '@citadel/spec-store';
 import { specCard } from '../cards/spec-card';
 import { specChanges } from '../cards/spec-changes';
@@ -5,7 +6,6 @@ import type { Message } from '../outbox/message';
 import { FolderGone, type Project } from '../projects/project';
 import type { Services } from '../services';
 import { lines, pre } from '../text/rich';
-import { visible } from '../text/visible';
 import type { Answer, QueuedRun } from './store';
 
 type Block = Exclude<Segment, { kind: 'text' }>;

@@ -1,13 +1,13 @@
+import { oneLine } from '@citadel/plain-text';
 import type { RunFailure } from '@citadel/worker-runner';
 import { faultText } from '../cards/faults';
 import { heading, workerName } from '../cards/heading';
-import { duration } from '../cards/units';
+import { duration } from '../text/units';
 import { LIMITS } from '../limits';
 import { button } from '../outbox/message';
 import type { Project } from '../projects/project';
 import type { Services } from '../services';
 import { lines, quote } from '../text/rich';
-import { oneLine } from '../text/visible';
 import { removeNotice } from './notice';
 import type { QueuedRun, RunStore } from './store';
 

@@ -1,6 +1,6 @@
 import type { Worker } from '@citadel/registry';
 import { workerHeading } from '../cards/heading';
-import { count } from '../cards/units';
+import { count } from '../text/units';
 import { button } from '../outbox/message';
 import type { Project } from '../projects/project';
 import type { Services } from '../services';

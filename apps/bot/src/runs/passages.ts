@@ -1,6 +1,6 @@
+import { sections } from '@citadel/plain-text';
 import { parseSpecBlocks } from '@citadel/spec-store';
 import type { RunEvent } from '@citadel/worker-runner';
-import { sections } from './prompt';
 import type { Answer } from './store';
 
 /** Shorter words before a tool call only say what the worker is about to do. */

@@ -1,9 +1,10 @@
+import { sections } from '@citadel/plain-text';
 import type { Worker } from '@citadel/registry';
 import type { Spec } from '@citadel/spec-store';
 import type { Prompt } from '@citadel/worker-runner';
 import type { Activity } from '../workers/activity';
-import { receive } from './attachments';
-import type { RunInput } from './input';
+import { receive } from '../workers/input/attachments';
+import type { RunInput } from '../workers/input/input';
 import type { QueuedRun } from './store';
 
 const MOST_APPROVED = 20;
@@ -77,9 +78,6 @@ function specContext(
   );
   return context && `<citadel>\n${context}\n</citadel>`;
 }
-
-export const sections = (...parts: (string | false | undefined)[]): string =>
-  parts.filter(Boolean).join('\n\n');
 
 const quoted = (text: string) => text.replaceAll(/^/gm, '> ');
 const specLine = ({ id, status, title }: Spec) => `${id} (${status}) ${title}`;

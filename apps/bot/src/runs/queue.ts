@@ -1,8 +1,9 @@
+import { messageOf } from '@citadel/plain-text';
 import type { Worker } from '@citadel/registry';
 import type { JobQueue } from '../job-queue/queue';
 import { LIMITS } from '../limits';
 import { FolderGone, type Project } from '../projects/project';
-import { isExpected, messageOf, Refusal } from '../refusal';
+import { isExpected, Refusal } from '../refusal';
 import type { Services } from '../services';
 import { Conversation, type Parts } from './conversation';
 import { doubtAbout, holdRun, holdSlot } from './hold';

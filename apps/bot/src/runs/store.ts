@@ -1,7 +1,7 @@
 import type { ThreadInfo } from '@citadel/worker-runner';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
-import type { RunInput } from './input';
+import type { RunInput } from '../workers/input/input';
 
 /** A worker's words, stored before anything is made of them. */
 export interface Answer {

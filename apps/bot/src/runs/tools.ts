@@ -1,10 +1,10 @@
+import { messageOf } from '@citadel/plain-text';
 import type { Worker } from '@citadel/registry';
 import { SPEC_FORMAT } from '@citadel/spec-store';
 import type { HostTool, ToolReply, WorkerSettings } from '@citadel/worker-runner';
 import type { Place } from '../chat/chat';
 import type { JobQueue } from '../job-queue/queue';
 import type { Project } from '../projects/project';
-import { messageOf } from '../refusal';
 import type { Services } from '../services';
 import { SEND_FILE } from '../workers/send-file';
 import { workerSettings } from '../workers/settings';

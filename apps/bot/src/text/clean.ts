@@ -1,6 +1,6 @@
+import { mark } from '@citadel/plain-text';
 import { rewriteMatches } from './rewrite';
 import type { Rich } from './rich';
-import { mark } from './visible';
 
 const TAB_WIDTH = 4;
 const ALTERED = /\r\n|\p{L}\u030a|[\u030a\u0333\u033f]|(?!\n)[\p{Cc}\p{Cs}\u2028-\u202e]/gu;

@@ -1,4 +1,4 @@
-import { splitsPair } from './cut';
+import { splitsPair } from '@citadel/plain-text';
 import { endOf } from './rewrite';
 import type { Entity, Rich } from './rich';
 

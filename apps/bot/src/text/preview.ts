@@ -1,4 +1,4 @@
-import { graphemeCut } from './cut';
+import { graphemeCut } from '@citadel/plain-text';
 import { markdown } from './markdown';
 import { findFences, type Fence } from './render/fences';
 import { openTableHead } from './render/sections';

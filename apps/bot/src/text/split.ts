@@ -1,5 +1,6 @@
+import { graphemeCut } from '@citadel/plain-text';
 import { clean } from './clean';
-import { bestCut, graphemeCut } from './cut';
+import { bestCut } from './cut';
 import { spellOutLinks, webAddress } from './links';
 import { isCode, isQuote, nest } from './nest';
 import { endOf } from './rewrite';

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Worker } from '@citadel/registry';
 import type { RunEvent, RunOptions } from '@citadel/worker-runner';
-import type { Answer, Ask } from '../asks/asks';
-import { askPermission } from '../asks/permission';
-import { askQuestion } from '../asks/question';
+import type { Answer, Ask } from './asks/asks';
+import { askPermission } from './asks/permission';
+import { askQuestion } from './asks/question';
 import { workerHeading } from '../cards/heading';
-import { duration } from '../cards/units';
+import { duration } from '../text/units';
 import type { Place } from '../chat/chat';
-import type { Intent } from '../commands/intent';
+import type { Intent } from '../outbox/intent';
 import { button, type About, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import type { Services } from '../services';

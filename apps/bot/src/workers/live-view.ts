@@ -1,10 +1,10 @@
+import { oneLine } from '@citadel/plain-text';
 import type { Place } from '../chat/chat';
-import { duration } from '../cards/units';
+import { duration } from '../text/units';
 import type { About, Button } from '../outbox/message';
 import type { Services } from '../services';
 import { preview } from '../text/preview';
 import { lines, rich, type Rich } from '../text/rich';
-import { oneLine } from '../text/visible';
 
 /** An answer that is whole by then needs no preview. */
 const FIRST_WORDS_MS = 40;

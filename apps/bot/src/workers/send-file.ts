@@ -1,10 +1,11 @@
 import { constants } from 'node:fs';
 import { open, realpath, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
+import { isInside } from '@citadel/paths';
+import { messageOf } from '@citadel/plain-text';
 import type { HostTool, ToolReply, WorkerSettings } from '@citadel/worker-runner';
 import { LIMITS } from '../limits';
-import { isInside } from '../projects/locate';
-import { messageOf, Refusal } from '../refusal';
+import { Refusal } from '../refusal';
 import type { Activity } from './activity';
 
 export const SEND_FILE: HostTool = {

@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { isInside } from '@citadel/paths';
 import type { Worker } from '@citadel/registry';
 import type { HostTool, WorkerSettings } from '@citadel/worker-runner';
 import { expandTilde } from '../home/home';
-import { isInside } from '../projects/locate';
 import type { Project } from '../projects/project';
 import type { Services } from '../services';
 import { confinementOf } from './confinement';

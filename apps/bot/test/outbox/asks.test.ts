@@ -1,5 +1,5 @@
 import { until } from '@citadel/test-kit';
-import { Asks } from '../../src/asks/asks';
+import { Asks } from '../../src/workers/asks/asks';
 import { toRich } from '../../src/text/rich';
 import { fillDisk, openOutbox } from './open';
 

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { messageOf } from '../message-of';
+import { messageOf } from '@citadel/plain-text';
 import { startServer, type ServerOptions } from './server';
 
 // This process is forked. Its settings come as a message, which keeps the token out of the process

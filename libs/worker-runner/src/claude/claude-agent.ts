@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { statSync } from 'node:fs';
+import { messageOf } from '@citadel/plain-text';
 import type { Agent } from '../agent';
 import { confine, type SandboxStatus } from '../confinement';
 import type { Marks } from '../processes/marks';
-import { messageOf, RunnerError } from '../runner-error';
+import { RunnerError } from '../runner-error';
 import type { Env } from '../settings';
 import { Child } from './child';
 import { ClaudeProcess } from './claude-process';

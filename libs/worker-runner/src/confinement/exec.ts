@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { messageOf } from '../runner-error';
+import { messageOf } from '@citadel/plain-text';
 import type { Confinement, Env } from '../settings';
 import { boundaryOf } from './boundary';
 import { secretVariables } from './credentials';

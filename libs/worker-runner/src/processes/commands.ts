@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
+import { messageOf } from '@citadel/plain-text';
 import { execConfined, type ExecResult, type SandboxStatus } from '../confinement';
 import type { RunOptions } from '../run';
-import { messageOf } from '../runner-error';
 import type { Confinement, Env } from '../settings';
 import type { Marks } from './marks';
 

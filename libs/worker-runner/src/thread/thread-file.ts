@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf, RunnerError } from '../runner-error';
+import { messageOf } from '@citadel/plain-text';
+import { RunnerError } from '../runner-error';
 
 export interface ThreadInfo {
   threadId: string;

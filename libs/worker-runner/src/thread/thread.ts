@@ -1,8 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf } from '@citadel/plain-text';
 import type { Agent, RunResult } from '../agent';
 import type { Prompt, RunEvent, RunOptions } from '../run';
-import { messageOf, RunnerError } from '../runner-error';
+import { RunnerError } from '../runner-error';
 import type { WorkerSettings } from '../settings';
 import type { IdlePool } from './idle-pool';
 import { Launch } from './launch';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../refusal';
+import { messageOf } from '@citadel/plain-text';
 import { ChatError } from '../chat-error';
 import { isRefusal } from './failure';
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { graphemeCut } from '../../text/cut';
+import { graphemeCut } from '@citadel/plain-text';
 
 /** At most how many rows a text takes. Anything past ASCII is counted as wide. */
 export function height(text: string, columns: number): number {

@@ -1,10 +1,10 @@
 import { styleText } from 'node:util';
+import { oneLine } from '@citadel/plain-text';
 import { clean } from '../../text/clean';
 import { spellOutLinks } from '../../text/links';
 import { isQuote } from '../../text/nest';
 import { endOf, rewriteMatches } from '../../text/rewrite';
 import { bold, join, lines, type Entity, type Rich } from '../../text/rich';
-import { oneLine } from '../../text/visible';
 import type { Choice } from './choices';
 
 const FORMATS = {

@@ -1,7 +1,7 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf } from '../../refusal';
+import { messageOf } from '@citadel/plain-text';
 import { safeFileName } from '../../text/file-name';
 import { ChatError } from '../chat-error';
 

@@ -1,14 +1,13 @@
 import { styleText } from 'node:util';
+import { messageOf, visible } from '@citadel/plain-text';
 import { readProjects } from '@citadel/registry';
-import { count } from '../../cards/units';
-import { dashboardSettings } from '../../dashboard/settings';
+import { count } from '../../text/units';
+import { dashboardSettings } from '../dashboard/settings';
 import { loadAccount } from '../../home/account';
 import type { Home } from '../../home/home';
 import { Secrets } from '../../home/secrets';
 import { chooseProjects, type ProjectOptions } from '../../projects/locate';
-import { messageOf } from '../../refusal';
-import { transcriptionFrom } from '../../runs/transcribe';
-import { visible } from '../../text/visible';
+import { transcriptionFrom } from '../../workers/input/transcribe';
 import { enterHome } from '../enter-home';
 import { isRunning } from '../is-running';
 import { engines } from '../manifest';

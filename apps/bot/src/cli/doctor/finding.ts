@@ -1,4 +1,4 @@
-import { messageOf } from '../../refusal';
+import { messageOf } from '@citadel/plain-text';
 
 /** What the doctor found. Unless all is well, `text` ends with the mend. */
 export interface Finding {

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { gitTooOld, isOlder } from '@citadel/job';
 import { createRunner } from '@citadel/worker-runner';
-import { gitTooOld, isOlder } from '../../versions';
 import { about, type Finding } from './finding';
 
 export function examineNode(version: string, range: string): Finding {

@@ -1,12 +1,11 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { inferChecks, inspectRepository } from '@citadel/job';
+import { messageOf } from '@citadel/plain-text';
 import { loadConfig } from '@citadel/registry';
-import { count } from '../../cards/units';
-import { inferChecks } from '../../checks/infer';
-import { inspectRepository } from '../../git';
+import { count } from '../../text/units';
 import { BUILTIN_CONFIG_DIR } from '../../home/home';
 import { checkStateDir, type Location } from '../../projects/locate';
-import { messageOf } from '../../refusal';
 import { readSpecs } from '../specs';
 import { about, type Finding } from './finding';
 

@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { inferChecks, type Commands } from '@citadel/job';
 import type { RolesFile, WorkersFile } from '@citadel/registry';
 import { confirm, log, text } from '@clack/prompts';
-import { inferChecks, type Commands } from '../../checks/infer';
 import { BUILTIN_CONFIG_DIR, given } from '../../home/home';
 import { answer, type SetUp } from './options';
 

@@ -3,7 +3,7 @@ import type { Chat } from '../../chat/chat';
 import { ChatError } from '../../chat/chat-error';
 import { identifyBot, type TelegramAccess } from '../../chat/telegram';
 import type { Home } from '../../home/home';
-import type { Log } from '../../log';
+import type { Log } from '../../home/log';
 import { pair } from '../pairing/pair';
 
 const RETRY_MS = 2000;

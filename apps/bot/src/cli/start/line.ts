@@ -1,7 +1,7 @@
 import type { Chat } from '../../chat/chat';
 import { telegramAccess, type Account } from '../../home/account';
 import type { Home } from '../../home/home';
-import type { ConsoleLog } from '../../log';
+import type { ConsoleLog } from '../../home/log';
 
 /** The chat, and whom it serves. */
 export interface Line {

@@ -1,5 +1,5 @@
 import type { OpenBot } from '../../bot';
-import type { Log } from '../../log';
+import type { Log } from '../../home/log';
 
 /** Starts workers ahead, and says what would keep them from working. */
 export async function prepareWorkers({ runner, warmUp }: OpenBot, log: Log): Promise<void> {

@@ -1,12 +1,12 @@
 import { readProjects } from '@citadel/registry';
 import { openBot } from '../../bot';
-import { launchDashboard } from '../../dashboard/launch';
+import { launchDashboard } from '../dashboard/launch';
 import { loadAccount } from '../../home/account';
 import { Database } from '../../home/database';
 import { Secrets } from '../../home/secrets';
-import { createLog } from '../../log';
+import { createLog } from '../../home/log';
 import { chooseProjects, type ProjectOptions } from '../../projects/locate';
-import { transcriptionFrom } from '../../runs/transcribe';
+import { transcriptionFrom } from '../../workers/input/transcribe';
 import { enterHome } from '../enter-home';
 import { markServed } from '../project-list';
 import { openLine } from './line';

@@ -1,5 +1,5 @@
 import type { LogPage, LogRecord, WorkerEntry } from '@citadel/jsonl-logger';
-import { messageOf } from '../../message-of';
+import { messageOf } from '@citadel/plain-text';
 import { apiUrl, getJson } from './request';
 import { stream } from './stream';
 

@@ -1,5 +1,5 @@
+import { messageOf } from '@citadel/plain-text';
 import { useEffect, useRef, useState } from 'react';
-import { messageOf } from '../../message-of';
 import { getJson } from './request';
 import { useIsLive } from './stream';
 

@@ -1,3 +1,4 @@
+import { visible } from '@citadel/plain-text';
 import { Hand } from 'lucide-react';
 import { useState } from 'react';
 import type { Decision, ProjectView, SpecView } from '../../api';
@@ -5,7 +6,6 @@ import { Command } from '../shell/command';
 import { nextCommands, standing } from '../specs/standing';
 import { SpecLink } from '../specs/spec-link';
 import { StatusIcon } from '../specs/status';
-import { visible } from '../text/visible';
 
 const FIRST_SHOWN = 3;
 const MORE_A_CLICK = 20;

@@ -1,6 +1,6 @@
+import { messageOf } from '@citadel/plain-text';
 import { TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '../../message-of';
 
 /** What is wrong, in the words of whatever found it. */
 export function Problems({ of }: { of: (string | undefined)[] }) {

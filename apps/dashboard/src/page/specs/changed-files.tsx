@@ -1,9 +1,9 @@
+import { visible } from '@citadel/plain-text';
 import type { Changes } from '@citadel/spec-store';
 import { ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { DiffLines } from '../text/diff-lines';
 import { fileDiffs, type FileDiff } from '../text/diffs';
-import { visible } from '../text/visible';
 import { count } from '../text/units';
 
 const FILES_OPEN = 10;

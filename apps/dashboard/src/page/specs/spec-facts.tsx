@@ -1,7 +1,7 @@
 import type { SpecEntry } from '@citadel/jsonl-logger';
+import { visible } from '@citadel/plain-text';
 import { Fragment, type ReactNode } from 'react';
 import type { SpecDetail } from '../../api';
-import { visible } from '../text/visible';
 import { Clock } from '../text/time';
 import { duration, usd } from '../text/units';
 import { SpecLink } from './spec-link';

@@ -1,3 +1,4 @@
+import { visible } from '@citadel/plain-text';
 import type { SpecStatus } from '@citadel/spec-store';
 import { Search } from 'lucide-react';
 import { useDeferredValue, useMemo, useState } from 'react';
@@ -5,7 +6,6 @@ import { Virtualizer } from 'virtua';
 import type { SpecView } from '../../api';
 import type { Resource } from '../data/use-resource';
 import { Command } from '../shell/command';
-import { visible } from '../text/visible';
 import { Clock } from '../text/time';
 import { search } from './search';
 import { SpecLink } from './spec-link';

@@ -1,7 +1,7 @@
+import { visible } from '@citadel/plain-text';
 import type { SpecDetail } from '../../api';
 import { Command } from '../shell/command';
 import { Literal } from '../text/literal';
-import { visible } from '../text/visible';
 import { Markdown } from '../text/markdown';
 import { ChangedFiles } from './changed-files';
 import { Checks, Criteria } from './proof';

@@ -1,7 +1,7 @@
+import { visible } from '@citadel/plain-text';
 import { useState } from 'react';
 import { Code } from './code';
 import type { DiffLine } from './diffs';
-import { visible } from './visible';
 import { count } from './units';
 
 const SIGNS = { added: '+', removed: '−', same: '', note: '' };

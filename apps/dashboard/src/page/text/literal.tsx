@@ -1,4 +1,4 @@
-import { visible } from './visible';
+import { visible } from '@citadel/plain-text';
 
 /** Text that the owner approves. Markdown could hide a part of it, so only `code` is styled. */
 export function Literal({ text }: { text: string }) {

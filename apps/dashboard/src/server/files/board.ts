@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { fingerprint } from '@citadel/paths';
+import { messageOf } from '@citadel/plain-text';
 import { evidenceDir, openSpecStore, readEvidence, type Spec } from '@citadel/spec-store';
 import type { SpecView } from '../../api';
-import { messageOf } from '../../message-of';
-import { fingerprint } from './fingerprint';
 import { jobOf, mayHaveJob, specView, type Job } from './spec-view';
 
 /** Two writes this close may leave one and the same time on a folder. */

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { openLedger, openLogs } from '@citadel/jsonl-logger';
+import { fingerprint } from '@citadel/paths';
+import { messageOf } from '@citadel/plain-text';
 import type { ProjectEntry } from '@citadel/registry';
 import type { ProjectView } from '../../api';
-import { messageOf } from '../../message-of';
 import { Activity } from './activity';
 import { Board } from './board';
-import { fingerprint } from './fingerprint';
 import { Team } from './team';
 
 export const projectId = ({ name, dir, stateDir }: ProjectEntry): string =>

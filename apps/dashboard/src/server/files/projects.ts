@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
+import { messageOf } from '@citadel/plain-text';
 import { readProjects } from '@citadel/registry';
-import { messageOf } from '../../message-of';
 import { hasStopped } from './bot-process';
 import { Project, projectId } from './project';
 

@@ -1,7 +1,7 @@
 import type { Logs, SpecEntry } from '@citadel/jsonl-logger';
+import { messageOf } from '@citadel/plain-text';
 import { CHECK_VERDICTS, readEvidence, readEvidenceDiff } from '@citadel/spec-store';
 import type { SpecDetail } from '../../api';
-import { messageOf } from '../../message-of';
 import type { Project } from './project';
 import { jobOf, specView } from './spec-view';
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '@citadel/plain-text';
 import {
   loadConfig,
   readActiveRole,
@@ -9,7 +10,6 @@ import {
 } from '@citadel/registry';
 import type { ThreadInfo } from '@citadel/worker-runner';
 import type { ProjectView, WorkerView } from '../../api';
-import { messageOf } from '../../message-of';
 
 /** A project's workers as its files declare them. While those are broken, the last good ones. */
 export class Team {

@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { LogError } from '@citadel/jsonl-logger';
-import { messageOf } from '../../message-of';
+import { messageOf } from '@citadel/plain-text';
 import { ERROR_STYLE_SOURCE, errorPage } from './error-page';
 
 const POLICY = [

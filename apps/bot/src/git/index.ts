@@ -1,2 +1,0 @@
-export { type Diff, uncommittedDiff } from './diff';
-export { type Inspection, inspectRepository, isInRepository } from './inspect';

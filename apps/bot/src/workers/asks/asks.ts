@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import type { Key, Place } from '../../chat/chat';
+import { Note } from '../../home/note';
+import { button, type About } from '../../outbox/message';
+import type { Services } from '../../services';
+import { paragraphs, type Rich } from '../../text/rich';
+
+export interface Ask {
+  place: Place;
+  about: About;
+  text: Rich;
+  /** Rows of buttons. */
+  choices: (Omit<Key, 'data'> & { value: string })[][];
+  /** A typed message answers it too. */
+  takesText?: boolean;
+  timeoutMs?: number;
+  signal: AbortSignal;
+  /** Continues an earlier ask's message. */
+  slot?: string;
+  /** The line that takes the buttons' place. Without one, the message is left to the next ask. */
+  closing: (answer: Answer) => string | undefined;
+}
+
+export type Answer =
+  { kind: 'chosen' | 'typed'; value: string } | { kind: 'timed-out' | 'withdrawn' };
+
+/** The questions that wait for the owner. They belong to live runs, and end with them. */
+export class Asks {
+  readonly #open = new Map<string, Ask & { settle: (answer: Answer) => void }>();
+
+  constructor(private readonly services: Pick<Services, 'db' | 'outbox'>) {}
+
+  ask(ask: Ask): Promise<Answer> {
+    const { outbox } = this.services;
+    const { place, text, signal } = ask;
+    if (signal.aborted) return Promise.resolve({ kind: 'withdrawn' });
+    // An ask that continues a message keeps the buttons of the one before it valid.
+    const id = ask.slot ?? randomUUID();
+    const slot = id;
+    const about = { ...ask.about, ask: id };
+
+    return new Promise((resolve) => {
+      const withdraw = () => settle({ kind: 'withdrawn' });
+      const timer = ask.timeoutMs && setTimeout(() => settle({ kind: 'timed-out' }), ask.timeoutMs);
+      const settle = (answer: Answer) => {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', withdraw);
+        this.#open.delete(id);
+        const closing = ask.closing(answer);
+        this.#store(() => {
+          if (closing) outbox.post(place, { slot, about, text: paragraphs(text, closing) });
+        });
+        resolve(answer);
+      };
+      signal.addEventListener('abort', withdraw);
+      const open = { ...ask, slot, settle };
+      this.#open.set(id, open);
+      const buttons = ask.choices.map((row) =>
+        row.map(({ label, value, style }) =>
+          button({ dir: about.project }, label, { kind: 'answer', ask: id, value }, style),
+        ),
+      );
+      this.#store(() => {
+        if (this.#open.get(id) === open) outbox.post(place, { slot, about, text, buttons });
+      });
+    });
+  }
+
+  /** Says whether that ask was still waiting for such an answer. */
+  answer(id: string, answer: Extract<Answer, { value: string }>): boolean {
+    const ask = this.#open.get(id);
+    if (!ask || (answer.kind === 'typed' && !ask.takesText)) return false;
+    ask.settle(answer);
+    return true;
+  }
+
+  open(project: string): (Ask & { id: string })[] {
+    return [...this.#open]
+      .map(([id, ask]) => ({ ...ask, id }))
+      .filter(({ about }) => about.project === project);
+  }
+
+  /** Whether any job waits for the owner. */
+  get ofAJob(): boolean {
+    return [...this.#open.values()].some(({ about }) => about.job !== undefined);
+  }
+
+  /** Takes the buttons off the cards that a crash left behind. */
+  recover(): void {
+    for (const { place, slot, text } of this.#cards().get() ?? []) {
+      const closing = 'Citadel restarted, so this is no longer waiting.';
+      this.services.outbox.post(place, { slot, text: paragraphs(text, closing) });
+    }
+    this.#cards().clear();
+  }
+
+  /** Stores `post` together with the open cards. On a full disk it waits, and its run does not. */
+  #store(post: () => void): void {
+    this.services.outbox.whenThereIsRoom(() => {
+      const open = [...this.#open.values()];
+      this.#cards().set(open.map(({ place, slot, text }) => ({ place, slot, text })));
+      post();
+    });
+  }
+
+  #cards(): Note<Pick<Ask, 'place' | 'slot' | 'text'>[]> {
+    return new Note(this.services.db, 'asks');
+  }
+}

@@ -1,0 +1,16 @@
+import { createHash } from 'node:crypto';
+import { isAbsolute, relative, sep } from 'node:path';
+
+/** Whether `path` is `dir` or lies in it. Links are not followed. */
+export function isInside(dir: string, path: string): boolean {
+  const way = relative(dir, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** One word for a shell, whatever `text` holds. */
+export const shellQuote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
+
+/** A short name that is the same for the same JSON value, and safe in a path. */
+export function fingerprint(value: unknown, length = 20): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, length);
+}

@@ -1,0 +1,3 @@
+export * from './graphemes';
+export * from './visible';
+export * from './wording';

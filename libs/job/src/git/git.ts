@@ -1,0 +1,132 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { delimiter, isAbsolute, sep } from 'node:path';
+import { messageOf } from '@citadel/plain-text';
+import { decodeNames, encodeNames } from './names';
+
+export class GitError extends Error {
+  override readonly name = 'GitError';
+}
+
+export interface CallOptions {
+  input?: string | Buffer;
+  /** Exit codes beside 0 that are an answer and not a fault. */
+  allow?: number[];
+  /** Output past this is dropped, and the command ended. */
+  maxBytes?: number;
+}
+
+export interface Output {
+  text: string;
+  exitCode: number;
+  cut: boolean;
+}
+
+/** These hold in every call. A hook may live in a file that a worker can write, as in `.husky`. */
+const SETTINGS: [string, string][] = [
+  ['core.hooksPath', '/dev/null'],
+  ['core.fsmonitor', 'false'],
+  ['core.quotePath', 'false'],
+  ['core.splitIndex', 'false'],
+  ['core.ignoreStat', 'false'],
+  ['core.safecrlf', 'false'],
+  ['diff.autoRefreshIndex', 'true'],
+  ['diff.relative', 'false'],
+  ['safe.bareRepository', 'explicit'],
+  ['submodule.recurse', 'false'],
+  ['user.useConfigOnly', 'true'],
+];
+
+/** Other `GIT_` variables, such as those that a hook inherits, would point git elsewhere. */
+const INHERITED =
+  /^(?!GIT_)|^GIT_(AUTHOR_|COMMITTER_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_|SSH|SSL)/;
+
+/** With `.venv/bin` or a relative folder on `PATH`, a worker could otherwise supply `git` itself. */
+function searchPathOutside(dir: string): string {
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter((entry) => isAbsolute(entry) && !(entry + sep).startsWith(dir + sep))
+    .join(delimiter);
+}
+
+/** Git in one folder, with fixed variables and settings. */
+export class Git {
+  constructor(
+    readonly cwd: string,
+    private readonly env: Record<string, string> = { PATH: searchPathOutside(cwd) },
+    private readonly settings = SETTINGS,
+  ) {}
+
+  with(more: { cwd?: string; env?: Record<string, string>; settings?: [string, string][] }): Git {
+    const settings = [...this.settings, ...(more.settings ?? [])];
+    return new Git(more.cwd ?? this.cwd, { ...this.env, ...more.env }, settings);
+  }
+
+  /** The output without its last newline. */
+  async line(args: string[], options?: CallOptions): Promise<string> {
+    return (await this.run(args, options)).text.replace(/\n$/, '');
+  }
+
+  /** The output of a command that was given `-z`. */
+  async list(args: string[], options?: CallOptions): Promise<string[]> {
+    return (await this.run(args, options)).text.split('\0').filter(Boolean);
+  }
+
+  async succeeds(args: string[]): Promise<boolean> {
+    return (await this.run(args, { allow: [1, 128] })).exitCode === 0;
+  }
+
+  /** Gives `records` to a command that reads them with `-z`. With none, nothing is run. */
+  async feed(args: string[], records: string[]): Promise<void> {
+    if (records.length > 0) await this.run(args, { input: encodeNames(`${records.join('\0')}\0`) });
+  }
+
+  async run(
+    args: string[],
+    { input, allow, maxBytes = Infinity }: CallOptions = {},
+  ): Promise<Output> {
+    // Detached, so that Ctrl-C on the bot cannot cut a write to the owner's checkout in two.
+    const child = spawn('git', args, { cwd: this.cwd, env: this.environment(), detached: true });
+    await once(child, 'spawn').catch((cause: unknown) => {
+      throw new GitError(`git could not start in ${this.cwd}: ${messageOf(cause)}`, { cause });
+    });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let complaint = '';
+    child.stdout.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > maxBytes) child.kill();
+    });
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint += text));
+    // When git stops reading, its exit code says why.
+    child.stdin.on('error', () => undefined).end(input);
+
+    const [code] = (await once(child, 'close')) as [number | null];
+    const exitCode = code ?? -1;
+    const cut = size > maxBytes;
+    if (exitCode !== 0 && !cut && !allow?.includes(exitCode)) {
+      throw new GitError(`git ${args[0] ?? ''} failed: ${complaint.trim().slice(0, 2000)}`);
+    }
+    const bytes = Buffer.concat(chunks, Math.min(size, maxBytes));
+    return { text: args.includes('-z') ? decodeNames(bytes) : bytes.toString(), exitCode, cut };
+  }
+
+  private environment(): NodeJS.ProcessEnv {
+    const settings = this.settings.flatMap(([key, value], index): [string, string][] => [
+      [`GIT_CONFIG_KEY_${index}`, key],
+      [`GIT_CONFIG_VALUE_${index}`, value],
+    ]);
+    return {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      ...Object.fromEntries(settings),
+      GIT_CONFIG_COUNT: String(this.settings.length),
+      GIT_LITERAL_PATHSPECS: '1',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_TERMINAL_PROMPT: '0',
+      LANGUAGE: 'en',
+      LC_ALL: 'C',
+      ...this.env,
+    };
+  }
+}

@@ -1,0 +1,10 @@
+export { discardJob, mergeJob, type MergeRequest } from './attempt/merge';
+export type * from './attempt/order';
+export { captureJob, type CutShort, runJob } from './attempt/run-job';
+export { undoMerge } from './attempt/undo';
+export { excerpt } from './checks/excerpt';
+export { inferChecks, type Commands } from './checks/infer';
+export { type Diff, uncommittedDiff } from './git/diff';
+export { type Inspection, inspectRepository, isInRepository } from './git/inspect';
+export { jobBranch } from './git/job-branch';
+export { gitTooOld, isOlder } from './git/version';
