@@ -1,10 +1,10 @@
 export type { Agent, AgentProcess, Outcome, Progress, RunResult } from './agent';
-export { claudeExecutable } from './claude/installation';
-export { canRead, type ExecResult, type SandboxStatus } from './confinement';
-export type { ExecOptions } from './processes/commands';
+export { claudeExecutable } from './agents/claude/installation';
+export { canRead, type ExecResult, type SandboxStatus } from './sandbox';
+export type { ExecOptions } from './sandbox/processes/commands';
 export type * from './run';
 export { createRunner, type Runner, type RunnerOptions } from './runner';
 export { RunnerError } from './runner-error';
 export type * from './settings';
-export type { Thread } from './thread/thread';
-export type { ThreadInfo } from './thread/thread-file';
+export type { Thread } from './threads/thread';
+export type { ThreadInfo } from './threads/thread-file';

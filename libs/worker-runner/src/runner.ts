@@ -1,18 +1,18 @@
 import { resolve } from 'node:path';
 import type { Agent } from './agent';
-import { claudeAgent } from './claude/claude-agent';
+import { claudeAgent } from './agents/claude/claude-agent';
 import {
   canRead,
   clearLeftPlaceholders,
   probeSandbox,
   type ExecResult,
   type SandboxStatus,
-} from './confinement';
-import { Commands, type ExecOptions } from './processes/commands';
-import { Marks } from './processes/marks';
+} from './sandbox';
+import { Commands, type ExecOptions } from './sandbox/processes/commands';
+import { Marks } from './sandbox/processes/marks';
 import type { Env, WorkerSettings } from './settings';
-import { IdlePool } from './thread/idle-pool';
-import { FileThread, type Thread } from './thread/thread';
+import { IdlePool } from './threads/idle-pool';
+import { FileThread, type Thread } from './threads/thread';
 
 export interface RunnerOptions {
   /** The whole environment of Claude Code. Nothing is added from this process's own. */

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { onCleanUp, tool, until, writeFiles } from '@citadel/test-kit';
-import { familyOf } from '../src/processes/family';
+import { familyOf } from '../src/sandbox/processes/family';
 import { collect, processesIn, setUp, WRITE } from './setup';
 
 const HOST = fileURLToPath(new URL('host.ts', import.meta.url));

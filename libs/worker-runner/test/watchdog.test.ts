@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
-import { Caller } from '../src/claude/caller';
-import { Watchdog } from '../src/claude/watchdog';
+import { Caller } from '../src/agents/claude/caller';
+import { Watchdog } from '../src/agents/claude/watchdog';
 
 const HOUR = 3_600_000;
 const onSilence = jest.fn();

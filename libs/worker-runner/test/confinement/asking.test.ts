@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { testWithSandbox, tool } from '@citadel/test-kit';
-import { probeSandbox } from '../../src/confinement';
+import { probeSandbox } from '../../src/sandbox';
 import { bash, fetchPage, machine, viaProxy, webServer, worker, write } from './setup';
 
 testWithSandbox(

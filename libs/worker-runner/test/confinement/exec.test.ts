@@ -3,7 +3,7 @@ import { randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { testWithSandbox, until, writeFiles } from '@citadel/test-kit';
 import type { PermissionRequest } from '../../src';
-import { execConfined, probeSandbox } from '../../src/confinement';
+import { execConfined, probeSandbox } from '../../src/sandbox';
 import { machine, SECRET, viaProxy, webServer } from './setup';
 
 const sandbox = { works: true } as const;

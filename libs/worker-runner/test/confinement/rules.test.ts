@@ -1,10 +1,11 @@
 import { promises as dns } from 'node:dns';
 import { jest } from '@jest/globals';
 import { onCleanUp } from '@citadel/test-kit';
-import { canRead, confine } from '../../src/confinement';
-import { isPublicAddress, judgeAddresses, judgeUrl } from '../../src/confinement/host-rules';
-import { readRegistries } from '../../src/confinement/registries';
-import { trustedPrefixes } from '../../src/confinement/tools';
+import { confine } from '../../src/agents/claude/confine';
+import { canRead } from '../../src/sandbox';
+import { isPublicAddress, judgeAddresses, judgeUrl } from '../../src/sandbox/host-rules';
+import { readRegistries } from '../../src/sandbox/registries';
+import { trustedPrefixes } from '../../src/agents/claude/tools';
 import { machine, SECRET } from './setup';
 
 test.each([

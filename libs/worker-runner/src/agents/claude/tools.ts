@@ -1,4 +1,4 @@
-import type { WorkerSettings } from '../settings';
+import type { WorkerSettings } from '../../settings';
 
 /** These touch nothing but the worker's own thread. A subagent's calls are judged one by one. */
 export const HARMLESS_TOOLS = [

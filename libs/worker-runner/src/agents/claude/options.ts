@@ -1,5 +1,5 @@
 import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
-import type { WorkerSettings } from '../settings';
+import type { WorkerSettings } from '../../settings';
 import type { Caller } from './caller';
 import { HOST_SERVER, serveHostTools } from './host-tools';
 import { claudeExecutable, type Sdk } from './installation';

@@ -1,8 +1,8 @@
 import { addAbortListener } from 'node:events';
 import { messageOf } from '@citadel/plain-text';
-import { execConfined, type ExecResult, type SandboxStatus } from '../confinement';
-import type { RunOptions } from '../run';
-import type { Confinement, Env } from '../settings';
+import { execConfined, type ExecResult, type SandboxStatus } from '..';
+import type { RunOptions } from '../../run';
+import type { Confinement, Env } from '../../settings';
 import type { Marks } from './marks';
 
 export interface ExecOptions extends Pick<RunOptions, 'signal' | 'onPermission'> {

@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import type { SDKAssistantMessageError, SDKMessage } from '@anthropic-ai/claude-agent-sdk';
-import type { Outcome, Progress } from '../agent';
-import type { RunOptions } from '../run';
+import type { Outcome, Progress } from '../../agent';
+import type { RunOptions } from '../../run';
 import { Caller } from './caller';
 import { eventsOf } from './events';
 import { failed, outcomeOf } from './outcome';

@@ -1,5 +1,5 @@
-import { MAX_TIMER_MS } from '../max-timer';
-import type { Progress } from '../agent';
+import { MAX_TIMER_MS } from '../../max-timer';
+import type { Progress } from '../../agent';
 
 /** Claude Code's own longest timeout for a command, unless the call names a longer one. */
 const TOOL_MS = 600_000;

@@ -1,5 +1,5 @@
 import { messageOf } from '@citadel/plain-text';
-import type { Permission, PermissionRequest, Question, RunOptions, ToolReply } from '../run';
+import type { Permission, PermissionRequest, Question, RunOptions, ToolReply } from '../../run';
 import type { Watchdog } from './watchdog';
 
 /** A run's callbacks, made safe: one that is missing, throws or comes too late gives a refusal. */

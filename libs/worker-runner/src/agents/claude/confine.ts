@@ -1,13 +1,13 @@
 import type { Options } from '@anthropic-ai/claude-agent-sdk';
-import type { Env, WorkerSettings } from '../settings';
-import { boundaryOf, mountsOf, type Boundary } from './boundary';
-import { homeOf, secretVariables } from './credentials';
-import { readRulesOf, type ReadRules } from './file-rules';
+import type { Env, WorkerSettings } from '../../settings';
+import { boundaryOf, mountsOf, type Boundary } from '../../sandbox/boundary';
+import { homeOf, secretVariables } from '../../sandbox/credentials';
+import { readRulesOf, type ReadRules } from '../../sandbox/file-rules';
 import { openGate } from './gate';
-import type { Ask } from './permissions';
-import type { SandboxStatus } from './probe';
+import type { Ask } from '../../sandbox/permissions';
+import type { SandboxStatus } from '../../sandbox/probe';
 import { readDenials } from './read-denials';
-import { writeShellSetup } from './shell-setup';
+import { writeShellSetup } from '../../sandbox/shell-setup';
 import { offeredTools, trustedPrefixes } from './tools';
 
 export interface Confined {

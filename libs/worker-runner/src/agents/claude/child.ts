@@ -1,7 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SpawnOptions } from '@anthropic-ai/claude-agent-sdk';
-import type { Mark } from '../processes/marks';
+import type { Mark } from '../../sandbox/processes/marks';
 
 const KEPT_STDERR = 1000;
 

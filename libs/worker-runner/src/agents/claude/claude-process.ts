@@ -1,9 +1,9 @@
 import { PassThrough } from 'node:stream';
 import type { Options, Query, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
-import type { AgentProcess, Progress, RunResult } from '../agent';
-import type { Confined } from '../confinement';
-import type { Prompt, RunOptions } from '../run';
+import type { AgentProcess, Progress, RunResult } from '../../agent';
+import type { Prompt, RunOptions } from '../../run';
 import type { Child } from './child';
+import type { Confined } from './confine';
 import { CostMeter } from './cost-meter';
 import { watchFooting } from './footing';
 import type { Sdk } from './installation';

@@ -1,6 +1,6 @@
 import type { SDKAssistantMessageError, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
-import type { Outcome } from '../agent';
-import type { RunFailure } from '../run';
+import type { Outcome } from '../../agent';
+import type { RunFailure } from '../../run';
 
 const CAUSES: Record<RunFailure['code'], string> = {
   'not-logged-in': 'Claude Code is not logged in.',

@@ -1,11 +1,11 @@
 import { promises as dns } from 'node:dns';
 import type { CanUseTool, HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
-import { hostOf, judgeAddresses } from './host-rules';
-import { judge, NETWORK_REQUEST, type Policy, type ToolCall } from './judge';
-import { realPath } from './paths';
-import { permissionsFrom, type Ask } from './permissions';
-import { holdPlaceholders, tidyClaudeFolder } from './placeholders';
-import { refuse, type Verdict } from './verdict';
+import { hostOf, judgeAddresses } from '../../sandbox/host-rules';
+import { judge, NETWORK_REQUEST, type Policy, type ToolCall } from '../../sandbox/judge';
+import { realPath } from '../../sandbox/paths';
+import { permissionsFrom, type Ask } from '../../sandbox/permissions';
+import { holdPlaceholders, tidyClaudeFolder } from '../../sandbox/placeholders';
+import { refuse, type Verdict } from '../../sandbox/verdict';
 
 export interface Gate {
   options: Required<Pick<Options, 'hooks' | 'canUseTool'>>;

@@ -1,5 +1,5 @@
 import type { CanUseTool } from '@anthropic-ai/claude-agent-sdk';
-import type { Question } from '../run';
+import type { Question } from '../../run';
 import type { Caller } from './caller';
 
 const NO_ANSWER = 'No answer was given. Use your own judgement, and say what you assumed.';

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import type { Env } from '../settings';
-import { RunnerError } from '../runner-error';
+import type { Env } from '../../settings';
+import { RunnerError } from '../../runner-error';
 
 const SDK = '@anthropic-ai/claude-agent-sdk';
 

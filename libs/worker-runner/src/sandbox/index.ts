@@ -1,4 +1,3 @@
-export { confine, type Confined } from './confine';
 export { execConfined, type ExecOptions, type ExecResult } from './exec';
 export { canRead } from './file-rules';
 export { clearLeftPlaceholders } from './placeholders';

@@ -4,7 +4,7 @@ import { judgeRead, judgeSearch, judgeWrite, type ReadRules } from './file-rules
 import { judgeUrl } from './host-rules';
 import { isWithin, realPath } from './paths';
 import type { SandboxStatus } from './probe';
-import { HARMLESS_TOOLS } from './tools';
+import { HARMLESS_TOOLS } from '../agents/claude/tools';
 import { ALLOW, ask, refuse, type Verdict } from './verdict';
 
 export interface Policy {

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Env } from '../settings';
-import { homeOf } from './credentials';
-import { ENV_FILES, isInside, type ReadRules } from './file-rules';
-import { realPath } from './paths';
+import type { Env } from '../../settings';
+import { homeOf } from '../../sandbox/credentials';
+import { ENV_FILES, isInside, type ReadRules } from '../../sandbox/file-rules';
+import { realPath } from '../../sandbox/paths';
 
 const CLAUDE_SECRETS = [
   '.credentials.json',

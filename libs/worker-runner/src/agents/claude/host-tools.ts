@@ -1,7 +1,7 @@
 import type { McpServerConfig } from '@anthropic-ai/claude-agent-sdk';
-import { MAX_TIMER_MS } from '../max-timer';
-import type { ToolReply } from '../run';
-import type { HostTool } from '../settings';
+import { MAX_TIMER_MS } from '../../max-timer';
+import type { ToolReply } from '../../run';
+import type { HostTool } from '../../settings';
 import type { Caller } from './caller';
 import type { Sdk } from './installation';
 
