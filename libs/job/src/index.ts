@@ -5,6 +5,6 @@ export { undoMerge } from './attempt/undo';
 export { excerpt } from './checks/excerpt';
 export { inferChecks, type Commands } from './checks/infer';
 export { type Diff, uncommittedDiff } from './git/diff';
-export { type Inspection, inspectRepository, isInRepository } from './git/inspect';
+export { currentBranch, type Inspection, inspectRepository, isInRepository } from './git/inspect';
 export { jobBranch } from './git/job-branch';
 export { gitTooOld, isOlder } from './git/version';

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { shellQuote } from '@citadel/paths';
 import { gitTooOld } from './version';
 import { Git, GitError } from './git';
 import { commitAt, openRepository, type Repository } from './repository';
@@ -13,13 +14,16 @@ export type Inspection =
 
 const refused = (reason: string): Inspection => ({ kind: 'refused', reason });
 
-/** Whether a job can start in this project, and from which commit. */
-export async function inspectRepository(projectDir: string): Promise<Inspection> {
+/**
+ * Whether a job can start in this project, and from which commit: the tip of `branch`, or without
+ * one, of the branch that is checked out.
+ */
+export async function inspectRepository(projectDir: string, branch?: string): Promise<Inspection> {
   try {
     if (!(await isInRepository(projectDir))) return { kind: 'not-git' };
     const tooOld = gitTooOld(await new Git(projectDir).line(['version']));
     if (tooOld) return refused(tooOld);
-    return await inspect(await openRepository(projectDir));
+    return await inspect(await openRepository(projectDir), branch);
   } catch (error) {
     if (error instanceof GitError) return refused(error.message);
     throw error;
@@ -38,21 +42,49 @@ export async function isInRepository(projectDir: string): Promise<boolean> {
   }
 }
 
-async function inspect(repository: Repository): Promise<Inspection> {
-  const { git, prefix } = repository;
-  const commit = await commitAt(repository, 'HEAD');
-  const mend = 'git add -A && git commit -m "First commit"';
-  if (!commit) return refused(`This repository has no commit yet. Make one: ${mend}`);
+/** The branch that is checked out. There is none outside git, or while HEAD is detached. */
+export async function currentBranch(projectDir: string): Promise<string | undefined> {
+  try {
+    const [inside, branch] = await Promise.all([
+      isInRepository(projectDir),
+      checkedOutBranch(new Git(projectDir)),
+    ]);
+    return inside ? branch : undefined;
+  } catch (error) {
+    // `inspectRepository` gives the reason when the job is to start.
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
+async function checkedOutBranch(git: Git): Promise<string | undefined> {
   const head = await git.line(['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
-  if (!head) {
+  return head.replace(/^refs\/heads\//, '') || undefined;
+}
+
+async function inspect(repository: Repository, wanted?: string): Promise<Inspection> {
+  const { git, prefix } = repository;
+  const current = await checkedOutBranch(git);
+  const branch = wanted ?? current;
+  if (branch === undefined) {
     return refused(
       'HEAD is detached, so there is no branch to merge into. Switch to one: git switch <branch>, or git switch -c <new branch>',
     );
   }
-  if (!(await git.succeeds(['cat-file', '-e', `${commit}:${prefix}`]))) {
-    return refused(`Nothing in ${prefix} is committed yet. Commit it: ${mend}`);
+  const ref = `refs/heads/${branch}`;
+  const isName = await git.succeeds(['check-ref-format', ref]);
+  const commit = isName ? await commitAt(repository, ref) : undefined;
+  const mend = 'git add -A && git commit -m "First commit"';
+  if (!commit) {
+    return refused(
+      branch === current
+        ? `This repository has no commit yet. Make one: ${mend}`
+        : `There is no branch ${branch}. Make it with git branch ${shellQuote(branch)} <commit>, or order the job again on another branch.`,
+    );
   }
-  const branch = head.replace(/^refs\/heads\//, '');
-  const uncommitted = (await uncommittedPaths(repository, commit)).length > 0;
+  if (!(await git.succeeds(['cat-file', '-e', `${commit}:${prefix}`]))) {
+    return refused(`Nothing in ${prefix} is committed on ${branch} yet. Commit it: ${mend}`);
+  }
+  const uncommitted = branch === current && (await uncommittedPaths(repository, commit)).length > 0;
   return { kind: 'ready', base: { branch, commit }, uncommitted };
 }

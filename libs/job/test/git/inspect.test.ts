@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { onCleanUp, scratchDir, scratchRepository, writeFiles } from '@citadel/test-kit';
-import { inspectRepository, uncommittedDiff } from '../../src';
+import { currentBranch, inspectRepository, uncommittedDiff } from '../../src';
 import './isolate';
 
 const refusal = (mend: string) => ({ kind: 'refused', reason: expect.stringContaining(mend) });
@@ -38,6 +38,29 @@ test('the base is the current branch, and only edits in the project folder count
     base,
     uncommitted: true,
   });
+});
+
+test('a named branch is the base whatever is checked out, and a missing one is refused', async () => {
+  const { dir, git, commit } = scratchRepository({ a: '1' });
+  const base = { branch: 'main', commit: git('rev-parse', 'HEAD') };
+  git('switch', '-c', 'other');
+  commit({ a: '2' });
+  writeFiles(dir, { a: '3' });
+  expect(await inspectRepository(dir, 'main')).toEqual({ kind: 'ready', base, uncommitted: false });
+  expect(await inspectRepository(dir, 'other')).toMatchObject({ uncommitted: true });
+  expect(await inspectRepository(dir, 'gone')).toEqual(refusal('git branch'));
+  expect(await inspectRepository(dir, 'other~1')).toEqual(refusal('no branch other~1'));
+  git('checkout', '--detach');
+  expect(await inspectRepository(dir, 'main')).toMatchObject({ base });
+});
+
+test('there is no current branch outside git, in an ignored folder or on a detached head', async () => {
+  const { dir, git } = scratchRepository({ '.gitignore': 'notes\n', 'notes/a': '' });
+  expect(await currentBranch(dir)).toBe('main');
+  expect(await currentBranch(scratchDir())).toBeUndefined();
+  expect(await currentBranch(join(dir, 'notes'))).toBeUndefined();
+  git('checkout', '--detach');
+  expect(await currentBranch(dir)).toBeUndefined();
 });
 
 test('the uncommitted diff has new, edited and deleted files, and writes nothing to the repository', async () => {
