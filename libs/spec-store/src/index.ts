@@ -4,6 +4,7 @@ export type { SpecChange } from './changes/diff';
 export { SpecStoreError, type SpecStoreErrorCode } from './error';
 export * from './evidence';
 export { LIMITS } from './limits';
+export { byApproval, findCycle, waitsFor } from './rules/after';
 export { specDigest } from './rules/digest';
 export type { DraftOptions, TransitionOptions } from './rules/options';
 export { canTransition, TRANSITIONS } from './rules/transitions';

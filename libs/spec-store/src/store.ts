@@ -5,6 +5,7 @@ import { LiveQueue } from './changes/live-queue';
 import { watchFile } from './changes/watch';
 import { randomId } from './id';
 import { LIMITS } from './limits';
+import { readySpecs } from './rules/after';
 import { creation, move, revision } from './rules/decide';
 import type { DraftOptions, TransitionOptions } from './rules/options';
 import type { Spec, SpecContent, SpecStatus } from './spec';
@@ -26,6 +27,8 @@ export interface SpecStore {
   get(id: string): Promise<Spec | undefined>;
   /** Every spec, in the order of the file. */
   list(): Promise<readonly Spec[]>;
+  /** The approved specs whose `after` are all done, in order of approval. */
+  ready(): Promise<readonly Spec[]>;
   /** Replaces the content, raises the revision and makes the spec a draft again. */
   revise(id: string, content: SpecContent, options?: DraftOptions): Promise<Spec>;
   /** Moves a spec along `TRANSITIONS`. A move to `draft` is a revision with the same content. */
@@ -78,6 +81,7 @@ export function openSpecStore(file: string, options: SpecStoreOptions = {}): Spe
       queue.write(creation(randomId, checkContent(content), capped(draft))),
     get: async (id) => (await list()).find((spec) => spec.id === id),
     list,
+    ready: async () => readySpecs(await list()),
     revise: async (id, content, draft) =>
       queue.write(revision(id, checkContent(content), capped(draft))),
     transition: (id, to, guards) => queue.write(move(id, to, { ...guards }, maxDrafts)),

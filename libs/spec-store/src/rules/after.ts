@@ -1,11 +1,43 @@
 import { SpecStoreError } from '../error';
 import type { Spec } from '../spec';
 
-/** Throws if `after` names an unknown spec, or would make the spec `id` wait for itself. */
-export function checkAfter(specs: readonly Spec[], id: string, after: readonly string[] = []) {
-  if (after.length === 0) return;
-  const byId = new Map(specs.map((spec) => [spec.id, spec]));
-  const unknown = after.find((other) => !byId.has(other));
+type Lookup = (id: string) => Spec | undefined;
+
+/** The ids in a spec's `after` that are not done. An id that no spec has counts as not done. */
+export function waitsFor(spec: Spec, specs: readonly Spec[]): string[] {
+  return unfinished(spec, lookupIn(specs));
+}
+
+/**
+ * The ids through which a spec waits for itself, such as `['a', 'b', 'a']`, if it does. The store
+ * refuses to write a cycle, so one can only come from a file that was edited by hand.
+ */
+export function findCycle(spec: Spec, specs: readonly Spec[]): string[] | undefined {
+  const find = lookupIn(specs);
+  return shortestCycle(spec.id, (id) => unfinished(id === spec.id ? spec : find(id), find));
+}
+
+/** Sorts specs in the order in which they were approved. */
+export function byApproval(a: Spec, b: Spec): number {
+  return Date.parse(a.approvedAt ?? a.updatedAt) - Date.parse(b.approvedAt ?? b.updatedAt);
+}
+
+/** The approved specs that wait for nothing, in order of approval. */
+export function readySpecs(specs: readonly Spec[]): Spec[] {
+  const find = lookupIn(specs);
+  return specs
+    .filter((spec) => spec.status === 'approved' && unfinished(spec, find).length === 0)
+    .sort(byApproval);
+}
+
+/**
+ * The `after` to store for the spec `id`, with each id spelled as its own spec spells it.
+ * Throws if one is unknown, or would make the spec wait for itself.
+ */
+export function checkAfter(specs: readonly Spec[], id: string, after?: readonly string[]) {
+  if (!after?.length) return after;
+  const find = lookupIn(specs);
+  const unknown = after.find((other) => !find(other));
   if (unknown !== undefined) {
     throw new SpecStoreError(
       'invalid-content',
@@ -13,22 +45,47 @@ export function checkAfter(specs: readonly Spec[], id: string, after: readonly s
     );
   }
 
-  // A map's iterator visits what is added on the way, which makes this a breadth-first search.
-  const reachedFrom = new Map(after.map((other) => [other, id]));
-  for (const [current] of reachedFrom) {
-    if (current === id) throw cycleError(id, reachedFrom);
-    for (const next of byId.get(current)?.after ?? []) {
-      if (!reachedFrom.has(next)) reachedFrom.set(next, current);
-    }
+  // Specs that are done count here, since they can be reopened.
+  const cycle = shortestCycle(id, (at) => respelled(at === id ? after : find(at)?.after, find));
+  if (cycle) {
+    throw new SpecStoreError(
+      'cycle',
+      `Spec ${id} would wait for itself: ${cycle.join(' → ')}. Remove one of these from "after".`,
+    );
   }
+  return respelled(after, find);
 }
 
-function cycleError(id: string, reachedFrom: Map<string, string>): SpecStoreError {
+/** Finds a spec by its id as someone typed it: in any letter case, and with spaces around it. */
+function lookupIn(specs: readonly Spec[]): Lookup {
+  const fold = (id: string) => id.trim().toLowerCase();
+  let folded: Map<string, Spec> | undefined;
+  let exact: Map<string, Spec> | undefined;
+  return (id) =>
+    (exact ??= new Map(specs.map((spec) => [spec.id, spec]))).get(id) ??
+    (folded ??= new Map(specs.map((spec) => [fold(spec.id), spec]))).get(fold(id));
+}
+
+function respelled(ids: readonly string[] | undefined, find: Lookup): string[] {
+  return [...new Set(ids?.map((id) => find(id)?.id ?? id))];
+}
+
+function unfinished(spec: Spec | undefined, find: Lookup): string[] {
+  return respelled(spec?.after, find).filter((id) => find(id)?.status !== 'done');
+}
+
+function shortestCycle(start: string, next: (id: string) => string[]): string[] | undefined {
+  // A map's iterator visits what is added on the way, which makes this a breadth-first search.
+  const reachedFrom = new Map(next(start).map((id) => [id, start]));
+  for (const [current] of reachedFrom) {
+    if (current === start) break;
+    for (const id of next(current)) if (!reachedFrom.has(id)) reachedFrom.set(id, current);
+  }
+  if (!reachedFrom.has(start)) return undefined;
+
   const between = [];
-  for (let at = reachedFrom.get(id); at && at !== id; at = reachedFrom.get(at)) between.push(at);
-  const chain = [id, ...between.reverse(), id].join(' → ');
-  return new SpecStoreError(
-    'cycle',
-    `Spec ${id} would wait for itself: ${chain}. Remove one of these from "after".`,
-  );
+  for (let at = reachedFrom.get(start); at && at !== start; at = reachedFrom.get(at)) {
+    between.push(at);
+  }
+  return [start, ...between.reverse(), start];
 }

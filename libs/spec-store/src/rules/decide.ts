@@ -15,10 +15,10 @@ export function creation(newId: () => string, content: SpecContent, options: Dra
     checkRoomForSpec(specs);
     let id = newId();
     while (specs.some((spec) => spec.id === id)) id = newId();
-    checkAfter(specs, id, content.after);
+    const after = checkAfter(specs, id, content.after);
     checkRoomForDraft(specs, options.maxDrafts);
     const times = { createdAt: now, updatedAt: now };
-    return signed({ id, ...content, status: 'draft', revision: 1, ...times }, options);
+    return signed({ id, ...content, after, status: 'draft', revision: 1, ...times }, options);
   });
 }
 
@@ -26,8 +26,8 @@ export function revision(id: string, content: SpecContent, options: DraftOptions
   return once(options.key, (specs, now) => {
     const spec = findSpec(specs, id);
     const draft = moved(specs, spec, 'draft', now, options.maxDrafts);
-    checkAfter(specs, id, content.after);
-    return signed({ ...draft, ...contentOf(content) }, options);
+    const after = checkAfter(specs, id, content.after);
+    return signed({ ...draft, ...contentOf(content), after }, options);
   });
 }
 
