@@ -1,6 +1,7 @@
 export type { Agent, AgentProcess, Outcome, Progress, RunResult } from './agent';
 export { claudeExecutable } from './agents/claude/installation';
 export { canRead, type ExecResult, type SandboxStatus } from './sandbox';
+export { rememberAnswers } from './sandbox/permissions';
 export type { ExecOptions } from './sandbox/processes/commands';
 export type * from './run';
 export { createRunner, type Runner, type RunnerOptions } from './runner';

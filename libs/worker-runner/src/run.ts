@@ -41,7 +41,12 @@ export interface RunOptions {
   onPermission?: (request: PermissionRequest, signal: AbortSignal) => Promise<Permission>;
   /** Resolves to the answer, or to `undefined` for none. */
   onQuestion?: (question: Question, signal: AbortSignal) => Promise<string | undefined>;
-  /** Serves `hostTools`. It may take as long as it needs. */
+  /**
+   * Awaited before the first tool call that could change files, and never in a run that only reads.
+   * If it rejects, the calls that waited are refused with its message, and the next one tries again.
+   */
+  beforeWrite?: () => Promise<void>;
+  /** Serves the `hostTools` that have no `handler`. It may take as long as it needs. */
   onTool?: (name: string, input: unknown, signal: AbortSignal) => Promise<ToolReply>;
 }
 
@@ -72,6 +77,20 @@ export type RunEnd = {
   | { outcome: 'failed'; failure: RunFailure }
 );
 
+/** `note` touches only the worker's own thread: a to-do list, or a brief for a subagent. */
+export type ToolKind =
+  'read' | 'search' | 'edit' | 'command' | 'web' | 'question' | 'host' | 'note' | 'other';
+
+export type ToolUse = {
+  type: 'tool-use';
+  id: string;
+  /** The agent's own name for it. */
+  tool: string;
+  input: unknown;
+  /** One line for people: the command, the file or the pattern. */
+  summary: string;
+} & ({ kind: Exclude<ToolKind, 'host'> } | { kind: 'host'; hostTool: string });
+
 /** A run gives one `start`, then any of the others, then exactly one `end`. */
 export type RunEvent =
   | { type: 'start'; threadId: string }
@@ -80,8 +99,10 @@ export type RunEvent =
   /** The next few words. `text` repeats them once their paragraph is whole. */
   | { type: 'delta'; text: string }
   | { type: 'text'; text: string }
-  /** `summary` is one line for people: the command, the file or the pattern. */
-  | { type: 'tool-use'; id: string; tool: string; input: unknown; summary: string }
+  | ToolUse
   | { type: 'tool-result'; id: string; output: string; isError: boolean }
   | { type: 'retry'; reason: 'rate-limited' | 'overloaded' | 'api-error'; delayMs: number }
   | RunEnd;
+
+/** Await it for its end, loop over its events, or both. It never rejects. */
+export type Run = Promise<RunEnd> & AsyncIterable<RunEvent>;

@@ -1,3 +1,5 @@
+import type { ToolReply } from './run';
+
 /** What a worker may not touch, on top of the credentials that are always out of reach. */
 export interface Confinement {
   /** Absolute paths that no tool or command can read, whatever anyone answers. */
@@ -8,19 +10,24 @@ export interface Confinement {
   allowedHosts?: string[];
 }
 
-/** A tool served in this process. The worker sees it as `mcp__citadel__<name>`. */
+/** A tool served in this process. Claude Code sees it as `mcp__citadel__<name>`. */
 export interface HostTool {
   name: string;
   description: string;
   /** JSON Schema of an object. Input that does not fit goes back to the worker as an error. */
   input: Record<string, unknown>;
+  /**
+   * Serves a call, with no time limit. What it throws goes to the worker as an error. `signal`
+   * aborts when the reply is no longer wanted. Without it, the run's `onTool` serves the call.
+   */
+  handler?(input: unknown, signal: AbortSignal): Promise<ToolReply>;
 }
 
 export type McpServer =
   | { type?: 'stdio'; command: string; args?: string[]; env?: Record<string, string> }
   | { type: 'http' | 'sse'; url: string; headers?: Record<string, string> };
 
-/** Plain JSON. When it differs from the last run's, the thread goes on in a new process. */
+/** JSON, but for the handlers. When the JSON changes, the thread goes on in a new process. */
 export interface WorkerSettings {
   cwd: string;
   /** `read-only` can read `cwd` and `readDirs`, and nothing else. */

@@ -1,6 +1,7 @@
-import { tool } from '@citadel/test-kit';
+import { existsSync } from 'node:fs';
+import { tool, until } from '@citadel/test-kit';
 import type { Question } from '../src';
-import { never, setUp, WRITE } from './setup';
+import { ALLOW, never, setUp, WRITE } from './setup';
 
 const input = {
   $schema: 'https://json-schema.org/draft/2020-12/schema',
@@ -104,4 +105,71 @@ test('with nobody to answer, the worker is told so and goes on', async () => {
     { text: expect.stringContaining('Nobody'), isError: true },
     { text: expect.stringContaining('Nobody'), isError: true },
   ]);
+});
+
+test('each run uses the handlers that it was given, in the same process', async () => {
+  const { model, thread, settings, workers } = await setUp();
+  model.on('go', finish('done'), ({ toolResults }) => toolResults[0]!.text);
+  const replying = (text: string) => {
+    const hostTools = [{ ...HOST.hostTools[0]!, handler: async () => ({ text }) }];
+    return thread.run('go', { ...settings, hostTools });
+  };
+
+  expect(await replying('first')).toMatchObject({ type: 'end', text: 'first' });
+  const before = workers();
+  expect(await replying('second')).toMatchObject({ outcome: 'answered', text: 'second' });
+  expect(workers()).toEqual(before);
+});
+
+test("a tool's event tells its kind, and a host tool's own name", async () => {
+  const { model, say, cwd } = await setUp();
+  const file_path = `${cwd}/notes.txt`;
+  model.on('go', [tool('Read', { file_path }), tool('Grep', { pattern: 'a' }), finish('done')]);
+  const { events } = await say('go', HOST);
+  expect(events.filter(({ type }) => type === 'tool-use')).toMatchObject([
+    { tool: 'Read', kind: 'read' },
+    { tool: 'Grep', kind: 'search' },
+    { tool: 'mcp__citadel__finish', kind: 'host', hostTool: 'finish' },
+  ]);
+});
+
+describe('beforeWrite', () => {
+  const touch = (name: string) => tool('Bash', { command: `touch ${name}` });
+
+  test('is not called for a run that reads, and once before the writes of one that writes', async () => {
+    const { model, say, cwd, thread, settings } = await setUp();
+    const subagent = (prompt: string) => tool('Agent', { description: 'Help', prompt });
+    model.on('look', tool('Read', { file_path: `${cwd}/notes.txt` }), finish('done'));
+    model.on('work', [subagent('left'), subagent('right')], touch('c'));
+    model.on('left', touch('a'));
+    model.on('right', tool('Write', { file_path: `${cwd}/b`, content: '' }));
+    const made = () => ['a', 'b', 'c'].filter((name) => existsSync(`${cwd}/${name}`));
+    const seen: string[][] = [];
+    await say('look', { ...WRITE, ...HOST }, { beforeWrite: async () => void seen.push(made()) });
+    expect(seen).toEqual([]);
+
+    let writes = 0;
+    async function beforeWrite() {
+      await until(() => writes === 2);
+      seen.push(made());
+    }
+    const run = thread.run('work', { ...settings, ...WRITE }, { ...ALLOW, beforeWrite });
+    for await (const event of run) {
+      if (event.type === 'tool-use' && event.kind !== 'note') writes++;
+    }
+    expect([seen, made()]).toEqual([[[]], ['a', 'b', 'c']]);
+  });
+
+  test('refuses the call when it rejects, and is tried again for the next', async () => {
+    const { model, say, cwd } = await setUp();
+    model.on('work', touch('a'), touch('b'));
+    let tries = 0;
+    async function beforeWrite() {
+      if (++tries === 1) throw new Error('The disk is full.');
+    }
+    await say('work', WRITE, { ...ALLOW, beforeWrite });
+
+    expect(model.requests.at(-1)?.toolResults[0]?.text).toContain('The disk is full.');
+    expect([existsSync(`${cwd}/a`), existsSync(`${cwd}/b`)]).toEqual([false, true]);
+  });
 });

@@ -7,7 +7,7 @@ import { judgeCommand } from './judge';
 import { launch, type Ending } from './launch';
 import { sandboxOf } from './launcher';
 import { boundedOutput } from './output';
-import { permissionsFrom, type Ask } from './permissions';
+import { rememberAnswers, settle, type Ask } from './permissions';
 import { holdPlaceholders } from './placeholders';
 import { LOCK_MOUNTS, type SandboxStatus } from './probe';
 import { quote, writeShellSetup } from './shell-setup';
@@ -33,8 +33,6 @@ export type ExecResult = Ending & {
   durationMs: number;
 };
 
-const askNobody: Ask = () => Promise.resolve({ deny: 'Nobody can be asked for permission.' });
-
 /** Runs a Bash command, confined as a worker's is. It never rejects, and leaves nothing running. */
 export async function execConfined(command: string, options: ExecOptions): Promise<ExecResult> {
   const started = performance.now();
@@ -53,9 +51,11 @@ async function run(
 ): Promise<Ending> {
   const { cwd, env, confinement, sandbox, signal = new AbortController().signal } = options;
   if (!(await stat(cwd)).isDirectory()) throw new Error(`${cwd} is not a folder.`);
-  const { settle } = permissionsFrom(options.onPermission ?? askNobody);
+  const askOwner = rememberAnswers(options.onPermission);
 
-  const verdict = await unlessAborted(signal, () => settle(judgeCommand(command, sandbox), signal));
+  const verdict = await unlessAborted(signal, () =>
+    settle(judgeCommand(command, sandbox), askOwner, signal),
+  );
   if (!verdict) return { outcome: 'cancelled' };
   if (verdict.is === 'refused') {
     onOutput(verdict.reason);
@@ -82,7 +82,8 @@ async function run(
   const answers = new Map<string, Promise<Verdict>>();
   async function allowsHost(host: string, over: AbortSignal) {
     const answer =
-      answers.get(host) ?? settle(ask({ kind: 'host', subject: host, detail: command }), over);
+      answers.get(host) ??
+      settle(ask({ kind: 'host', subject: host, detail: command }), askOwner, over);
     answers.set(host, answer);
     return (await answer).is === 'allowed';
   }

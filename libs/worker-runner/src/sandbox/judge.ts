@@ -1,68 +1,74 @@
-import { isAbsolute, join, resolve, sep } from 'node:path';
+import { isAbsolute, resolve, sep } from 'node:path';
+import { isInside } from '@citadel/paths';
 import type { Boundary } from './boundary';
 import { judgeRead, judgeSearch, judgeWrite, type ReadRules } from './file-rules';
 import { judgeUrl } from './host-rules';
-import { isWithin, realPath } from './paths';
+import { realPath } from './paths';
 import type { SandboxStatus } from './probe';
-import { HARMLESS_TOOLS } from '../agents/claude/tools';
 import { ALLOW, ask, refuse, type Verdict } from './verdict';
 
+/** What a tool call would do, in terms that hold for every agent. */
+export type Action =
+  | {
+      kind: 'read' | 'search' | 'edit';
+      path: string;
+      /** Where a relative path starts. Default: the worker's folder. */
+      cwd?: string;
+    }
+  | { kind: 'command'; command: string; outsideSandbox?: boolean }
+  /** Fetching a page. */
+  | { kind: 'web'; url: string }
+  /** A command in the sandbox wants a host that is not listed. */
+  | { kind: 'connect'; host: string; command?: string }
+  /** A tool of a server in the worker's `mcpServers`. */
+  | { kind: 'mcp'; tool: string }
+  | { kind: 'other'; tool: string; input: unknown };
+
 export interface Policy {
+  cwd: string;
   read: ReadRules;
   /** A read-only worker has none. */
   boundary: Boundary | undefined;
   sandbox: SandboxStatus;
-  trustedPrefixes: string[];
   home: string;
 }
 
-export interface ToolCall {
-  tool: string;
-  input: Record<string, unknown>;
-  /** Where relative paths start: the shell may have moved. */
-  cwd: string;
-  /** Where Claude Code keeps the outputs of this thread that were too long to show. */
-  outputsDir?: string;
-}
+export const mayChangeFiles = ({ kind }: Action): boolean =>
+  ['edit', 'command', 'mcp', 'other'].includes(kind);
 
-/** How Claude Code asks for a host that a command in the sandbox wants. */
-export const NETWORK_REQUEST = 'SandboxNetworkAccess';
-
-/** The one place that decides about a tool call, for a worker and its subagents alike. */
-export function judge(call: ToolCall, policy: Policy): Verdict {
-  const { tool, input, outputsDir } = call;
+/**
+ * The one place that decides about a tool call, for a worker and its subagents alike.
+ * `outputsDir` is where the agent keeps this thread's outputs that were too long to show.
+ */
+export function judge(action: Action, policy: Policy, outputsDir?: string): Verdict {
   const { read, boundary } = policy;
-  const text = (key: string) => (typeof input[key] === 'string' ? input[key] : '');
-  const atPath = (path: string, rule: (real: string) => Verdict) =>
-    judgePath(path, call.cwd, policy.home, rule);
-  const reading = (rule: typeof judgeRead) => (path: string) =>
-    outputsDir && isWithin(path, outputsDir) ? ALLOW : rule(path, read);
-
-  if (tool === 'Read') return atPath(text('file_path'), reading(judgeRead));
-  if (tool === 'Grep') return atPath(text('path'), reading(judgeSearch));
-  if (tool === 'Glob') return atPath(globRoot(text('pattern'), text('path')), reading(judgeSearch));
-  if (tool === 'WebFetch') return judgeUrl(text('url'), boundary?.hosts);
-  if (tool === 'Agent' && (input.isolation ?? input.mode)) {
-    return refuse('A subagent works in your folder, as you do. Leave out isolation and mode.');
+  if (action.kind === 'read' || action.kind === 'search') {
+    const rule = action.kind === 'read' ? judgeRead : judgeSearch;
+    return judgePath(action, policy, (path) =>
+      outputsDir && isInside(outputsDir, path) ? ALLOW : rule(path, read),
+    );
   }
-  if (HARMLESS_TOOLS.includes(tool)) return ALLOW;
-  if (policy.trustedPrefixes.some((prefix) => tool.startsWith(prefix))) return ALLOW;
-  if (!boundary) return refuse(`You are read-only, and cannot use ${tool}.`);
+  if (action.kind === 'web') return judgeUrl(action.url, boundary?.hosts);
+  if (!boundary) return refuse('You are read-only, and cannot use this tool.');
 
-  const writing = (path: string) =>
-    judgeRead(path, read).is === 'refused'
-      ? judgeRead(path, read)
-      : judgeWrite(path, boundary.write);
-  if (tool === 'Write' || tool === 'Edit') return atPath(text('file_path'), writing);
-  if (tool === 'NotebookEdit') return atPath(text('notebook_path'), writing);
-  if (tool === NETWORK_REQUEST)
-    return ask({ kind: 'host', subject: text('host'), lastsTheRun: true });
-  if (tool === 'Bash')
-    return judgeCommand(text('command'), policy.sandbox, input.dangerouslyDisableSandbox);
-  return ask({ kind: 'tool', subject: `${tool} ${JSON.stringify(input)}` });
+  switch (action.kind) {
+    case 'command':
+      return judgeCommand(action.command, policy.sandbox, action.outsideSandbox);
+    case 'connect':
+      return ask({ kind: 'host', subject: action.host, detail: action.command, lastsTheRun: true });
+    case 'mcp':
+      return ALLOW;
+    case 'other':
+      return ask({ kind: 'tool', subject: `${action.tool} ${JSON.stringify(action.input)}` });
+    case 'edit':
+      return judgePath(action, policy, (path) => {
+        const reading = judgeRead(path, read);
+        return reading.is === 'refused' ? reading : judgeWrite(path, boundary.write);
+      });
+  }
 }
 
-export function judgeCommand(command: string, sandbox: SandboxStatus, optsOut?: unknown): Verdict {
+export function judgeCommand(command: string, sandbox: SandboxStatus, optsOut = false): Verdict {
   if (sandbox.works && !optsOut) return ALLOW;
   return ask({
     kind: 'command',
@@ -71,16 +77,14 @@ export function judgeCommand(command: string, sandbox: SandboxStatus, optsOut?: 
   });
 }
 
-/** Reads a path as Claude Code does, and refuses one that the system would read differently. */
-function judgePath(path: string, cwd: string, home: string, rule: (real: string) => Verdict) {
-  const expanded = path.trim().replace(/^~(?=$|\/)/, () => home);
-  const absolute = isAbsolute(expanded) ? expanded : cwd + sep + expanded;
+/** Agents resolve `..` before links and the system after, so a path where that matters is refused. */
+function judgePath(
+  { path, cwd }: { path: string; cwd?: string },
+  policy: Policy,
+  rule: (real: string) => Verdict,
+): Verdict {
+  const expanded = path.trim().replace(/^~(?=$|\/)/, () => policy.home);
+  const absolute = isAbsolute(expanded) ? expanded : (cwd ?? policy.cwd) + sep + expanded;
   const real = realPath(resolve(absolute));
   return real === realPath(absolute) ? rule(real) : refuse(`Name ${path} without "..".`);
-}
-
-/** The folder that a glob searches: an absolute pattern brings its own. */
-function globRoot(pattern: string, path: string): string {
-  const fixed = pattern.replace(/[^/]*[*?[{].*$/s, '');
-  return isAbsolute(pattern) ? fixed : join(path, fixed);
 }

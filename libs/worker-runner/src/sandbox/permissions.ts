@@ -3,30 +3,28 @@ import { ALLOW, refuse, type Verdict } from './verdict';
 
 export type Ask = (request: PermissionRequest, signal: AbortSignal) => Promise<Permission>;
 
-export interface Permissions {
-  /** Puts a verdict of `asked` to the owner, and gives any other back. */
-  settle: (verdict: Verdict, signal: AbortSignal) => Promise<Verdict>;
-  /** Forgets what was allowed for the run. */
-  forget: () => void;
+export const NOBODY_TO_ASK = 'Nobody is here to answer this request.';
+
+/**
+ * Gives an `onPermission` that does not ask again for what was answered with `run`, for as long as
+ * it is used. With nobody to ask, it denies.
+ */
+export function rememberAnswers(onPermission: Ask | undefined): Ask {
+  const allowed = new Set<string>();
+  return async (request, signal) => {
+    if (!onPermission) return { deny: NOBODY_TO_ASK };
+    const key = `${request.kind} ${request.subject}`;
+    const answer = allowed.has(key) ? 'run' : await onPermission(request, signal);
+    if (answer === 'run') allowed.add(key);
+    return answer;
+  };
 }
 
-export function permissionsFrom(ask: Ask): Permissions {
-  let allowed = new Set<string>();
-  return {
-    async settle(verdict, signal) {
-      if (verdict.is !== 'asked') return verdict;
-      const key = `${verdict.request.kind} ${verdict.request.subject}`;
-      // An answer that comes after its run has ended must not count for the next one.
-      const ofThisRun = allowed;
-      if (ofThisRun.has(key)) return ALLOW;
-      const answer = await ask(verdict.request, signal).catch((error: unknown) => ({
-        deny: `Nobody could be asked: ${String(error)}`,
-      }));
-      if (answer === 'run') ofThisRun.add(key);
-      return answer === 'once' || answer === 'run' ? ALLOW : refuse(answer.deny);
-    },
-    forget() {
-      allowed = new Set();
-    },
-  };
+/** Puts a verdict of `asked` to the owner, and gives any other back. */
+export async function settle(verdict: Verdict, ask: Ask, signal: AbortSignal): Promise<Verdict> {
+  if (verdict.is !== 'asked') return verdict;
+  const answer = await ask(verdict.request, signal).catch((error: unknown) => ({
+    deny: `Nobody could be asked: ${String(error)}`,
+  }));
+  return answer === 'once' || answer === 'run' ? ALLOW : refuse(answer.deny);
 }

@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { Readable } from 'node:stream';
 import type { RunResult } from '../agent';
-import type { RunEvent } from '../run';
+import type { RunEnd, RunEvent } from '../run';
 
 /** A run as its caller sees it. It keeps the order: one `start`, the rest, one `end`. */
 export class RunStream {
@@ -30,11 +30,13 @@ export class RunStream {
   }
 
   /** `threadId` goes into the `start` of a run that ended before it had one. */
-  end(result: RunResult, threadId: () => string): void {
+  end(result: RunResult, threadId: () => string): RunEnd {
     if (this.#startedAt === undefined) this.start(threadId());
     const durationMs = Math.round(performance.now() - (this.#startedAt ?? 0));
-    this.emit({ type: 'end', ...result, durationMs });
+    const end: RunEnd = { type: 'end', ...result, durationMs };
+    this.emit(end);
     this.events.push(null);
+    return end;
   }
 
   /** Waits for `step`, unless the run is cancelled first. */

@@ -2,8 +2,9 @@ import { rm } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '@citadel/plain-text';
 import type { Agent, RunResult } from '../agent';
-import type { Prompt, RunEvent, RunOptions } from '../run';
+import type { Prompt, Run, RunOptions } from '../run';
 import { RunnerError } from '../runner-error';
+import { NOBODY_TO_ASK } from '../sandbox/permissions';
 import type { WorkerSettings } from '../settings';
 import type { IdlePool } from './idle-pool';
 import { Launch } from './launch';
@@ -13,11 +14,7 @@ import { readThreadFile, writeThreadFile, type ThreadInfo } from './thread-file'
 /** One conversation with a worker, which outlives its processes. */
 export interface Thread {
   /** Sends a prompt once earlier runs have ended. It never throws; leaving the loop cancels. */
-  run(
-    prompt: Prompt | string,
-    settings: WorkerSettings,
-    options?: RunOptions,
-  ): AsyncIterable<RunEvent>;
+  run(prompt: Prompt | string, settings: WorkerSettings, options?: RunOptions): Run;
   /** Starts the process ahead of the next run. */
   warm(settings: WorkerSettings): void;
   /** What the thread's file holds now. */
@@ -45,7 +42,7 @@ export class FileThread implements Thread {
     private readonly context: ThreadContext,
   ) {}
 
-  run(input: Prompt | string, settings: WorkerSettings, options: RunOptions = {}) {
+  run(input: Prompt | string, settings: WorkerSettings, options: RunOptions = {}): Run {
     const prompt = typeof input === 'string' ? { text: input } : input;
     const run = new RunStream(options.signal);
     this.#runs.add(run);
@@ -59,11 +56,11 @@ export class FileThread implements Thread {
       .then((result) => {
         this.#runs.delete(run);
         this.#rest();
-        run.end(result, () => this.info()?.threadId ?? '');
+        return run.end(result, () => this.info()?.threadId ?? '');
       });
     // A run that is cancelled while it waits ends at once, and must not let the next one through.
     this.#queue = earlier.then(() => ended);
-    return run.events;
+    return Object.assign(ended, { [Symbol.asyncIterator]: () => run.events.iterator() });
   }
 
   warm(settings: WorkerSettings): void {
@@ -109,7 +106,11 @@ export class FileThread implements Thread {
 
     run.start(threadId);
     if (!known && storedId !== undefined) run.emit({ type: 'thread-lost', threadId: storedId });
-    const result = await worker.run(prompt, { ...options, signal: run.signal }, run.emit);
+    const result = await worker.run(
+      prompt,
+      { ...options, onTool: withHandlers(settings, options), signal: run.signal },
+      run.emit,
+    );
     await saved;
     return result;
   }
@@ -139,6 +140,13 @@ export class FileThread implements Thread {
     this.#queue = done.catch(() => undefined);
     return done;
   }
+}
+
+function withHandlers({ hostTools }: WorkerSettings, { onTool }: RunOptions): RunOptions['onTool'] {
+  return (name, input, signal) =>
+    hostTools?.find((tool) => tool.name === name)?.handler?.(input, signal) ??
+    onTool?.(name, input, signal) ??
+    Promise.reject(new Error(NOBODY_TO_ASK));
 }
 
 function notStarted(run: RunStream, error: unknown): RunResult {

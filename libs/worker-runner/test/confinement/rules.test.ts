@@ -5,7 +5,7 @@ import { confine } from '../../src/agents/claude/confine';
 import { canRead } from '../../src/sandbox';
 import { isPublicAddress, judgeAddresses, judgeUrl } from '../../src/sandbox/host-rules';
 import { readRegistries } from '../../src/sandbox/registries';
-import { trustedPrefixes } from '../../src/agents/claude/tools';
+import { actionOf } from '../../src/agents/claude/tools';
 import { machine, SECRET } from './setup';
 
 test.each([
@@ -112,14 +112,11 @@ test('registry hosts come from the configuration of each package manager, and th
   expect(JSON.stringify(registries)).not.toContain(SECRET);
 });
 
-test("only a writer's own MCP servers are trusted", () => {
+test("only the tools of a worker's own MCP servers are trusted", () => {
   const settings = { cwd: '/', mcpServers: { 'my.db': { command: 'db' } } };
 
-  expect(trustedPrefixes({ ...settings, access: 'write' })).toEqual([
-    'mcp__citadel__',
-    'mcp__my_db__',
-  ]);
-  expect(trustedPrefixes({ ...settings, access: 'read-only' })).toEqual(['mcp__citadel__']);
+  expect(actionOf('mcp__my_db__query', {}, settings)?.kind).toBe('mcp');
+  expect(actionOf('mcp__other__query', {}, settings)?.kind).toBe('other');
 });
 
 test('WebFetch is held to the addresses that a name resolves to, and only then looks it up', async () => {

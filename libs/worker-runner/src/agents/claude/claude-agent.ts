@@ -47,6 +47,7 @@ export function claudeAgent({ env, marks, silenceMs, sandbox }: Context): Agent 
         recordsDir: marks.dir,
         sandbox: settings.access === 'write' ? await sandbox() : NOT_PROBED,
         ask: async (request, withdrawn) => started?.caller.permit(request, withdrawn) ?? NO_RUN,
+        prepareWrite: async () => started?.caller.prepareWrite(),
       });
       const sdk = await loadSdk();
       signal.throwIfAborted();

@@ -8,11 +8,11 @@ import type { Ask } from '../../sandbox/permissions';
 import type { SandboxStatus } from '../../sandbox/probe';
 import { readDenials } from './read-denials';
 import { writeShellSetup } from '../../sandbox/shell-setup';
-import { offeredTools, trustedPrefixes } from './tools';
+import { offeredTools } from './tools';
 
 export interface Confined {
   options: Partial<Options>;
-  /** Forgets what was allowed for this run, and clears up after its commands. */
+  /** Clears up after a run's commands. */
   endRun: () => void;
   /**
    * Whether the next run needs a new process. Claude Code remembers the answer about a command's
@@ -25,6 +25,7 @@ interface Context {
   env: Env;
   sandbox: SandboxStatus;
   ask: Ask;
+  prepareWrite: () => Promise<string | undefined>;
   /** Where to note the placeholders, for clearing up after a crash. */
   recordsDir?: string;
 }
@@ -42,13 +43,19 @@ const SWITCHES = {
 /** The options of the Agent SDK that hold a worker to its settings. */
 export async function confine(
   settings: WorkerSettings,
-  { env, sandbox, ask, recordsDir }: Context,
+  { env, sandbox, ask, prepareWrite, recordsDir }: Context,
 ): Promise<Confined> {
   const boundary = settings.access === 'write' ? await boundaryOf(settings, env) : undefined;
   const read = boundary?.read ?? readRulesOf(settings, env);
   const { options, ...gate } = openGate(
-    { read, boundary, sandbox, trustedPrefixes: trustedPrefixes(settings), home: homeOf(env) },
-    { cwd: settings.cwd, ask, recordsDir, isProxied: Boolean(env.HTTPS_PROXY ?? env.https_proxy) },
+    { cwd: settings.cwd, read, boundary, sandbox, home: homeOf(env) },
+    {
+      settings,
+      ask,
+      prepareWrite,
+      recordsDir,
+      isProxied: Boolean(env.HTTPS_PROXY ?? env.https_proxy),
+    },
   );
   return {
     ...gate,

@@ -1,5 +1,6 @@
 import type { SDKAPIRetryMessage, SDKMessage } from '@anthropic-ai/claude-agent-sdk';
 import type { Progress } from '../../agent';
+import { hostToolOf, kindOf } from './tools';
 
 /** The fields of a tool's input that say most about the call, best first. */
 const TELLING = ['command', 'pattern', 'file_path', 'notebook_path', 'url', 'query', 'description'];
@@ -46,7 +47,9 @@ export function eventsOf(message: SDKMessage, cwd: string): Progress[] {
         }
         if (block.type !== 'tool_use') return [];
         const { id, name: tool, input } = block;
-        return [{ type: 'tool-use', id, tool, input, summary: summarise(input, cwd) }];
+        const use = { type: 'tool-use', id, tool, input, summary: summarise(input, cwd) } as const;
+        const kind = kindOf(tool);
+        return [kind === 'host' ? { ...use, kind, hostTool: hostToolOf(tool) } : { ...use, kind }];
       });
     case 'user':
       if (typeof message.message.content === 'string') return [];

@@ -1,11 +1,14 @@
 import { promises as dns } from 'node:dns';
 import type { CanUseTool, HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
 import { hostOf, judgeAddresses } from '../../sandbox/host-rules';
-import { judge, NETWORK_REQUEST, type Policy, type ToolCall } from '../../sandbox/judge';
+import { judge, mayChangeFiles, type Policy } from '../../sandbox/judge';
 import { realPath } from '../../sandbox/paths';
-import { permissionsFrom, type Ask } from '../../sandbox/permissions';
+import { settle, type Ask } from '../../sandbox/permissions';
 import { holdPlaceholders, tidyClaudeFolder } from '../../sandbox/placeholders';
-import { refuse, type Verdict } from '../../sandbox/verdict';
+import { ALLOW, refuse, type Verdict } from '../../sandbox/verdict';
+import { MAX_TIMER_MS } from '../../max-timer';
+import type { WorkerSettings } from '../../settings';
+import { actionOf, NETWORK_REQUEST } from './tools';
 
 export interface Gate {
   options: Required<Pick<Options, 'hooks' | 'canUseTool'>>;
@@ -14,8 +17,9 @@ export interface Gate {
 }
 
 interface Context {
-  cwd: string;
+  settings: WorkerSettings;
   ask: Ask;
+  prepareWrite: () => Promise<string | undefined>;
   isProxied: boolean;
   recordsDir?: string;
 }
@@ -24,16 +28,31 @@ interface Context {
  * Puts every tool call before `judge`. The hook sees each one, even those that Claude Code would
  * approve by itself; `canUseTool` may wait as long as the owner takes.
  */
-export function openGate(policy: Policy, { cwd, ask, isProxied, recordsDir }: Context): Gate {
+export function openGate(policy: Policy, context: Context): Gate {
+  const { settings, ask, isProxied, recordsDir } = context;
   const { boundary } = policy;
-  const permissions = permissionsFrom(ask);
   const running = new Map<string, { command: string; release: () => void }>();
-  let place: Pick<ToolCall, 'cwd' | 'outputsDir'> = { cwd };
+  let place: { cwd: string; outputsDir?: string } = { cwd: settings.cwd };
   let isSpent = false;
+
+  const actionFor = (tool: string, input: unknown) =>
+    actionOf(tool, input as Record<string, unknown>, { ...settings, cwd: place.cwd });
+
+  async function prepared(verdict: Verdict, tool: string, input: unknown): Promise<Verdict> {
+    const action = verdict.is === 'allowed' && actionFor(tool, input);
+    if (!action || !mayChangeFiles(action)) return verdict;
+    const reason = await context.prepareWrite().catch(String);
+    return reason === undefined ? verdict : refuse(reason);
+  }
 
   function verdictOn(tool: string, input: unknown): Verdict {
     try {
-      return judge({ tool, input: input as ToolCall['input'], ...place }, policy);
+      const { isolation, mode } = input as Record<string, unknown>;
+      if (tool === 'Agent' && (isolation ?? mode)) {
+        return refuse('A subagent works in your folder, as you do. Leave out isolation and mode.');
+      }
+      const action = actionFor(tool, input);
+      return action ? judge(action, policy, place.outputsDir) : ALLOW;
     } catch (error) {
       // Claude Code goes on when a hook throws.
       return refuse(`This call could not be checked: ${String(error)}`);
@@ -45,22 +64,26 @@ export function openGate(policy: Policy, { cwd, ask, isProxied, recordsDir }: Co
     running.delete(id);
   }
 
-  const before: HookCallback = (event) => {
-    if (event.hook_event_name !== 'PreToolUse') return Promise.resolve({});
+  const before: HookCallback = async (event) => {
+    if (event.hook_event_name !== 'PreToolUse') return {};
     const outputsDir = realPath(event.transcript_path.replace(/\.jsonl$/, '/tool-results'));
     place = { cwd: event.cwd, outputsDir };
-    const verdict = verdictOn(event.tool_name, event.tool_input);
+    const verdict = await prepared(
+      verdictOn(event.tool_name, event.tool_input),
+      event.tool_name,
+      event.tool_input,
+    );
     if (boundary && event.tool_name === 'Bash' && verdict.is === 'allowed') {
       const { command } = event.tool_input as { command: string };
       running.set(event.tool_use_id, { command, release: holdPlaceholders(boundary, recordsDir) });
     }
     // Claude Code fetches from some hosts unasked, which would skip the check of their addresses.
-    if (verdict.is === 'allowed' && event.tool_name !== 'WebFetch') return Promise.resolve({});
+    if (verdict.is === 'allowed' && event.tool_name !== 'WebFetch') return {};
     const decision =
       verdict.is === 'refused'
         ? ({ permissionDecision: 'deny', permissionDecisionReason: verdict.reason } as const)
         : ({ permissionDecision: 'ask' } as const);
-    return Promise.resolve({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...decision } });
+    return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...decision } };
   };
 
   const after: HookCallback = (_event, id = '') => {
@@ -73,7 +96,7 @@ export function openGate(policy: Policy, { cwd, ask, isProxied, recordsDir }: Co
     if (tool === NETWORK_REQUEST && verdict.is === 'asked') {
       verdict.request.detail = [...running.values()].map(({ command }) => command).join('\n');
     }
-    verdict = await permissions.settle(verdict, signal);
+    verdict = await prepared(await settle(verdict, ask, signal), tool, input);
     if (tool === NETWORK_REQUEST) isSpent = true;
     // Only now, since looking a name up already tells its owner something.
     if (tool === 'WebFetch' && verdict.is === 'allowed') {
@@ -95,14 +118,13 @@ export function openGate(policy: Policy, { cwd, ask, isProxied, recordsDir }: Co
     options: {
       canUseTool,
       hooks: {
-        PreToolUse: [{ hooks: [before] }],
+        PreToolUse: [{ hooks: [before], timeout: Math.floor(MAX_TIMER_MS / 1000) }],
         PostToolUse: afterCommands,
         PostToolUseFailure: afterCommands,
       },
     },
     isSpent: () => isSpent,
     endRun() {
-      permissions.forget();
       for (const id of running.keys()) finish(id);
       if (boundary) tidyClaudeFolder(boundary.cwd);
     },

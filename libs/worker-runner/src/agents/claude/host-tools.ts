@@ -4,8 +4,7 @@ import type { ToolReply } from '../../run';
 import type { HostTool } from '../../settings';
 import type { Caller } from './caller';
 import type { Sdk } from './installation';
-
-export const HOST_SERVER = 'citadel';
+import { HOST_SERVER } from './tools';
 
 async function faultsIn(input: unknown, tool: HostTool): Promise<string | undefined> {
   const { Ajv } = await import('ajv');

@@ -1,9 +1,10 @@
 import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
 import type { WorkerSettings } from '../../settings';
 import type { Caller } from './caller';
-import { HOST_SERVER, serveHostTools } from './host-tools';
+import { serveHostTools } from './host-tools';
 import { claudeExecutable, type Sdk } from './installation';
 import { withQuestions } from './questions';
+import { HOST_SERVER } from './tools';
 
 /** These would leave work behind a run, or start a turn that nobody asked for. */
 const SELF_STARTING_TOOLS = [
