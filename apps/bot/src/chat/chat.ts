@@ -7,18 +7,18 @@ export interface Place {
 }
 
 export type Attachment =
-  /** A picture is a file like any other: its bytes decide whether the model sees it. */
+  /** A picture counts as a file. Whether the model can see it is decided later, from its bytes. */
   | { kind: 'file' | 'voice'; fileId: string; name: string; bytes?: number }
   /** A sticker, a poll, a location: `what` names it for the owner. */
   | { kind: 'unsupported'; what: string };
 
-interface Sent {
+interface Envelope {
   place: Place;
   /** Absent when the chat cannot say who it was, as for an anonymous admin. */
   senderId?: number;
 }
 
-export interface IncomingMessage extends Sent {
+export interface IncomingMessage extends Envelope {
   kind: 'message';
   messageId: number;
   /** Milliseconds since the epoch, by this machine's clock. */
@@ -27,7 +27,7 @@ export interface IncomingMessage extends Sent {
   text: string;
   attachments: Attachment[];
   albumId?: string;
-  /** Set by a chat that never cuts a long paste in pieces. */
+  /** Set if this cannot be a piece of a longer paste, so that no rest is waited for. */
   whole?: boolean;
   /** Set on a forward: who wrote it, as far as the chat says. */
   forwardedFrom?: string;
@@ -35,7 +35,7 @@ export interface IncomingMessage extends Sent {
   replyTo?: { messageId: number; text: string; quote?: string };
 }
 
-export interface Press extends Sent {
+export interface Press extends Envelope {
   kind: 'press';
   pressId: string;
   /** The message that carries the button. */
@@ -44,7 +44,7 @@ export interface Press extends Sent {
 }
 
 /** An earlier message was edited. */
-export interface Edit extends Sent {
+export interface Edit extends Envelope {
   kind: 'edit';
   messageId: number;
 }
@@ -57,7 +57,7 @@ export interface Update {
   incoming: Incoming;
 }
 
-export interface Key {
+export interface KeyboardButton {
   label: string;
   /** At most 64 bytes; comes back as `Press.data`. */
   data: string;
@@ -67,19 +67,19 @@ export interface Key {
 /** One message that fits the chat's limits. */
 export interface Outgoing {
   text: Rich;
-  keyboard?: Key[][];
+  keyboard?: KeyboardButton[][];
   /** With a file, `text` is its caption. */
   file?: { name: string; bytes: Uint8Array };
   replyTo?: number;
-  /** Arrives without ringing. */
+  /** Arrives without a notification sound. */
   silent?: boolean;
   /** Shows work in progress, and will be removed. */
-  passing?: boolean;
+  live?: boolean;
 }
 
 /** A chat service: Telegram, or the terminal. A failed call rejects with a `ChatError`. */
 export interface Chat {
-  /** Tells one bot's updates and messages from another's. */
+  /** The bot's id. It keeps stored updates and messages apart when the token changes to another bot. */
   readonly id: string;
   /** The name after `@` in a command, once known. */
   readonly username: string | undefined;

@@ -1,5 +1,5 @@
 import { fingerprint } from '@citadel/paths';
-import type { Key } from '../chat/chat';
+import type { KeyboardButton } from '../chat/chat';
 import type { Database } from '../home/database';
 import { DAY_MS } from '../limits';
 import type { Action, Button } from './message';
@@ -8,7 +8,7 @@ import type { Action, Button } from './message';
 export class Buttons {
   constructor(private readonly db: Database) {}
 
-  draw({ action, ...key }: Button): Key {
+  register({ action, ...appearance }: Button): KeyboardButton {
     const data = fingerprint(action);
     this.db.run(
       `INSERT INTO buttons VALUES (?, ?, ?) ON CONFLICT (data)
@@ -17,7 +17,7 @@ export class Buttons {
       JSON.stringify(action),
       Date.now(),
     );
-    return { ...key, data };
+    return { ...appearance, data };
   }
 
   action(data: string): Action | undefined {

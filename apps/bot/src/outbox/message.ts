@@ -1,4 +1,4 @@
-import type { Key } from '../chat/chat';
+import type { KeyboardButton } from '../chat/chat';
 import type { Intent } from './intent';
 import type { Text } from '../text/rich';
 
@@ -8,7 +8,7 @@ export interface Action {
   intent: Intent;
 }
 
-export interface Button extends Omit<Key, 'data'> {
+export interface Button extends Omit<KeyboardButton, 'data'> {
   action: Action;
 }
 
@@ -40,7 +40,7 @@ export function button(
   project: { dir: string },
   label: string,
   intent: Intent,
-  style?: Key['style'],
+  style?: KeyboardButton['style'],
 ): Button {
   return { label, style, action: { project: project.dir, intent } };
 }

@@ -6,44 +6,46 @@ import type { Log } from '../home/log';
 import { toRich } from '../text/rich';
 import { split } from '../text/split';
 import { Buttons } from './buttons';
-import { Courier } from './courier';
-import { Letters, type Letter } from './letters';
+import type { ChatCall } from './chat-call';
+import { ChatSender, type SenderParts } from './chat-sender';
 import type { Message } from './message';
-import type { Post } from './post';
-import { Sent, type Cards } from './sent';
+import { PendingCalls } from './pending-calls';
+import { SentMessages, type WhichCards } from './sent-messages';
 
 const CAPTION_LIMIT = 1024;
-/** A parked letter that has failed this often is tried only hourly. */
+/** A parked call that has failed this often is tried only hourly. */
 const HOPELESS_AFTER = 30;
-/** At shutdown: for what waits to be sent, and then again for what is on its way. */
+/** How long a shutdown waits for pending calls, and then again for one that is in flight. */
 const FLUSH_MS = 1000;
 
 /** Everything for the owner passes through here: stored first, then sent until it has arrived. */
 export class Outbox {
   readonly buttons: Buttons;
-  readonly sent: Sent;
-  readonly #post: Post;
+  readonly sent: SentMessages;
+  readonly #parts: SenderParts;
   readonly #secrets: Secrets;
-  readonly #couriers = new Map<number, Courier>();
+  readonly #senders = new Map<number, ChatSender>();
   readonly #closing = new AbortController();
 
   constructor(parts: { chat: Chat; db: Database; log: Log; secrets: Secrets; ownerPlace: Place }) {
     this.buttons = new Buttons(parts.db);
-    this.sent = new Sent(parts.db, parts.chat.id);
+    this.sent = new SentMessages(parts.db, parts.chat.id);
     this.#secrets = parts.secrets;
-    this.#post = {
+    this.#parts = {
       ...parts,
-      letters: new Letters(parts.db),
+      pending: new PendingCalls(parts.db),
       sent: this.sent,
       closing: this.#closing.signal,
       alarm: (text) => this.alarm(text),
-      wake: (chatId) => this.#courier(chatId).wake(),
+      wake: (chatId) => this.#sender(chatId).wake(),
     };
   }
 
   /** Inside a transaction, the message is sent if and only if that transaction commits. */
   post(place: Place, message: Message): void {
-    this.#post.db.transaction(() => this.#store(place, message.slot, this.#cut(place, message)));
+    this.#parts.db.transaction(() =>
+      this.#store(place, message.slot, this.#toCalls(place, message)),
+    );
   }
 
   /** Tells the owner something that no message asked for. */
@@ -53,7 +55,7 @@ export class Outbox {
 
   /** Tells the owner of trouble with the outbox itself: at once, unstored, and perhaps in vain. */
   async alarm(text: string): Promise<boolean> {
-    const { chat, ownerPlace } = this.#post;
+    const { chat, ownerPlace } = this.#parts;
     const sending = chat.send(ownerPlace, { text: toRich(`⚠️ ${this.#secrets.redact(text)}`) });
     return sending.then(
       () => true,
@@ -62,32 +64,32 @@ export class Outbox {
   }
 
   /** Shows work in progress when the rate allowance permits, until `remove` takes it away. */
-  glimpse(place: Place, slot: string, render: () => Message, { draft = false } = {}): void {
-    const courier = this.#courier(place.chatId);
-    courier.glimpses.set({
+  showLive(place: Place, slot: string, render: () => Message, { draft = false } = {}): void {
+    const sender = this.#sender(place.chatId);
+    sender.live.set({
       place,
       slot,
       draft,
-      render: () => this.#cut(place, { ...render(), slot, silent: true })[0],
+      render: () => this.#toCalls(place, { ...render(), slot, silent: true })[0],
     });
-    courier.wake();
+    sender.wake();
   }
 
   remove(place: Place, slot: string): void {
-    this.#post.db.transaction(() => this.#store(place, slot, []));
+    this.#parts.db.transaction(() => this.#store(place, slot, []));
   }
 
-  /** Posts in one transaction, and never throws: on a full disk it waits, and its caller does not. */
+  /** Runs `post` in one transaction. On a full disk that is retried in the background, so it never throws. */
   whenThereIsRoom(post: () => void, then?: () => void): void {
-    const { db, log, closing } = this.#post;
+    const { db, log, closing } = this.#parts;
     db.commit(post, closing)
       .then(then)
       .catch((error: unknown) => closing.aborted || log.error(error));
   }
 
   /** Takes the buttons off cards that have arrived, once what they offered is decided. */
-  takeButtons(cards: Cards): void {
-    this.#post.db.transaction(() => {
+  takeButtons(cards: WhichCards): void {
+    this.#parts.db.transaction(() => {
       for (const { chatId, messageId } of this.sent.takeButtons(cards)) {
         const place = { chatId };
         this.#store(place, undefined, [{ place, piece: 0, buttonsOf: messageId }]);
@@ -95,29 +97,29 @@ export class Outbox {
     });
   }
 
-  /** Sends what is waiting, and gives what could not be delivered another try. */
+  /** Sends what is pending, and tries parked calls again: with `hopeless`, however often they failed. */
   resume({ hopeless = false } = {}): void {
-    this.#post.letters.unpark(hopeless ? undefined : HOPELESS_AFTER);
-    for (const chatId of this.#post.letters.chats()) this.#post.wake(chatId);
+    this.#parts.pending.unpark(hopeless ? undefined : HOPELESS_AFTER);
+    for (const chatId of this.#parts.pending.chats()) this.#parts.wake(chatId);
   }
 
   get ownerPlace(): Place {
-    return this.#post.ownerPlace;
+    return this.#parts.ownerPlace;
   }
 
   get busy(): boolean {
-    return [...this.#couriers.values()].some((courier) => courier.busy);
+    return [...this.#senders.values()].some((sender) => sender.busy);
   }
 
   get undelivered(): number {
-    return this.#post.letters.countParked();
+    return this.#parts.pending.countParked();
   }
 
   prune(before: number): void {
-    for (const table of [this.buttons, this.sent, this.#post.letters]) table.prune(before);
+    for (const table of [this.buttons, this.sent, this.#parts.pending]) table.prune(before);
   }
 
-  /** A call under way gets time to be acknowledged, or its message would be sent again. */
+  /** Waits for the answer to a call in flight, or its message would be sent again after a restart. */
   async close(): Promise<void> {
     await this.#settle();
     this.#closing.abort();
@@ -129,28 +131,32 @@ export class Outbox {
     while (this.busy && Date.now() < deadline) await sleep(10);
   }
 
-  #store(place: Place, slot: string | undefined, letters: Letter[]): void {
-    const courier = this.#courier(place.chatId);
-    const surplus: Letter[] = [];
+  /** What a slot held is replaced: its unsent calls are dropped, and pieces left over are removed. */
+  #store(place: Place, slot: string | undefined, calls: ChatCall[]): void {
+    const sender = this.#sender(place.chatId);
+    const removals: ChatCall[] = [];
     if (slot) {
-      this.#post.letters.deleteSlot(slot);
+      this.#parts.pending.deleteSlot(slot);
       const pieces = new Set(this.sent.inSlot(place.chatId, slot).map(({ piece }) => piece));
-      if (courier.glimpses.drop(slot)) pieces.add(0);
-      if (courier.carrying?.slot === slot) pieces.add(courier.carrying.piece);
-      for (const piece of pieces) if (piece >= letters.length) surplus.push({ place, slot, piece });
+      if (sender.live.drop(slot)) pieces.add(0);
+      if (sender.inFlight?.slot === slot) pieces.add(sender.inFlight.piece);
+      for (const piece of pieces) if (piece >= calls.length) removals.push({ place, slot, piece });
     }
-    for (const letter of [...letters, ...surplus]) this.#post.letters.add(letter);
-    courier.wake();
+    for (const call of [...calls, ...removals]) this.#parts.pending.add(call);
+    sender.wake();
   }
 
-  /** The first piece rings and answers the owner's message, and the last carries the buttons and the file. */
-  #cut(place: Place, { text, buttons, file, about, slot, replyTo, silent }: Message): Letter[] {
+  /** Cuts a message into pieces. The first notifies and is the reply; the last has the buttons and the file. */
+  #toCalls(
+    place: Place,
+    { text, buttons, file, about, slot, replyTo, silent }: Message,
+  ): ChatCall[] {
     const pieces = split(this.#secrets.redactRich(toRich(text)), file && CAPTION_LIMIT);
     if (file && !pieces.length) pieces.push(toRich(''));
     const keyboard = buttons
       ?.filter((row) => row.length)
       .map((row) =>
-        row.map((one) => this.buttons.draw({ ...one, label: this.#secrets.redact(one.label) })),
+        row.map((one) => this.buttons.register({ ...one, label: this.#secrets.redact(one.label) })),
       );
     const attached = file && { name: file.name, bytes: this.#secrets.redactBytes(file.bytes) };
     return pieces.map((text, piece) => ({
@@ -167,9 +173,9 @@ export class Outbox {
     }));
   }
 
-  #courier(chatId: number): Courier {
-    const courier = this.#couriers.get(chatId) ?? new Courier(this.#post, chatId);
-    this.#couriers.set(chatId, courier);
-    return courier;
+  #sender(chatId: number): ChatSender {
+    const sender = this.#senders.get(chatId) ?? new ChatSender(this.#parts, chatId);
+    this.#senders.set(chatId, sender);
+    return sender;
   }
 }

@@ -5,7 +5,7 @@ interface Window {
 }
 
 interface Rate {
-  /** Between two states of a glimpse, so that it moves evenly. */
+  /** Between two states of a live message, so that it moves evenly. */
   gapMs: number;
   windows: Window[];
 }
@@ -33,10 +33,10 @@ export const RATES = {
   unmetered: { gapMs: 50, windows: [] },
 } satisfies Record<string, Rate>;
 
-/** Counts the calls that draw on one allowance, and says when a glimpse may make the next. */
+/** Counts the calls that draw on one allowance, and says when a live message may make the next. */
 export class Pace {
-  /** Set by a flood limit. */
-  heldUntil = 0;
+  /** Set when Telegram answers that it is being called too often. */
+  blockedUntil = 0;
   #calls: number[] = [];
 
   constructor(private readonly rate: Rate) {}
@@ -46,11 +46,11 @@ export class Pace {
     this.#calls = [...this.#calls, now].slice(-kept);
   }
 
-  /** What has not been shown yet need not keep the gap: first words go out at once. */
+  /** The earliest time for the next call. A first state skips the gap, so that it shows at once. */
   freeAt({ first }: { first: boolean }): number {
     const { gapMs, windows } = this.rate;
     const limits = first ? windows : [...windows, { calls: 1, ms: gapMs }];
     const times = limits.map(({ calls, ms }) => (this.#calls.at(-calls) ?? -ms) + ms);
-    return Math.max(this.heldUntil, ...times);
+    return Math.max(this.blockedUntil, ...times);
   }
 }

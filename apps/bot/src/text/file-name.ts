@@ -1,4 +1,4 @@
-/** 60 letters fit any file system's 255 bytes. */
+/** At up to 4 bytes a letter, this fits a file system's limit of 255 bytes. */
 const MOST_LETTERS = 60;
 
 /**

@@ -3,33 +3,34 @@ import { join, styled, type Entity, type Rich } from './rich';
 
 const MAX_URL_LENGTH = 2048;
 
-/** The address, if Telegram takes it as a link and it names its host without disguise. */
+/** The address, if Telegram takes it as a link and no login in it hides its host. */
 export function webAddress(target: string): URL | undefined {
   if (!/^https?:\/\/[^\s/\\][^\s\\]*$/i.test(target) || !URL.canParse(target)) return undefined;
   const url = new URL(target);
-  const sound =
+  const isAcceptable =
     /^[a-z\d-]+(\.[a-z\d-]+)+$/.test(url.hostname) &&
     url.port !== '0' &&
     !url.username &&
     !url.password &&
     url.href.length <= MAX_URL_LENGTH;
-  return sound ? url : undefined;
+  return isAcceptable ? url : undefined;
 }
 
-/** A link where that is possible and honest; otherwise the label, and the target as text. */
+/** A link, unless Telegram would refuse it or its label could mislead. Then the target follows as text. */
 export function link(label: Rich, target: string): Rich {
   if (!label.text.trim()) return join([target]);
   if (!target || label.text === target) return label;
   const url = webAddress(target);
-  const read = label.text.normalize('NFKC').replace(/\p{Default_Ignorable_Code_Point}/gu, '');
-  if (!url || /:\/\/|www\./i.test(read)) return join([label, ` (${target})`]);
+  const asRead = label.text.normalize('NFKC').replace(/\p{Default_Ignorable_Code_Point}/gu, '');
+  if (!url || /:\/\/|www\./i.test(asRead)) return join([label, ` (${target})`]);
   const linked = styled(label, { type: 'text_link', url: url.href });
   // `README.md` and `bank.com` look alike, so both get the true host beside them.
-  const passesForHost = /[\p{L}\d][.。]\p{L}{2}|\d\.\d+\.\d+\.\d/u.test(read) && read !== url.host;
+  const passesForHost =
+    /[\p{L}\d][.。]\p{L}{2}|\d\.\d+\.\d+\.\d/u.test(asRead) && asRead !== url.host;
   return join([linked, passesForHost && ` (${url.host})`]);
 }
 
-/** Turns links into text, with each target after its label. `keep` spares some. */
+/** Turns links into text, with each target after its label. Those that `keep` accepts stay links. */
 export function spellOutLinks(text: Rich, keep: (url: string) => boolean = () => false): Rich {
   const entities: Entity[] = [];
   const changes = [];

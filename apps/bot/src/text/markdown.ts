@@ -3,9 +3,9 @@ import { blocks, codeBlock } from './render/blocks';
 import { sections } from './render/sections';
 import { join, type Part, type Rich, type Text } from './rich';
 
-/** More quotes and lists within each other than anyone means. */
+/** Quotes and lists nested this deep are slow to parse, and are shown as written. */
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){24}/m;
-/** The lexer fills every row of a table up to its full width, however short the row. */
+/** So is a table this wide: the lexer pads every row to the full width, however short the row. */
 const TOO_WIDE = /(?:\|[ \t:]*-+[ \t:]*){32}/;
 const MAX_INLINE_DEPTH = 8;
 

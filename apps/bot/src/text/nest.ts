@@ -20,7 +20,7 @@ export function nest({ text, entities }: Rich): Entity[] {
     const entity = { ...given, offset, length: end - offset };
     if (end <= offset || !parents.every((parent) => mayHold(parent, entity))) continue;
     if (isCode(entity)) {
-      // Styles stop before code and go on after it.
+      // Telegram allows no style on code, so each one around it is split in two.
       parents = parents.map((parent) => {
         if (isQuote(parent)) return parent;
         const rest = { ...parent, offset: end, length: endOf(parent) - end };

@@ -5,7 +5,7 @@ import { openTableHead } from './render/sections';
 import { lines, type Rich } from './rich';
 import { split } from './split';
 
-/** Both leave room for a heading in the same message. */
+/** Below Telegram's limits, to leave room for a heading in the same message. */
 const LIMIT = 3500;
 const MAX_ENTITIES = 90;
 /** How far before the cut to look for a table's head or a grapheme's start. */

@@ -10,7 +10,7 @@ const MAX_ENTITIES = 100;
 /** Telegram refuses about 9,500 characters of entity data, and does not say how it counts them. */
 const MAX_ENTITY_DATA = 8000;
 const ENTITY_OVERHEAD = 60;
-const SHOWS = /[^\s\p{Default_Ignorable_Code_Point}\u2800\ufffc]/u;
+const VISIBLE = /[^\s\p{Default_Ignorable_Code_Point}\u2800\ufffc]/u;
 
 /** Pieces of at most `limit` UTF-16 units that Telegram takes as they are. None for a blank text. */
 export function split(source: Rich, limit = 4096): Rich[] {
@@ -25,7 +25,7 @@ export function split(source: Rich, limit = 4096): Rich[] {
     const end = pieceEnd(text, candidates, start, limit);
     const inside = candidates.filter(({ offset }) => offset < end);
     const piece = trimmed(text, inside, start, end);
-    if (SHOWS.test(piece.text)) pieces.push(piece);
+    if (VISIBLE.test(piece.text)) pieces.push(piece);
     next += inside.length - open.length;
     open = inside.filter((entity) => endOf(entity) > end);
     start = end;
@@ -40,9 +40,9 @@ export function plain(text: Rich): Rich {
 
 function pieceEnd(text: string, entities: Entity[], start: number, limit: number): number {
   const room = Math.min(start + limit, firstTooMany(entities)?.offset ?? Infinity);
-  // Two units hold any code point, so that every piece moves on.
+  // At least two units, which hold any code point, so that no piece is empty.
   const end = bestCut(text, start, Math.max(room, start + 2));
-  const severed = entities.find(
+  const cutInTwo = entities.find(
     (entity) =>
       !isQuote(entity) &&
       entity.length <= limit &&
@@ -50,7 +50,7 @@ function pieceEnd(text: string, entities: Entity[], start: number, limit: number
       entity.offset < end &&
       endOf(entity) > end,
   );
-  return severed ? graphemeCut(text, start, severed.offset) : end;
+  return cutInTwo ? graphemeCut(text, start, cutInTwo.offset) : end;
 }
 
 function firstTooMany(entities: Entity[]): Entity | undefined {

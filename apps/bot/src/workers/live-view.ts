@@ -1,10 +1,11 @@
 import { oneLine } from '@citadel/plain-text';
-import type { Place } from '../chat/chat';
-import { duration } from '../text/units';
+import type { Chat, Place } from '../chat/chat';
+import type { Secrets } from '../home/secrets';
 import type { About, Button } from '../outbox/message';
-import type { Services } from '../services';
+import type { Outbox } from '../outbox/outbox';
 import { preview } from '../text/preview';
 import { lines, rich, type Rich } from '../text/rich';
+import { duration } from '../text/units';
 
 /** An answer that is whole by then needs no preview. */
 const FIRST_WORDS_MS = 40;
@@ -12,6 +13,12 @@ const TYPING_MS = 300;
 /** Work shorter than this gets no progress message, which would only delay its answer. */
 const PROGRESS_MS = { quiet: 2500, streaming: 10_000 };
 const STEPS_SHOWN = 4;
+
+export interface LiveViewParts {
+  chat: Chat;
+  outbox: Outbox;
+  secrets: Secrets;
+}
 
 export interface View {
   place: Place;
@@ -34,15 +41,15 @@ export class LiveView {
   #closed = false;
 
   constructor(
-    private readonly services: Pick<Services, 'chat' | 'outbox' | 'secrets'>,
+    private readonly parts: LiveViewParts,
     private readonly view: View,
   ) {
-    this.#after(TYPING_MS, () => void services.chat.typing(view.place));
+    this.#after(TYPING_MS, () => void parts.chat.typing(view.place));
     this.#after(PROGRESS_MS.quiet, () => this.#tick());
   }
 
   /** Takes away whatever a view in this slot has shown, also before a restart. */
-  static clear({ outbox }: Pick<Services, 'outbox'>, place: Place, slot: string): void {
+  static clear({ outbox }: { outbox: Outbox }, place: Place, slot: string): void {
     for (const part of ['answer', 'progress']) {
       outbox.whenThereIsRoom(() => outbox.remove(place, `${slot}:${part}`));
     }
@@ -81,7 +88,7 @@ export class LiveView {
     this.#closed = true;
     for (const timer of this.#timers) clearTimeout(timer);
     if (this.#previewing === 'yes' || this.#progressing) {
-      LiveView.clear(this.services, this.view.place, this.view.slot);
+      LiveView.clear(this.parts, this.view.place, this.view.slot);
     }
   }
 
@@ -98,19 +105,19 @@ export class LiveView {
     const answer = this.#answer;
     this.#previewing = 'yes';
     if (this.#closed || !answer.trim()) return;
-    const { outbox, secrets } = this.services;
+    const { outbox, secrets } = this.parts;
     const render = () => ({
       text: lines(heading, preview(secrets.redactUnfinished(answer))),
       about,
     });
-    outbox.glimpse(place, `${slot}:answer`, render, { draft: true });
+    outbox.showLive(place, `${slot}:answer`, render, { draft: true });
   }
 
   #showProgress(): void {
     const { place, slot, heading, about, stop } = this.view;
     if (this.#closed) return;
     this.#progressing = true;
-    this.services.outbox.glimpse(place, `${slot}:progress`, () => ({
+    this.parts.outbox.showLive(place, `${slot}:progress`, () => ({
       text: lines(
         rich`${heading} · ${duration(Date.now() - this.#startedAt)}`,
         ...this.#steps.slice(0, -1).map((step) => `› ${step}`),

@@ -116,7 +116,7 @@ test('progress that was shown on a full disk is still taken away', async () => {
   let refusals = 0;
   db.onCannotStore = () => refusals++;
   const makeRoom = fillDisk(db);
-  outbox.glimpse(place, 'progress', () => ({ text: 'Thinking' }));
+  outbox.showLive(place, 'progress', () => ({ text: 'Thinking' }));
   await until(() => refusals > 0);
   makeRoom();
   outbox.remove(place, 'progress');
@@ -126,7 +126,7 @@ test('progress that was shown on a full disk is still taken away', async () => {
 
 test('a view that ends on a full disk troubles nobody, and is cleared once there is room', async () => {
   const { telegram, db, outbox, place, arrived } = await openOutbox();
-  outbox.glimpse(place, 'progress', () => ({ text: 'Working' }));
+  outbox.showLive(place, 'progress', () => ({ text: 'Working' }));
   await arrived();
   const makeRoom = fillDisk(db);
   outbox.whenThereIsRoom(() => outbox.remove(place, 'progress'));

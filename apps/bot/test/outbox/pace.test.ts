@@ -7,7 +7,7 @@ test.each([
   ['group', 5, 5000],
   ['group', 20, 60_000],
 ] as const)(
-  '%s glimpses leave room for the answer in an allowance of %d in %d ms',
+  '%s live messages leave room for the answer in an allowance of %d in %d ms',
   (kind, calls, ms) => {
     for (const first of [true, false]) {
       const pace = new Pace(RATES[kind]);
@@ -28,6 +28,6 @@ test('first words do not wait for the gap after a message, but do for a flood li
   const pace = new Pace(RATES.group);
   pace.spend(1000);
   expect([pace.freeAt({ first: true }), pace.freeAt({ first: false })]).toEqual([0, 4600]);
-  pace.heldUntil = 9000;
+  pace.blockedUntil = 9000;
   expect(pace.freeAt({ first: true })).toBe(9000);
 });

@@ -1,10 +1,10 @@
 import type { MessageEntity } from 'node-telegram-bot-api';
 
 const COMMAND = /^\s*\/\w+(?=[\s:@]|$)/;
-/** The commands that go on in prose, up to where it starts. */
+/** A command that takes free text, with its id if it has one: all that stands before that text. */
 const BEFORE_PROSE = /^\s*\/(?:[cd](?:@\w+)?|(?:w|reject)(?:@\w+)?[\s:]+\S+)(?=\s)/i;
 
-/** What the apps turn into a style, also where it is code: `__init__.py`, `a || b || c`. */
+/** Marks that the apps turn into a style, even in what was meant as code: `__init__.py`, `a || b || c`. */
 const MARKS: Partial<Record<string, string>> = {
   bold: '**',
   italic: '__',

@@ -8,8 +8,8 @@ const BAD_REQUESTS: [RegExp, ChatFault][] = [
   [/^(message thread not found|TOPIC_(CLOSED|DELETED|ID_INVALID))/, 'topic-gone'],
 ];
 
-/** These pass once the set-up is mended, so a message that meets one must be kept. */
-const MENDABLE = [401, 408, 409];
+/** A wrong token, a timeout or a conflict can go away, so the message is kept and tried again. */
+const TEMPORARY = [401, 408, 409];
 
 /** An answer in which Telegram says no. */
 export class TelegramRefusal extends ChatError {
@@ -26,7 +26,7 @@ export class TelegramRefusal extends ChatError {
 
 function faultOf(status: number, reason: string): ChatFault {
   if (status === 429) return 'flood';
-  if (status >= 500 || MENDABLE.includes(status)) return 'unavailable';
+  if (status >= 500 || TEMPORARY.includes(status)) return 'unavailable';
   return BAD_REQUESTS.find(([pattern]) => pattern.test(reason))?.[1] ?? 'refused';
 }
 
@@ -34,7 +34,7 @@ export function isRefusal(error: unknown, status: number, reason = /^/): boolean
   return error instanceof TelegramRefusal && error.status === status && reason.test(error.reason);
 }
 
-/** Keeps only words from the client's error, whose other fields and causes can hold the token. */
+/** Takes only the message from the client's error, since its other fields can hold the token. */
 export function toChatError(error: unknown, token: string): ChatError {
   const redact = (text: string) => text.replaceAll(token.replace(/^\d+:/, ''), '[secret]');
   if (error instanceof TelegramApiError && error.errorCode && error.description) {

@@ -48,7 +48,7 @@ function envelopeOf(message: Message) {
 
 function placeOf(message: Message): Place {
   const chatId = message.chat.id;
-  // A chain of replies has a thread id too.
+  // A chain of replies in a group has a thread id too, but is no topic.
   return message.is_topic_message ? { chatId, topicId: message.message_thread_id } : { chatId };
 }
 

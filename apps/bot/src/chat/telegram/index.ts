@@ -1,7 +1,7 @@
 import type { Chat } from '../chat';
 import { createClient, type TelegramAccess } from './client';
 import { isRefusal } from './failure';
-import type { TelegramLog } from './health';
+import type { TelegramLog } from './poll-health';
 import { address, edit, send } from './outgoing';
 import { poll } from './poll';
 
@@ -24,7 +24,7 @@ export function createTelegramChat(options: TelegramAccess & { log: TelegramLog 
       return username;
     },
     listen: (store, signal) =>
-      poll(client, { log, store, signal, introduce: (name) => (username = name) }),
+      poll(client, { log, store, signal, onUsername: (name) => (username = name) }),
     send: (place, message) => send(client, place, message),
     edit: (place, messageId, message) => edit(client, place, messageId, message),
     download: client.download,

@@ -4,7 +4,7 @@ import type { Update } from '../chat';
 import { tokenRefused } from './bot-info';
 import type { Client } from './client';
 import { isRefusal } from './failure';
-import { Health, type TelegramLog } from './health';
+import { PollHealth, type TelegramLog } from './poll-health';
 import { toIncoming, UPDATE_KINDS } from './incoming';
 
 const WAIT_SECONDS = 25;
@@ -12,31 +12,31 @@ const WAIT_SECONDS = 25;
 interface Listener {
   log: TelegramLog;
   /** Called once, before the first batch. */
-  introduce: (username: string | undefined) => void;
+  onUsername: (username: string | undefined) => void;
   store: (updates: Update[]) => void;
   signal: AbortSignal;
 }
 
 /** Polls until the signal aborts. Only a refused token ends it sooner. */
 export async function poll({ call, clockAheadMs }: Client, listener: Listener): Promise<void> {
-  const { log, introduce, store, signal } = listener;
-  const health = new Health(log);
-  let introduced = false;
+  const { log, onUsername, store, signal } = listener;
+  const health = new PollHealth(log);
+  let knowsUsername = false;
   let offset: number | undefined;
 
   async function takeBatch(): Promise<void> {
-    if (!introduced) introduce(await call(async (api) => (await api.getMe(signal)).username));
-    introduced = true;
-    const timeout = health.wantsProbe ? 0 : WAIT_SECONDS;
+    if (!knowsUsername) onUsername(await call(async (api) => (await api.getMe(signal)).username));
+    knowsUsername = true;
+    const timeout = health.wantsQuickPoll ? 0 : WAIT_SECONDS;
     const params = { offset, timeout, allowed_updates: UPDATE_KINDS };
     const batch = await call((api) => api.getUpdates(params, signal));
     const updates = batch.flatMap((update) => read(update, clockAheadMs(), log));
     if (updates.length > 0) store(updates);
-    // Ids can start anew at a lower number, so no offset outlives the call that confirms it.
+    // Ids can start anew at a lower number, so the offset comes from the latest batch alone.
     const last = batch.at(-1);
     offset = last && last.update_id + 1;
     health.succeeded(batch.length);
-    // What the updates set off goes first, and the next call is made while a worker thinks.
+    // Lets these updates be handled first, so that the next poll does not delay a worker.
     await nextTurn();
   }
 
@@ -53,7 +53,7 @@ export async function poll({ call, clockAheadMs }: Client, listener: Listener): 
 function read(update: TelegramUpdate, clockAheadMs: number, log: TelegramLog): Update[] {
   try {
     const incoming = toIncoming(update);
-    // Or a wrong clock would make every order look old, or none.
+    // A message's age is judged by this machine's clock, which may differ from Telegram's.
     if (incoming?.kind === 'message') incoming.sentAt += clockAheadMs;
     return incoming ? [{ id: update.update_id, incoming }] : [];
   } catch (error) {

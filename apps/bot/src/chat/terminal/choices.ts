@@ -1,7 +1,7 @@
-import type { Key } from '../chat';
+import type { KeyboardButton } from '../chat';
 
 /** A button, as the terminal offers it. */
-export interface Choice extends Key {
+export interface Choice extends KeyboardButton {
   number: number;
   messageId: number;
 }
@@ -17,13 +17,13 @@ export class Choices {
   }
 
   /** Sets a message's buttons. One that is unchanged keeps its number. */
-  offer(messageId: number, keyboard: Key[][] = []): Choice[][] {
+  offer(messageId: number, keyboard: KeyboardButton[][] = []): Choice[][] {
     const earlier = this.#byMessage.get(messageId) ?? [];
     const rows = keyboard.map((row) =>
       row.map(
-        (key) =>
-          earlier.find(({ data, label }) => data === key.data && label === key.label) ?? {
-            ...key,
+        (button) =>
+          earlier.find(({ data, label }) => data === button.data && label === button.label) ?? {
+            ...button,
             messageId,
             number: ++this.#count,
           },

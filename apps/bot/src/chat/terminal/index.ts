@@ -4,7 +4,7 @@ import type { Chat, Incoming, Outgoing, Place, Update } from '../chat';
 import { ChatError } from '../chat-error';
 import { Choices } from './choices';
 import { menu, paint } from './paint';
-import { save } from './save';
+import { saveFile } from './save-file';
 import { Screen } from './screen';
 import { hasColour, type Input, type Output } from './streams';
 
@@ -13,7 +13,7 @@ export const TERMINAL_OWNER = 1;
 
 const FROM_OWNER = { place: { chatId: TERMINAL_OWNER }, senderId: TERMINAL_OWNER };
 const REMEMBERED_MESSAGES = 200;
-/** As in Claude Code. */
+/** The words that also end Claude Code. */
 const QUIT = /^\s*\/(exit|quit)\s*$/i;
 
 export interface TerminalOptions {
@@ -41,8 +41,8 @@ function nextId(): number {
   return lastId;
 }
 
-/** Of a message that only grew since it was printed: its heading, and what was added. */
-function newsIn(text: Rich, printed = ''): Rich {
+/** If a message only grew since it was printed, its heading and the new part. Otherwise all of it. */
+function addedPart(text: Rich, printed = ''): Rich {
   const headingEnd = printed.indexOf('\n');
   if (headingEnd < 0 || !`${text.text}\n\n`.startsWith(`${printed}\n\n`)) return text;
   const end = Math.min(printed.length + 1, text.text.length);
@@ -98,31 +98,33 @@ class TerminalChat implements Terminal {
   }
 
   async send(place: Place, message: Outgoing): Promise<number> {
-    const { text, keyboard, file, passing } = message;
-    const saved = file && rich`📎 ${code(await save(file.name, file.bytes))}`;
+    const { text, keyboard, file, live } = message;
+    const saved = file && rich`📎 ${code(await saveFile(file.name, file.bytes))}`;
     const id = nextId();
-    if (passing) await this.edit(place, id, message);
+    if (live) await this.edit(place, id, message);
     else {
-      this.#screen.draft('');
+      this.#screen.showDraft('');
       this.#show(id, lines(text, saved), menu(this.#choices.offer(id, keyboard)));
     }
     return id;
   }
 
-  edit(_place: Place, id: number, { text, keyboard, silent, passing }: Outgoing): Promise<void> {
+  edit(_place: Place, id: number, { text, keyboard, silent, live }: Outgoing): Promise<void> {
     const countBefore = this.#choices.count;
     const choices = menu(this.#choices.offer(id, keyboard));
     const offersMore = this.#choices.count > countBefore;
-    const isNews = (!silent || this.#pressed === id) && this.#shown.get(id) !== text.text;
+    const isWorthPrinting = (!silent || this.#pressed === id) && this.#shown.get(id) !== text.text;
     if (this.#pressed === id) this.#pressed = undefined;
-    if (passing && this.#screen.hasPrompt) this.#screen.pass(id, this.#paint(lines(text, choices)));
-    else if (offersMore || isNews || this.#screen.holds(id)) this.#show(id, text, choices);
+    if (live && this.#screen.hasPrompt)
+      this.#screen.showLive(id, this.#paint(lines(text, choices)));
+    else if (offersMore || isWorthPrinting || this.#screen.canRedraw(id))
+      this.#show(id, text, choices);
     return Promise.resolve();
   }
 
-  /** True on a pipe too, which shows no draft: the edits sent in its stead would flood it. */
+  /** A pipe shows no draft, but gives true too: on false, the outbox would send a flood of edits. */
   draft(_place: Place, _draftId: number, text: Rich): Promise<boolean> {
-    this.#screen.draft(this.#paint(text));
+    this.#screen.showDraft(this.#paint(text));
     return Promise.resolve(true);
   }
 
@@ -141,7 +143,7 @@ class TerminalChat implements Terminal {
     return Promise.reject(new ChatError('refused', 'The terminal chat takes no attachments.'));
   }
 
-  aside = (write: () => void) => this.#screen.aside(write);
+  aside = (write: () => void) => this.#screen.printAbovePrompt(write);
   typing = () => Promise.resolve();
   acknowledge = () => Promise.resolve();
   setMenu = () => Promise.resolve();
@@ -171,11 +173,11 @@ class TerminalChat implements Terminal {
   }
 
   #show(id: number, text: Rich, choices?: Rich): void {
-    const news = this.#screen.holds(id) ? text : newsIn(text, this.#shown.get(id));
+    const unseen = this.#screen.canRedraw(id) ? text : addedPart(text, this.#shown.get(id));
     this.#shown.set(id, text.text);
     const [oldest = id] = this.#shown.keys();
     if (this.#shown.size > REMEMBERED_MESSAGES) this.#shown.delete(oldest);
-    this.#screen.show(id, this.#paint(lines(news, choices)));
+    this.#screen.show(id, this.#paint(lines(unseen, choices)));
   }
 
   #paint(text: Rich): string {

@@ -6,17 +6,17 @@ import type { Input, Output } from './streams';
 const MARK_PASTES = '\x1b[?2004h';
 const UNMARK_PASTES = '\x1b[?2004l';
 
-/** What goes above the line being typed: `settled` for good, `live` until the next drawing. */
+/** What goes above the line being typed: `permanent` stays, and `redrawn` lasts until the next drawing. */
 export interface Frame {
-  settled: string;
-  live: string;
+  permanent: string;
+  redrawn: string;
 }
 
 interface Handlers {
-  /** `live` must fit in `rows`, since what scrolls off the top is out of the cursor's reach. */
+  /** `redrawn` must fit in `rows`, since what scrolls off the top is out of the cursor's reach. */
   frame: (rows: number, columns: number) => Frame;
-  /** A line was entered. Returns what goes above it for good. */
-  settle: () => string;
+  /** Called when a line is entered. Gives the text to print above it permanently. */
+  finishLast: () => string;
   onText: (text: string) => void;
   onInterrupt: () => void;
   onClose: () => void;
@@ -31,7 +31,7 @@ export class Prompt {
   readonly #output: Output;
   readonly #handlers: Handlers;
   /** Lines of a paste, which wait for the Enter that ends it. */
-  #pending: string[] = [];
+  #pastedLines: string[] = [];
   #pasting = false;
 
   constructor(input: Input, output: Output, handlers: Handlers) {
@@ -59,22 +59,22 @@ export class Prompt {
         this.#erase(this.#readline.getCursorPos().rows);
         unmarkPastes();
         this.#readline.setPrompt('');
-        this.#pending = [];
+        this.#pastedLines = [];
         handlers.onClose();
       });
     start();
   }
 
-  /** Prints `settled` for good, and draws the rest again below it. */
-  draw(settled = ''): void {
+  /** Prints `permanent`, and draws the rest again below it. */
+  draw(permanent = ''): void {
     this.#erase(this.#readline.getCursorPos().rows);
-    this.#redraw(settled);
+    this.#redraw(permanent);
   }
 
-  /** Prints `settled` for good, lets `write` print below it, and draws the rest again. */
-  aside(settled: string, write: () => void): void {
+  /** Prints `permanent`, lets `write` print below it, and draws the rest again. */
+  printAbove(permanent: string, write: () => void): void {
     this.#erase(this.#readline.getCursorPos().rows);
-    this.#output.write(settled);
+    this.#output.write(permanent);
     write();
     this.#redraw('');
   }
@@ -89,7 +89,7 @@ export class Prompt {
     clearScreenDown(this.#output);
   }
 
-  /** Whether the line being typed is about to push live text off the screen. */
+  /** Whether the line being typed is about to push the redrawn text off the screen. */
   #isCrowded(): boolean {
     if (!this.#readline.getPrompt().includes('\n')) return false;
     return this.#readline.getCursorPos().rows >= this.#rows - 2;
@@ -103,11 +103,11 @@ export class Prompt {
   #redraw(earlier: string): void {
     const columns = this.#output.columns || 80;
     const room = this.#rows - height(`> ${this.#readline.line}`, columns) - 1;
-    const { settled, live } = this.#handlers.frame(room, columns);
-    this.#output.write(earlier + settled);
-    // Or readline would erase again, and take the settled text with it.
+    const { permanent, redrawn } = this.#handlers.frame(room, columns);
+    this.#output.write(earlier + permanent);
+    // Otherwise readline would erase its earlier rows, which now hold the permanent text.
     this.#readline.prevRows = 0;
-    this.#readline.setPrompt(live + (this.#pending.length > 0 ? '… ' : '> '));
+    this.#readline.setPrompt(redrawn + (this.#pastedLines.length > 0 ? '… ' : '> '));
     this.#readline.prompt(true);
   }
 
@@ -115,27 +115,27 @@ export class Prompt {
     const prompt = this.#readline.getPrompt();
     this.#readline.setPrompt(prompt + line);
     this.#erase(this.#readline.getCursorPos().rows + 1);
-    this.#pending.push(line);
-    this.#redraw(`${this.#handlers.settle()}${prompt.slice(-2)}${line}\n`);
+    this.#pastedLines.push(line);
+    this.#redraw(`${this.#handlers.finishLast()}${prompt.slice(-2)}${line}\n`);
     // A terminal that does not mark a paste still delivers its lines in one go.
     if (!this.#pasting) setImmediate(() => this.#submit());
   }
 
   #submit(): void {
-    if (this.#pending.length === 0 || this.#pasting || this.#readline.line) return;
-    const text = this.#pending.splice(0).join('\n');
+    if (this.#pastedLines.length === 0 || this.#pasting || this.#readline.line) return;
+    const text = this.#pastedLines.splice(0).join('\n');
     this.draw(text.trim() ? '\n' : '');
     this.#handlers.onText(text);
   }
 
-  /** Ctrl-C is also the only way to take back a paste. */
+  /** Ctrl-C drops a paste that has not been sent. With no such paste, it is passed on. */
   #interrupt(): void {
     this.#pasting = false;
-    if (this.#pending.length === 0) {
+    if (this.#pastedLines.length === 0) {
       this.#handlers.onInterrupt();
       return;
     }
-    this.#pending = [];
+    this.#pastedLines = [];
     this.#readline.write(null, { ctrl: true, name: 'e' });
     this.#readline.write(null, { ctrl: true, name: 'u' });
     this.draw('Not sent.\n\n');

@@ -3,7 +3,7 @@ import { height, lastRows } from './fit';
 import { Prompt, type Frame } from './prompt';
 import { isInteractive, type Input, type Output } from './streams';
 
-/** As in Telegram, so that the draft of a run that died does not stay. */
+/** A draft expires, as in Telegram, so that one whose run has died does not stay. */
 const DRAFT_MS = 30_000;
 
 /** Shows messages and reads lines. At a prompt, the last message and work in progress can change. */
@@ -13,7 +13,7 @@ export class Screen {
   #prompt: Prompt | undefined;
   #last: { id: number; text: string } | undefined;
   #draft = '';
-  readonly #passing = new Map<number, string>();
+  readonly #live = new Map<number, string>();
   #expiry: NodeJS.Timeout | undefined;
 
   constructor(input: Input, output: Output) {
@@ -31,12 +31,12 @@ export class Screen {
     }
     this.#prompt = new Prompt(this.#input, this.#output, {
       frame: (rows, columns) => this.#frame(rows, columns),
-      settle: () => this.#settle(),
+      finishLast: () => this.#finishLast(),
       onText,
       onInterrupt,
       onClose: () => {
         this.#prompt = undefined;
-        this.#output.write(this.#settle());
+        this.#output.write(this.#finishLast());
         onEnd();
       },
     });
@@ -47,55 +47,56 @@ export class Screen {
     return this.#prompt !== undefined;
   }
 
-  aside(write: () => void): void {
-    if (this.#prompt) this.#prompt.aside(this.#settle(), write);
+  printAbovePrompt(write: () => void): void {
+    if (this.#prompt) this.#prompt.printAbove(this.#finishLast(), write);
     else write();
   }
 
   /** Keeps a message just above the prompt until it is erased, so that it leaves no trace. */
-  pass(id: number, text: string): void {
-    this.#passing.set(id, text);
+  showLive(id: number, text: string): void {
+    this.#live.set(id, text);
     this.#prompt?.draw();
   }
 
   /** Whether a message can still be redrawn or erased. */
-  holds(id: number): boolean {
+  canRedraw(id: number): boolean {
     return this.#last?.id === id;
   }
 
-  /** Shows a message below the others, or in its own place if the screen still holds it. */
+  /** Shows a message below the others, or in its own place if it can still be redrawn. */
   show(id: number, text: string): void {
-    const earlier = this.holds(id) ? '' : this.#settle();
+    const earlier = this.canRedraw(id) ? '' : this.#finishLast();
     this.#last = { id, text: `${text}\n\n` };
     if (this.#prompt) this.#prompt.draw(earlier);
-    else this.#output.write(this.#settle());
+    else this.#output.write(this.#finishLast());
   }
 
   erase(id: number): void {
-    if (this.holds(id)) this.#last = undefined;
-    else if (!this.#passing.delete(id)) return;
+    if (this.canRedraw(id)) this.#last = undefined;
+    else if (!this.#live.delete(id)) return;
     this.#prompt?.draw();
   }
 
   /** Shows an unfinished answer below the messages. An empty text clears it. */
-  draft(text: string): void {
+  showDraft(text: string): void {
     clearTimeout(this.#expiry);
     if (!this.#prompt || (!text && !this.#draft)) return;
     this.#draft = text;
-    if (text) this.#expiry = setTimeout(() => this.draft(''), DRAFT_MS).unref();
+    if (text) this.#expiry = setTimeout(() => this.showDraft(''), DRAFT_MS).unref();
     this.#prompt.draw();
   }
 
   /** A short message stays in view above a long draft, and progress below it. */
   #frame(rows: number, columns: number): Frame {
     const lastHeight = () => height(this.#last?.text ?? '', columns);
-    const work = [this.#draft, ...this.#passing.values()].filter(Boolean).join('\n\n');
-    const settled = lastHeight() > (work ? rows * 0.6 : rows) ? this.#settle() : '';
+    const work = [this.#draft, ...this.#live.values()].filter(Boolean).join('\n\n');
+    const permanent = lastHeight() > (work ? rows * 0.6 : rows) ? this.#finishLast() : '';
     const draft = lastRows(work, rows - lastHeight(), columns);
-    return { settled, live: `${this.#last?.text ?? ''}${draft && `${draft}\n\n`}` };
+    return { permanent, redrawn: `${this.#last?.text ?? ''}${draft && `${draft}\n\n`}` };
   }
 
-  #settle(): string {
+  /** Gives the last message for printing permanently. From then on it cannot be redrawn. */
+  #finishLast(): string {
     const text = this.#last?.text ?? '';
     this.#last = undefined;
     return text;

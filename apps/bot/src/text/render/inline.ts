@@ -21,14 +21,14 @@ function span(token: MarkedToken, before: string): Text {
     case 'image': {
       // Telegram finds bare addresses by itself, and the brackets of `Name <a@b.example>` stay.
       if (!/^!?\[/.test(token.raw)) return token.raw;
-      // `handlers[name](event)` is code.
+      // `handlers[name](event)` looks like a link, but is code.
       if (/\w$/.test(before) && !token.href.includes('/')) return token.raw;
-      // A reference repeats its target at every use, and its definition is shown anyway.
+      // A reference link would repeat its long target at every use. Its definition is shown anyway.
       if (`${token.href}${token.title ?? ''}`.length > token.raw.length + 200) return token.raw;
       return join([link(inline(token.tokens), token.href), token.title && ` (${token.title})`]);
     }
     case 'escape':
-      // Elsewhere a backslash is more likely part of a Windows path or a pattern.
+      // Only a Markdown mark is unescaped. Any other backslash is likely part of a path or a pattern.
       return /[*_`[\]<>#|~]/.test(token.text) || /^\d+$/.test(before) ? token.text : token.raw;
     case 'br':
       return '\n';

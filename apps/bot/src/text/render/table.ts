@@ -10,7 +10,7 @@ const ONE_COLUMN_EACH = /^[ -~\u00a0-\u02ff\u0370-\u0482\u2010-\u2027]*$/;
 /** A grid where one fits a phone, and otherwise a short record for each row. */
 export function table(token: Tokens.Table): Rich {
   const header = token.header.map((cell) => inline(cell.tokens));
-  // Records repeat the labels, so very long ones would bury the values.
+  // Each record repeats the column headings, so very long ones would bury the values.
   if (hasExtraCells(token) || header.some(({ text }) => text.length > MAX_LABEL_LENGTH))
     return pre(token.raw.trimEnd());
   const rows = token.rows.map((row) => row.map((cell) => inline(cell.tokens)));

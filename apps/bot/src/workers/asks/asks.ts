@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Key, Place } from '../../chat/chat';
+import type { KeyboardButton, Place } from '../../chat/chat';
 import { Note } from '../../home/note';
 import { button, type About } from '../../outbox/message';
 import type { Services } from '../../services';
@@ -10,7 +10,7 @@ export interface Ask {
   about: About;
   text: Rich;
   /** Rows of buttons. */
-  choices: (Omit<Key, 'data'> & { value: string })[][];
+  choices: (Omit<KeyboardButton, 'data'> & { value: string })[][];
   /** A typed message answers it too. */
   takesText?: boolean;
   timeoutMs?: number;

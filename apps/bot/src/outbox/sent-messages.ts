@@ -1,18 +1,18 @@
 import type { Database } from '../home/database';
-import type { Letter } from './letters';
+import type { ChatCall } from './chat-call';
 import type { About } from './message';
 
 /** The messages in a slot, or the cards of a spec and of its job. */
-export type Cards = { slot: string } | { project: string; specId: string };
+export type WhichCards = { slot: string } | { project: string; specId: string };
 
-/** What the bot remembers of the messages that arrived. */
-export class Sent {
+/** The messages that have arrived in the chat: their slots, and what each is about. */
+export class SentMessages {
   constructor(
     private readonly db: Database,
     private readonly bot: string,
   ) {}
 
-  record({ place, slot, piece, about, outgoing }: Letter, messageId: number): void {
+  record({ place, slot, piece, about, outgoing }: ChatCall, messageId: number): void {
     if (!slot && !about) return;
     this.db.run(
       'INSERT OR REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
@@ -29,8 +29,8 @@ export class Sent {
   }
 
   /** Gives those of the cards that still have buttons, and notes that they no longer do. */
-  takeButtons(cards: Cards): { chatId: number; messageId: number }[] {
-    // A job's progress and questions stand in slots, and look after their own buttons.
+  takeButtons(cards: WhichCards): { chatId: number; messageId: number }[] {
+    // A spec's cards exclude messages in slots, such as a job's questions, whose buttons still work.
     const [which, ...values] =
       'slot' in cards
         ? ['INDEXED BY sent_by_slot WHERE slot = ?', cards.slot]
@@ -55,7 +55,7 @@ export class Sent {
     this.db.run(sql, this.bot, chatId, messageId);
   }
 
-  /** The messages that stand in a slot. */
+  /** The messages now in a slot, one for each piece. */
   inSlot(chatId: number, slot: string): { piece: number; messageId: number }[] {
     return this.db.all(
       `SELECT piece, message_id AS messageId FROM sent INDEXED BY sent_by_slot

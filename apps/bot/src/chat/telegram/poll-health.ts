@@ -10,7 +10,7 @@ export interface TelegramLog {
 const ADVICE = {
   webhook:
     'This bot has a webhook, so Telegram sends its messages elsewhere. Remove it with the Bot API method deleteWebhook, or give Citadel a bot of its own.',
-  rival:
+  otherPoller:
     "Another program is polling with this bot's token, and may take messages that are meant for Citadel. Stop it, or revoke the token at @BotFather.",
 };
 
@@ -18,19 +18,19 @@ type Trouble = keyof typeof ADVICE | 'telegram' | 'store';
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 10_000;
-const RIVAL_GONE_MS = 60_000;
+const OTHER_POLLER_GONE_MS = 60_000;
 
 /** Says once what is wrong with polling, and once that it is well again. */
-export class Health {
+export class PollHealth {
   readonly #troubles = new Set<Trouble>();
   #failures = 0;
   #failedAt = 0;
 
   constructor(private readonly log: TelegramLog) {}
 
-  /** Whether a poll that does not wait would show that the trouble is over. */
-  get wantsProbe(): boolean {
-    return this.#troubles.size > 0 && !this.#troubles.has('rival');
+  /** After a failure, a poll that returns at once shows soonest that the trouble is over. */
+  get wantsQuickPoll(): boolean {
+    return this.#troubles.size > 0 && !this.#troubles.has('otherPoller');
   }
 
   /** Gives the time to pause before the next try. */
@@ -46,16 +46,16 @@ export class Health {
   succeeded(updates: number): void {
     this.#failures = 0;
     if (this.#troubles.size === 0) return;
-    // Two pollers both get updates. Only an undisturbed wait shows that the other one is gone.
-    const undisturbed = updates === 0 || Date.now() - this.#failedAt > RIVAL_GONE_MS;
-    if (this.#troubles.has('rival') && !undisturbed) return;
+    // Two pollers both get updates. Only a poll that waited its full time shows that the other is gone.
+    const undisturbed = updates === 0 || Date.now() - this.#failedAt > OTHER_POLLER_GONE_MS;
+    if (this.#troubles.has('otherPoller') && !undisturbed) return;
     this.#troubles.clear();
     this.log.info('Receiving messages from Telegram again.');
   }
 }
 
 function troubleOf(error: unknown): Trouble {
-  if (isRefusal(error, 409)) return isRefusal(error, 409, /webhook/i) ? 'webhook' : 'rival';
+  if (isRefusal(error, 409)) return isRefusal(error, 409, /webhook/i) ? 'webhook' : 'otherPoller';
   return error instanceof ChatError ? 'telegram' : 'store';
 }
 

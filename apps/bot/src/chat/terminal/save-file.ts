@@ -6,7 +6,7 @@ import { safeFileName } from '../../text/file-name';
 import { ChatError } from '../chat-error';
 
 /** Saves a file in a new folder that only this user can open, and returns its path. */
-export async function save(name: string, bytes: Uint8Array): Promise<string> {
+export async function saveFile(name: string, bytes: Uint8Array): Promise<string> {
   try {
     const file = join(await mkdtemp(join(tmpdir(), 'citadel-')), safeFileName(name));
     await writeFile(file, bytes, { mode: 0o600 });
