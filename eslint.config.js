@@ -11,7 +11,7 @@ const boundaries = (allow) => [
     allow,
     checkDynamicDependenciesExceptions: ['@citadel/*'],
     depConstraints: [
-      { sourceTag: 'type:internal', onlyDependOnLibsWithTags: [] },
+      { sourceTag: 'type:internal', onlyDependOnLibsWithTags: ['type:internal'] },
       { sourceTag: 'lib:alone', onlyDependOnLibsWithTags: ['type:internal'] },
       { sourceTag: 'lib:job', onlyDependOnLibsWithTags: ['type:internal', 'for:job'] },
       { sourceTag: 'type:app', onlyDependOnLibsWithTags: ['type:internal', 'type:lib'] },

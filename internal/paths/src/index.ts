@@ -1,10 +1,16 @@
 import { createHash } from 'node:crypto';
-import { isAbsolute, relative, sep } from 'node:path';
+import { delimiter, isAbsolute, relative, sep } from 'node:path';
 
 /** Whether `path` is `dir` or lies in it. Links are not followed. */
 export function isInside(dir: string, path: string): boolean {
   const way = relative(dir, path);
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** A `PATH` without relative folders or those in `dir`, where a worker could supply a program. */
+export function searchPathOutside(dir: string, searchPath = ''): string {
+  const isOutside = (entry: string) => isAbsolute(entry) && !isInside(dir, entry);
+  return searchPath.split(delimiter).filter(isOutside).join(delimiter);
 }
 
 /** One word for a shell, whatever `text` holds. */

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { isSecretName } from '@citadel/secrets';
 import type { Env } from '../settings';
 
 const IN_HOME = [
@@ -23,8 +24,8 @@ const NAMED_BY = [
   'GH_CONFIG_DIR',
 ];
 
-const SECRET_NAME =
-  /^ANTHROPIC_|^SSH_AUTH_SOCK$|TOKEN(?!S|IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL(?!-PROVIDER)|(API|ACCESS|PRIVATE)_?KEY|_(AUTH|PAT|KEY)$|AuthIdent/i;
+/** These hold no secret, or not always, but lead to the model or to the owner's SSH keys. */
+const PRIVATE_VARIABLE = /^ANTHROPIC_|^SSH_AUTH_SOCK$/;
 
 export const homeOf = (env: Env): string => env.HOME ?? homedir();
 const configHomeOf = (env: Env) => env.XDG_CONFIG_HOME ?? join(homeOf(env), '.config');
@@ -70,15 +71,12 @@ function mayHoldSecret(file: string): boolean {
   }
 }
 
-/** Whether a variable, or a key in a configuration file, is named like a secret. */
-export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
-
 /** Takes `user:password@` out of every URL in `text`. */
 export const withoutLogins = (text: string): string => text.replace(/:\/\/[^\s/]+@/g, '://');
 
 /** The names in `env` that a command must not see. */
 export function secretVariables(env: Env): string[] {
   return Object.entries(env).flatMap(([name, value = '']) =>
-    isSecretName(name) || withoutLogins(value) !== value ? name : [],
+    isSecretName(name) || PRIVATE_VARIABLE.test(name) || withoutLogins(value) !== value ? name : [],
   );
 }

@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { isSecretName } from '@citadel/secrets';
 import type { Env } from '../settings';
-import { homeOf, isSecretName, packageConfigPaths, withoutLogins } from './credentials';
+import { homeOf, packageConfigPaths, withoutLogins } from './credentials';
 
 /** The machine's package registries, with every token and password left out. */
 export interface Registries {

@@ -29,6 +29,7 @@ export async function start(options: ProjectOptions): Promise<void> {
   });
 
   const locations = chooseProjects(readProjects(home.dir), options);
+  for (const { dir } of locations) secrets.addProject(dir, [home.work, home.cache]);
   const transcription = transcriptionFrom(env);
   const { signal, quit } = watchForShutdown();
   const onInterrupt = () => void bot.stopEverything().then((stopped) => stopped || quit());
