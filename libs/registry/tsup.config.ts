@@ -1,3 +1,7 @@
 import { libraryBuild } from '../../tsup.base';
 
-export default libraryBuild({ esmOnly: ['chokidar', 'readdirp'] });
+export default libraryBuild({
+  // Gives the CommonJS build an `import.meta.url`.
+  shims: true,
+  esmOnly: ['chokidar', 'readdirp'],
+});

@@ -6,7 +6,14 @@ export { READ_ONLY_TOOLS } from './resolve/worker-rules';
 export { schemas } from './schema';
 export type { RolesFile } from './schema/roles-file';
 export type { WorkerEntry, WorkersFile } from './schema/workers-file';
-export { readActiveRole, writeActiveRole, type ActiveRole } from './state/active-role';
+export {
+  activeWorker,
+  readActiveRole,
+  readOnlyWorker,
+  writeActiveRole,
+  type ActiveRole,
+  type ActiveWorker,
+} from './state/active-role';
 export { readProjects, writeProjects, type ProjectEntry } from './state/projects';
 export { openRegistry } from './watch/live-registry';
 export type { Registry, RegistryEvents, RegistryOptions } from './watch/registry';

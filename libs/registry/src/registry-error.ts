@@ -1,3 +1,5 @@
+import { messageOf } from '@citadel/plain-text';
+
 /** Why a file was refused. These values are stable. */
 export type RegistryErrorCode =
   | 'INVALID_JSON'
@@ -30,8 +32,7 @@ export function toRegistryError(
   problem: string,
 ): RegistryError {
   if (cause instanceof RegistryError) return cause;
-  const reason = (cause as Partial<Error> | undefined)?.message ?? String(cause);
-  return new RegistryError(code, file, `${problem} (${reason}).`, { cause });
+  return new RegistryError(code, file, `${problem} (${messageOf(cause)}).`, { cause });
 }
 
 const MAX_LISTED = 10;

@@ -74,9 +74,8 @@ test.each<[unknown, string]>([
 });
 
 test.each([
-  ['{\n  "version": 1,\n}', 'line 3, column 1. Add a field in double quotes, or remove the comma'],
+  ['{\n  "checks": [],\n  "checks": []\n}', 'line 3, column 3. "checks" is already on line 2'],
   ['{\n  "version": 1\n  "checks": []\n}', 'line 3, column 3. Add a comma'],
-  ['{\n  // none\n}', 'line 2, column 3. Remove the comment'],
   ['{ "checks": [“make”] }', 'line 1, column 14. Remove this, or put it in straight double quotes'],
   ['{ "checks": [', 'line 1, column 14. Add the missing ]'],
   ['\n', 'the file is empty'],
@@ -85,6 +84,11 @@ test.each([
     code: 'INVALID_JSON',
     message: expect.stringContaining(problem),
   });
+});
+
+test('comments and trailing commas make no difference', () => {
+  const text = '{\n  // Ours.\n  "checks": ["make", /* "lint", */],\n}';
+  expect(load(roles(text))).toEqual(load(roles({ checks: ['make'] })));
 });
 
 test('an id may be used only once in a file', () => {

@@ -67,7 +67,8 @@ test.each([
   [block({ complexity: 'easy' }), /"complexity" must be one of "low", "medium", "high"/],
   [block({ revises: ['a'] }), /"revises" must be the id of one spec/],
   [block({ problem: 'x'.repeat(300_000) }), /limit is 256 KB/],
-  [`${F}spec\n{\n  "title": Oops\n}\n${F}`, /not valid JSON: .* line 2, column 12/],
+  [`${F}spec\n{\n  "title": Oops\n}\n${F}`, /not valid JSON at line 2, column 12/],
+  [`${F}spec\n{"files": [],\n"files": []}\n${F}`, /line 2, column 1. "files" is already on line 1/],
   [`${F}spec\n{"title": "Cut of`, /not valid JSON/],
   [`${F}spec\n${F}`, /not valid JSON/],
   [`${F}spec\n${'['.repeat(100_000)}`, /not valid JSON/],
@@ -124,4 +125,9 @@ describe('for any input', () => {
     });
     fc.assert(property, options);
   });
+});
+
+test('a block may have comments and trailing commas', () => {
+  const source = `${F}spec\n// A note.\n${JSON_LINE.replace(/}$/, ', /* Another. */ }')}\n${F}`;
+  expect(parseSpecBlocks(source)).toEqual([{ kind: 'spec', content: CONTENT, source }]);
 });

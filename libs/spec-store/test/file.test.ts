@@ -68,6 +68,21 @@ describe('writing', () => {
     expect(readJson(file)[1]).toMatchObject({ revision: 2, labels: [{ name: 'ui' }] });
   });
 
+  test('keeps comments, in the spec that it changes and around it, write after write', async () => {
+    const noted = pretty
+      .replace('[\n', '// Mine.\n[\n  // Urgent.\n')
+      .replace('"approved",', '"approved", // By phone.')
+      .replace('}\n]', '},\n]');
+    const { store, file } = scratchStore(noted);
+    await store.transition(STORED.id, 'executing', OWNER);
+    await store.create(CONTENT);
+    await open(file).transition(STORED.id, 'done', OWNER);
+    const text = fs.readFileSync(file, 'utf8');
+    expect(text).toContain('// Mine.\n[\n  // Urgent.\n  {\n    "id": "a1b2c3d4"');
+    expect(text).toContain('"status": "done", // By phone.\n');
+    expect((await store.list()).map(({ status }) => status)).toEqual(['done', 'draft']);
+  });
+
   test('makes a new file private, and keeps the mode of an old one', async () => {
     const file = join(scratchDir(), 'a/b/specs.json');
     await open(file).create(CONTENT);
@@ -107,7 +122,11 @@ describe('a file that cannot be used', () => {
   test.each([
     ['cut short', pretty.slice(0, 50), 'line 4'],
     ['with a stray word', pretty.replace('"low"', 'low'), 'line 13, column 19'],
-    ['with a trailing comma', pretty.replace('}\n]', '},\n]'), 'line 18'],
+    [
+      'with a key twice',
+      pretty.replace('"low",', '"low",\n"status": "done",'),
+      'line 15, column 5. "status" is already on line 14',
+    ],
     ['that is empty', '', 'it is empty'],
     ['of zero bytes after a power cut', Buffer.alloc(64), 'line 1, column 1'],
     ['in Latin-1', Buffer.from(pretty.replace('Add', 'Ädd'), 'latin1'), 'line 4 is not UTF-8'],

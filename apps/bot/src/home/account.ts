@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { keepComments, parseJsonc } from '@citadel/jsonc';
 import writeFileAtomic from 'write-file-atomic';
 import type { TelegramAccess } from '../chat/telegram';
 import { Refusal } from '../refusal';
@@ -35,7 +36,8 @@ export function telegramAccess(token: string, env: NodeJS.ProcessEnv): TelegramA
 
 export function saveAccount(home: Home, change: Partial<Account>): void {
   const account = { ...readStored(home), ...change };
-  writeFileAtomic.sync(accountFile(home), `${JSON.stringify(account, null, 2)}\n`, { mode: 0o600 });
+  const text = keepComments(storedText(home), `${JSON.stringify(account, null, 2)}\n`);
+  writeFileAtomic.sync(accountFile(home), text, { mode: 0o600 });
 }
 
 export function parseOwnerId(text: string, botToken?: string): number {
@@ -59,16 +61,23 @@ function newDashboardToken(home: Home): string {
 
 /** What `account.json` holds, whatever the environment says. */
 export function readStored(home: Home): Partial<Account> {
-  const file = accountFile(home);
-  if (!existsSync(file)) return {};
-  const text = new TextDecoder().decode(readFileSync(file));
-  try {
-    const stored = JSON.parse(text) as Record<string, unknown>;
-    const fits = ([name, type]: [string, string]) =>
-      [type, 'undefined'].includes(typeof stored[name]);
-    if (Object.entries(FIELD_TYPES).every(fits)) return stored;
-  } catch {
-    // The parser's own message quotes the file, which holds the token.
+  const damaged = (fault: string) =>
+    new Refusal(
+      `${accountFile(home)} is damaged: ${fault} Mend it, or delete it and run \`citadel init\`.`,
+    );
+  const parsed = parseJsonc(storedText(home));
+  if ('fault' in parsed) throw damaged(`invalid JSON ${parsed.fault}`);
+  const { value } = parsed;
+  if (typeof value !== 'object' || value === null || Array.isArray(value))
+    throw damaged('it must hold an object in { }.');
+  for (const [name, type] of Object.entries(FIELD_TYPES)) {
+    const found = typeof (value as Record<string, unknown>)[name];
+    if (found !== type && found !== 'undefined') throw damaged(`"${name}" must be a ${type}.`);
   }
-  throw new Refusal(`${file} is damaged. Mend it, or delete it and run \`citadel init\`.`);
+  return value;
+}
+
+function storedText(home: Home): string {
+  const file = accountFile(home);
+  return existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '{}';
 }

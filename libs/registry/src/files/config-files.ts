@@ -1,5 +1,6 @@
 import { readdirSync, realpathSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
+import { isInside } from '@citadel/paths';
 import type { ConfigFiles } from '../config';
 import { RegistryError } from '../registry-error';
 import { ifPresent, readText } from './read-text';
@@ -45,6 +46,6 @@ function listPrompts(dir: string, folder: string): string[] {
 /** Whether `name`, a path under `skills/`, really lies elsewhere. */
 export function leavesSkills(dir: string, name: string): boolean {
   const target = realPath(join(dir, name));
-  const skills = join(realPath(dir) ?? dir, SKILLS_DIR, sep);
-  return target !== undefined && !join(target, sep).startsWith(skills);
+  const skills = join(realPath(dir) ?? dir, SKILLS_DIR);
+  return target !== undefined && !isInside(skills, target);
 }

@@ -58,5 +58,5 @@ export function writeProjects(home: string, entries: readonly ProjectEntry[]): v
   const projects = entries.map(({ name, dir, stateDir, registered, served }) => {
     return { name, dir, stateDir, registered, served };
   });
-  writeJson(fileIn(home), { version: 1, projects } satisfies ProjectsFile);
+  writeJson(fileIn(home), { version: 1, projects } satisfies ProjectsFile, 'dir');
 }

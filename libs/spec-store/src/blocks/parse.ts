@@ -1,7 +1,7 @@
+import { parseJsonc } from '@citadel/jsonc';
 import { SpecStoreError } from '../error';
 import type { SpecContent } from '../spec';
 import { checkContent } from '../validation/content';
-import { parseJson } from '../validation/json';
 import { scanBlocks } from './scan';
 
 /** A part of an answer. `source` is the block as it was written, fences included. */
@@ -32,10 +32,10 @@ export function parseSpecBlocks(answer: string): Segment[] {
 
 function readBlock(json: string, source: string): Segment {
   const invalid = (problem: string): Segment => ({ kind: 'invalid', problem, source });
-  const parsed = parseJson(json);
+  const parsed = parseJsonc(json);
   if ('fault' in parsed) {
     return invalid(
-      `The spec is not valid JSON: ${parsed.fault}. Write one complete object, with double quotes, \\n for a line break in a string, and no comments or trailing commas.`,
+      `The spec is not valid JSON ${parsed.fault} Write one complete object, with double quotes, and \\n for a line break in a string.`,
     );
   }
   if (typeof parsed.value !== 'object' || parsed.value === null || Array.isArray(parsed.value)) {

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
+import { parseJsonc } from '@citadel/jsonc';
 import { SpecStoreError } from '../error';
 import type { StoredSpec } from '../spec';
 import { describeFaults, findFaults } from '../validation/faults';
-import { parseJson } from '../validation/json';
 import { SPEC_QUEUE_SCHEMA } from '../validation/schema';
 import { queueOf, type Queue } from './queue';
 
@@ -24,13 +24,18 @@ export function decodeQueue(file: string, bytes: Buffer): Queue | SpecStoreError
     return damaged('it is empty', 'Restore a copy, or delete it to start without specs');
   }
 
-  const parsed = parseJson(text);
-  if ('fault' in parsed) return damaged(`it is not valid JSON (${parsed.fault})`);
+  const parsed = parseJsonc(text);
+  if ('fault' in parsed) return damaged(`it is not valid JSON ${parsed.fault.slice(0, -1)}`);
   if (!Array.isArray(parsed.value)) return damaged('it must hold a list of specs, in [ and ]');
   const stored = parsed.value as StoredSpec[];
   const fault = shapeFault(stored) ?? duplicateFault(stored);
-  return fault === undefined ? queueOf(stored, decode) : damaged(fault);
+  if (fault !== undefined) return damaged(fault);
+  // Plain JSON is decoded again for a write, so that a reader does not hold the text in memory.
+  if (parsed.json === text) return queueOf(stored, decode);
+  return queueOf(stored, returning(parsed.json), parsed.comments.length > 0 ? text : undefined);
 }
+
+const returning = (text: string) => () => text;
 
 function shapeFault(stored: unknown[]): string | undefined {
   for (const [index, spec] of stored.entries()) {

@@ -1,3 +1,4 @@
+import { keepComments } from '@citadel/jsonc';
 import type { Spec, StoredSpec } from '../spec';
 
 /** The specs of a file, each with its own JSON, so that a write leaves the others as they are. */
@@ -5,6 +6,8 @@ export interface Queue {
   readonly specs: readonly Spec[];
   /** Lazy, since only writers need it. */
   readonly sources: () => readonly Buffer[];
+  /** The text of the file as it was read, if it has comments for a write to keep. */
+  readonly commented?: string | undefined;
 }
 
 export const EMPTY_QUEUE: Queue = { specs: Object.freeze([]), sources: () => [] };
@@ -13,12 +16,13 @@ const OPENING = Buffer.from('[\n  ');
 const SEPARATOR = Buffer.from(',\n  ');
 const CLOSING = Buffer.from('\n]\n');
 
-/** The queue of `stored`, which must have been parsed from `text`. */
-export function queueOf(stored: StoredSpec[], text: () => string): Queue {
+/** The queue of `stored`, which must have been parsed from the plain JSON `text`. */
+export function queueOf(stored: StoredSpec[], text: () => string, commented?: string): Queue {
   let sources: Buffer[] | undefined;
   return {
     specs: Object.freeze(stored.map(toSpec)),
     sources: () => (sources ??= splitObjects(text())),
+    commented,
   };
 }
 
@@ -32,7 +36,7 @@ export function putSpec(queue: Queue, next: Spec): { queue: Queue; spec: Spec } 
   const sources = [...queue.sources()];
   specs[index] = spec;
   sources[index] = Buffer.from(json);
-  return { queue: { specs: Object.freeze(specs), sources: () => sources }, spec };
+  return { queue: { ...queue, specs: Object.freeze(specs), sources: () => sources }, spec };
 }
 
 /** The bytes of the file for a queue that is not empty. */
@@ -40,7 +44,8 @@ export function encodeQueue(queue: Queue): Buffer {
   const parts: Buffer[] = [];
   for (const source of queue.sources()) parts.push(parts.length ? SEPARATOR : OPENING, source);
   parts.push(CLOSING);
-  return Buffer.concat(parts);
+  const json = Buffer.concat(parts);
+  return queue.commented ? Buffer.from(keepComments(queue.commented, json.toString())) : json;
 }
 
 function toSpec(stored: StoredSpec): Spec {

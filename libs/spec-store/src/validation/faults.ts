@@ -1,5 +1,5 @@
+import { createRequire } from 'node:module';
 import type { Ajv, DefinedError } from 'ajv';
-import { onDemand } from './on-demand';
 
 /** One way in which a value departs from its schema. */
 export interface Fault {
@@ -18,10 +18,13 @@ const TYPE_NAMES: Record<string, string> = {
 
 let ajv: Ajv | undefined;
 
+/** Ajv is loaded at first use, which keeps its cost off the import of this library. */
+const loadAjv = () => createRequire(import.meta.url)('ajv') as typeof import('ajv');
+
 /** The first few faults of `value`; none if it is valid. */
 export function findFaults(schema: object, value: unknown): Fault[] {
   // Checking our own schemas against the meta-schema would triple the cost of the first call.
-  ajv ??= new (onDemand('ajv').Ajv)({
+  ajv ??= new (loadAjv().Ajv)({
     allErrors: true,
     verbose: true,
     meta: false,

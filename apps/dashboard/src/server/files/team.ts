@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '@citadel/plain-text';
 import {
+  activeWorker,
   loadConfig,
-  readActiveRole,
   type Config,
   type ProjectEntry,
   type Worker,
@@ -35,13 +35,13 @@ export class Team {
       attempt(() => loadConfig({ dir: join(entry.dir, 'config'), builtinDir })) ??
       this.#config ??
       attempt(() => loadConfig({ dir: builtinDir, builtinDir }));
-    const chosen = attempt(() => readActiveRole(entry.stateDir));
-    const role = chosen?.role ?? this.#config?.settings.activeRole ?? 'developer';
-    const worker = this.#config?.workers.find(({ id }) => id === role);
+    const active = this.#config && activeWorker(entry.stateDir, this.#config);
+    if (active?.problem) problems.push(active.problem);
+    const worker = active?.worker;
     const messageCount = worker ? messagesIn(join(entry.stateDir, `${worker.id}_thread.json`)) : 0;
     return {
       workers: this.#config?.workers.map(workerView) ?? [],
-      activeRole: { role, since: chosen?.since, messageCount },
+      activeRole: { role: worker?.id ?? '', since: active?.since, messageCount },
       problems: [...new Set(problems)],
     };
   }

@@ -1,0 +1,2 @@
+export { keepComments } from './keep-comments';
+export { parseJsonc, type ParsedJsonc } from './parse';

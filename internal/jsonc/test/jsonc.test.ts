@@ -1,0 +1,95 @@
+import fc from 'fast-check';
+import { keepComments, parseJsonc } from '../src';
+
+const pretty = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+
+test('comments and trailing commas change nothing, and text that looks like them stays', () => {
+  const text = '// top\n{"url": "http://a/*b*/,]", /* x */ "list": [1, [], {},], // y\n}';
+  expect(parseJsonc(text)).toMatchObject({ value: { url: 'http://a/*b*/,]', list: [1, [], {}] } });
+});
+
+test.each([
+  ['{\n"a": 1,\n"a": 1}', 'at line 3, column 1. "a" is already on line 2. Keep one.'],
+  ['[{"a": 1}, {"b": {"a": 1, "\\u0061": 2}}]', 'column 27. "a" is already on line 1'],
+  ['{"a": {"b": "\\\\"}, // x\n"a": 2}', 'at line 2, column 1. "a" is already'],
+  ['{"__proto__": 1, "__proto__": 2}', '"__proto__" is already'],
+  ['[1,,]', 'column 4. Add a value'],
+  ['[,]', 'column 2. Add a value'],
+  ['{} /* open', 'Close the comment'],
+  ['// nothing else', 'Add a value'],
+  ['['.repeat(100_000), 'nested too deeply'],
+])('faulty text %# is refused with its place', (text, fault) => {
+  expect(parseJsonc(text)).toEqual({ fault: expect.stringContaining(fault) });
+});
+
+test('any JSON reads as JSON.parse reads it, with or without a comment', () => {
+  fc.assert(
+    fc.property(fc.json(), fc.constantFrom('', '// x'), (json, comment) => {
+      expect((parseJsonc(json + comment) as any).value).toEqual(JSON.parse(json));
+    }),
+  );
+});
+
+test('whatever is typed gives a value or a fault', () => {
+  const piece = fc.constantFrom(...'{}[],:"\\/*\n\r\t 01-.e\u00a0\u2028\v\0', '"a"', 'null');
+  fc.assert(
+    fc.property(fc.array(piece), (pieces) => {
+      expect(['value', 'fault']).toContain(Object.keys(parseJsonc(pieces.join('')))[0]);
+    }),
+    { numRuns: 5000 },
+  );
+});
+
+test('comments stay with their fields when entries move, change and go', () => {
+  const before = `// top
+[
+  // first
+  { "id": "a", "gone": 1 /* orphan */ },
+  {
+    "id": "b", // beside
+    // above
+    "n": 1,
+    // last
+  },
+]
+// end`;
+  expect(keepComments(before, pretty([{ id: 'b', n: 2 }, { id: 'a' }]))).toBe(`// top
+[
+  {
+    "id": "b", // beside
+    // above
+    "n": 2
+    // last
+  },
+  // first
+  /* orphan */
+  {
+    "id": "a"
+  }
+]
+// end
+`);
+});
+
+test('wherever comments stood and whatever replaces the value, all are kept and harm nothing', () => {
+  const comment = fc.constantFrom('', '', '// note\n', '/* note */', '/* note\n*/');
+  const value = fc.letrec((tie) => ({
+    any: fc.oneof(
+      { maxDepth: 3 },
+      fc.nat(2),
+      fc.array(tie('any'), { maxLength: 3 }),
+      fc.dictionary(fc.constantFrom('id', 'a'), tie('any')),
+    ),
+  })).any;
+  fc.assert(
+    fc.property(value, value, fc.infiniteStream(comment), (old, next, comments) => {
+      const before = pretty(old).replace(/[[\]{},:\n]/g, (mark) => mark + comments.next().value);
+      for (const after of [pretty(old), pretty(next)]) {
+        const kept = keepComments(before, after);
+        expect((parseJsonc(kept) as any).value).toEqual(JSON.parse(after));
+        expect(kept.split('note').length).toBe(before.split('note').length);
+      }
+    }),
+    { numRuns: 500 },
+  );
+});
