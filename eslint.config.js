@@ -4,6 +4,7 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import hooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { layers } from './tools/lint/layers.js';
 
 const boundaries = (allow) => [
   'error',
@@ -47,6 +48,7 @@ export default defineConfig(
     ignores: ['libs/worker-runner/**'],
     rules: { 'no-restricted-imports': ['error', { patterns: ['@anthropic-ai/*'] }] },
   },
+  layers,
   { files: ['apps/dashboard/src/page/**/*.{ts,tsx}'], extends: [hooks.configs.flat.recommended] },
   {
     files: ['**/test/**/*.{ts,tsx}'],

@@ -2,84 +2,123 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { COMMANDS, route } from '@citadel/router';
 import { createRunner } from '@citadel/worker-runner';
-import { Asks } from './workers/asks/asks';
-import { errorReply } from './commands/each';
-import type { Bot } from './commands/request';
+import { configCard } from './cards/config-card';
+import type { Chat } from './chat/chat';
+import { errorReply } from './commands/errors';
+import { Focus } from './commands/focus';
+import { orderJobForWorker } from './commands/order-job';
 import { droppedNotice, stopAll } from './commands/stop';
-import { keepHouse, watchDisk } from './upkeep/housekeeping';
+import type { Database } from './home/database';
+import type { Home } from './home/home';
+import type { Log } from './home/log';
+import type { Secrets } from './home/secrets';
 import { dispatch } from './inbox/dispatch';
 import { Inbox } from './inbox/inbox';
 import { JobQueue } from './job-queue/queue';
 import { Outbox } from './outbox/outbox';
-import { Focus } from './commands/focus';
 import type { Location } from './projects/locate';
 import { Project } from './projects/project';
-import { tellOfUnserved } from './upkeep/unserved';
-import { watchProject } from './upkeep/watch';
 import { RunQueue } from './runs/queue';
 import type { QueuedRun } from './runs/store';
-import { warmUp } from './runs/warm-up';
-import type { Services } from './services';
+import { followConfig } from './upkeep/config-changes';
+import { watchDisk } from './upkeep/full-disk';
+import { keepHouse } from './upkeep/housekeeping';
+import { Notices } from './upkeep/notices';
+import { followSpecs } from './upkeep/spec-changes';
+import { watchStateFolder } from './upkeep/state-folder';
+import { tellOfUnserved } from './upkeep/unserved';
+import { Asks } from './workers/asks/asks';
+import { Attachments } from './workers/input/attachments';
+import type { Transcription } from './workers/input/transcribe';
+import { Workers } from './workers/workers';
 
-export interface BotOptions extends Pick<
-  Services,
-  'home' | 'db' | 'log' | 'secrets' | 'chat' | 'transcription'
-> {
+export interface BotOptions {
+  chat: Chat;
+  db: Database;
+  home: Home;
+  log: Log;
+  secrets: Secrets;
+  transcription?: Transcription;
   ownerId: number;
   locations: Location[];
   /** The environment of Claude Code. */
   env: NodeJS.ProcessEnv;
 }
 
-/** Puts the parts together, in the order in which a message travels. */
-export async function openBot({ ownerId, locations, env, ...given }: BotOptions) {
-  const { home, db, chat } = given;
+/** Puts the parts together, each from those beneath it. */
+export async function openBot(options: BotOptions) {
+  const { chat, db, home, log, secrets, ownerId } = options;
   const ownerPlace = { chatId: ownerId };
-  const runner = createRunner({ env, dir: join(home.private, 'processes') });
+  const closing = new AbortController();
+  const runner = createRunner({ env: options.env, dir: join(home.private, 'processes') });
   // First, since a worker that outlived a crash could still be changing the projects.
   await runner.endOrphans();
 
-  const outbox = new Outbox({ ...given, ownerPlace });
-  const projects = await Promise.all(locations.map((one) => Project.open(one, { db, outbox })));
-  const closing = new AbortController();
+  const outbox = new Outbox({ chat, db, log, secrets, ownerPlace });
+  const projects = await Project.openAll(options.locations, {
+    db,
+    onHeldConfig: (location, change) => outbox.tell(configCard(location, change)),
+  });
   const asks = new Asks({ db, outbox });
-  const services: Services = { ...given, runner, outbox, projects, asks };
-  const jobs = new JobQueue(services);
-  const runs = new RunQueue(services, jobs);
-  const bot: Bot = { ...services, focus: new Focus(services), jobs, runs };
+  const attachments = new Attachments(chat, options.transcription);
+  const workers = new Workers({ asks, attachments, chat, db, home, log, outbox, runner, secrets });
+  const jobs = new JobQueue({ db, home, log, outbox, runner, secrets, workers });
+  const runs = new RunQueue({
+    botId: chat.id,
+    db,
+    log,
+    outbox,
+    runner,
+    secrets,
+    workers,
+    runSpec: (project, place, order) => orderJobForWorker(jobs, project, place, order),
+  });
+  const focus = new Focus(db, projects);
+  const commandParts = { asks, attachments, db, focus, jobs, log, outbox, runner, runs };
   const inbox = new Inbox({
     db,
     bot: chat.id,
     ownerId,
-    handle: (delivery) => dispatch(bot, delivery),
-    onFailure: ({ parts }, error) => outbox.post(parts[0].place, errorReply(bot, error)),
+    handle: (delivery) => dispatch({ ...commandParts, chat, projects }, delivery),
+    onFailure: ({ pieces }, error) => outbox.post(pieces[0].place, errorReply(log, error)),
     isCommand: (text) => !['message', 'invalid'].includes(route(text).kind),
   });
+  const notices = new Notices({ chat, log, outbox });
+  const warmUp = () => runs.warmUp(focus.project(ownerPlace));
+
+  /** Takes up what the last shutdown or crash left, and follows the project's files. */
+  function takeUp(project: Project): void {
+    const { signal } = closing;
+    followConfig({ db, log, notices }, project);
+    followSpecs({ log, notices, outbox, secrets }, project, signal);
+    void watchStateFolder({ home, jobs, log, notices, outbox }, project, signal).catch(
+      (error: unknown) => signal.aborted || log.error(error),
+    );
+    project.registry.on('change', warmUp);
+    jobs.recover(project);
+    runs.recover(project);
+  }
+
   /** Whether a run or a job of the project can go on without the owner. */
   function isAtWork(project: Project): boolean {
-    const asking = bot.asks.open(project.dir).map(({ about }) => about);
+    const asking = asks.open(project.dir).map(({ about }) => about);
     const talks = ({ run }: { run: QueuedRun }) =>
       !asking.some(({ worker, job }) => worker === run.worker && job === undefined);
-    return runs.running(project).some(talks) || (jobs.busy && !bot.asks.ofAJob);
+    return runs.running(project).some(talks) || (jobs.busy && !asks.ofAJob);
   }
-  const warmActive = () => warmUp(bot, bot.focus.project(ownerPlace));
 
   return {
     projects,
     runner,
+    warmUp,
 
     /** Takes up unfinished work, then serves until `signal` aborts or the chat's input ends. */
     async serve(signal: AbortSignal): Promise<void> {
-      watchDisk(bot);
-      bot.asks.recover();
-      for (const project of projects) {
-        watchProject(bot, project, closing.signal);
-        project.registry.on('change', warmActive);
-        jobs.recover(project);
-        runs.recover(project);
-      }
-      tellOfUnserved(bot);
-      keepHouse(bot, inbox, closing.signal);
+      watchDisk(db, outbox, notices);
+      asks.recover();
+      projects.forEach(takeUp);
+      tellOfUnserved(db, outbox, projects);
+      keepHouse({ home, inbox, log, outbox, projects, runs: runs.store }, closing.signal);
       outbox.resume();
       inbox.wake();
       void chat.setMenu([...COMMANDS]);
@@ -89,11 +128,9 @@ export async function openBot({ ownerId, locations, env, ...given }: BotOptions)
       while (!signal.aborted && isBusy()) await sleep(20);
     },
 
-    warmUp: warmActive,
-
     /** Says whether there was anything to stop. */
     async stopEverything(): Promise<boolean> {
-      const effects = await Promise.all(projects.map((project) => stopAll(bot, project)));
+      const effects = await Promise.all(projects.map((one) => stopAll({ jobs, runs }, one)));
       const dropped = droppedNotice(effects.flat());
       if (dropped) outbox.tell(dropped);
       return effects.flat().some(Boolean);

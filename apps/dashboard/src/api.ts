@@ -1,6 +1,6 @@
 import type { LogRecord, SpecEntry, WorkerEntry } from '@citadel/jsonl-logger';
 import type { Worker } from '@citadel/registry';
-import type { CheckVerdict, Evidence, Spec } from '@citadel/spec-store';
+import type { CheckVerdict, Evidence, Need, Spec, Standing } from '@citadel/spec-store';
 
 /** All that leaves the server of a worker. Its MCP servers hold secrets. */
 export type WorkerView = Pick<
@@ -21,9 +21,6 @@ export interface OpenWait extends OpenRun {
   waitId: string;
   text: string;
 }
-
-/** What the owner has to do for a spec to move on. */
-export type Decision = 'approve' | 'merge' | 'resume';
 
 export interface ProjectView {
   /** Differs when the name comes to mean another folder. */
@@ -57,7 +54,9 @@ export interface EntryEvent extends LogRecord<WorkerEntry> {
 }
 
 export interface SpecView extends Spec {
-  waitsFor?: Decision;
+  /** Where it stands and what can be done next, as on its card in the chat. */
+  standing: Standing;
+  waitsFor?: Need;
   /** The state of its latest job, until that is merged or discarded. */
   job?: Evidence['outcome'];
   /** With `waitsFor: 'merge'`: whether nothing in the evidence speaks against it. */
@@ -70,6 +69,8 @@ export interface SpecDetail {
   costUsd: number;
   evidence?: Evidence;
   diff?: string;
+  /** What its latest job came to. */
+  jobTitle?: string;
   /** What each check's verdict is called. */
   verdictNames: Record<CheckVerdict, string>;
   problems: string[];

@@ -57,12 +57,7 @@ program
   .showHelpAfterError(FOLDER_HINT)
   .addOption(projects('a folder to serve'))
   .addOption(stateDir())
-  .action(
-    lazy(async () => {
-      const { withTunedV8 } = await import('./start/tune-v8');
-      return (await withTunedV8(() => import('./start/start'))).start;
-    }),
-  );
+  .action(lazy(async () => (await import('./start/start')).start));
 
 program
   .command('doctor')
@@ -121,4 +116,4 @@ program
 program
   .command('dashboard')
   .description('run the dashboard alone, without the bot')
-  .action(lazy(async () => (await import('./dashboard')).dashboard));
+  .action(lazy(async () => (await import('./dashboard/command')).dashboard));

@@ -1,62 +1,70 @@
 import { specDigest } from '@citadel/spec-store';
-import { runButton, showButton, specName } from '../cards/spec-card';
-import { Note } from '../home/note';
-import { Refusal } from '../refusal';
+import { specName } from '../cards/spec-card';
+import { runButton, showButton } from '../cards/step-buttons';
+import { decideApproval } from '../decisions/approve';
+import { StoredValue } from '../home/stored-value';
 import { rich } from '../text/rich';
 import { offerCandidates } from './candidates';
-import { each } from './each';
-import { findAsSeen, type Found, type Handler } from './request';
-import { queueJob } from './run';
+import { errorReply } from './errors';
+import { findAsSeen, type Found } from './find-spec';
+import { orderJob } from './order-job';
+import { refusal, type Handler, type Reply, type Request } from './request';
 
-export const approve: Handler<'approve'> = ({ ids, seen }, request) => {
-  if (!ids.length) {
-    const { bot, project, place } = request;
-    const now = { chatId: place.chatId, id: Number.MAX_SAFE_INTEGER };
-    return offerCandidates(request, {
-      verb: 'approve',
-      statuses: ['draft'],
-      // A title is not enough to approve a text that was never shown.
-      intent(spec) {
-        const digest = specDigest(spec);
-        return bot.outbox.sent.lastSeen(project.dir, spec.id, now) === digest
-          ? { kind: 'approve', ids: [spec.id], seen: digest }
-          : { kind: 'spec', id: spec.id };
-      },
-    });
+export const approve: Handler<'approve', 'log'> = async ({ ids, seen }, request, { log }) => {
+  if (!ids.length) return offerDrafts(request);
+  const replies: Reply[] = [];
+  // One that is refused does not hold up the others.
+  for (const id of ids) {
+    const reply = findAsSeen(request, id, seen).then(approveOne);
+    replies.push(await reply.catch((error: unknown) => errorReply(log, error)));
   }
-  return each(request, ids, async (id) => {
-    const { project, spec } = await decide(await findAsSeen(request, id, seen));
-    return {
-      text: rich`👍 Approved ${specName(spec)}`,
-      buttons: [[runButton(project, spec)]],
-      about: { project: project.dir },
-    };
-  });
+  return replies;
 };
 
 /** A crash between its two steps has the same press handled again, which then takes the second. */
-export const approveAndRun: Handler<'approve-run'> = async ({ id, seen }, request) => {
-  const { db, jobs } = request.bot;
+export const approveAndRun: Handler<'approve-run', 'db' | 'jobs'> = async (
+  { id, seen },
+  request,
+  { db, jobs },
+) => {
   const found = await findAsSeen(request, id, seen);
   const { project, spec } = found;
-  const press = new Note<string>(db, 'approve-run', project.dir);
-  if (spec.status === 'draft') press.set(request.id);
-  else if (press.get() === request.id) {
+  const press = new StoredValue<string>(db, 'approve-run', project.dir);
+  if (spec.status !== 'draft' && press.get() === request.id) {
     const state = jobs.store.get(project.dir, spec.id)?.state;
-    return state && state !== 'kept' ? undefined : queueJob(request, found);
+    return state && state !== 'kept' ? undefined : orderJob(jobs, request, found);
   }
-  return queueJob(request, await decide(found));
+  if (spec.status === 'draft') press.set(request.id);
+  const reply = await approveOne(found);
+  return reply.refused ? reply : orderJob(jobs, request, await findAsSeen(request, id, seen));
 };
 
-async function decide({ project, spec }: Found): Promise<Found> {
-  if (spec.status !== 'draft') {
+async function approveOne({ project, spec }: Found): Promise<Reply> {
+  const decision = decideApproval(spec);
+  if (decision.outcome === 'not-a-draft') {
     const next =
       spec.status === 'approved' ? runButton(project, spec) : showButton(project, spec.id);
-    throw new Refusal(`${spec.id} is already ${spec.status}, so nothing was changed.`, [next]);
+    return refusal(`${spec.id} is already ${spec.status}, so nothing was changed.`, next);
   }
-  const guards = { from: 'draft', digest: specDigest(spec) } as const;
+  const { digest } = decision;
+  await project.specs.transition(spec.id, 'approved', { by: 'ceo', from: 'draft', digest });
   return {
-    project,
-    spec: await project.specs.transition(spec.id, 'approved', { by: 'ceo', ...guards }),
+    text: rich`👍 Approved ${specName(spec)}`,
+    buttons: [[runButton(project, spec)]],
+    about: { project: project.dir },
   };
+}
+
+function offerDrafts(request: Request): Promise<Reply> {
+  return offerCandidates(request, {
+    verb: 'approve',
+    statuses: ['draft'],
+    // A title is not enough to approve a text that was never shown.
+    intent(spec) {
+      const digest = specDigest(spec);
+      return request.lastShown(request.project, spec.id) === digest
+        ? { kind: 'approve', ids: [spec.id], seen: digest }
+        : { kind: 'spec', id: spec.id };
+    },
+  });
 }

@@ -1,11 +1,10 @@
-import { Refusal } from '../refusal';
-import type { Handler } from './request';
+import { refusal, type Handler } from './request';
 
 export const config: Handler<'config'> = ({ seen, apply }, { project }) => {
   const { gate, registry } = project;
   registry.reload();
   if (!seen || gate.held?.digest !== seen) {
-    throw new Refusal('That change is no longer waiting, so nothing was changed.');
+    return refusal('That change is no longer waiting, so nothing was changed.');
   }
   if (!apply) {
     return {

@@ -6,7 +6,7 @@ import type { Handler } from './request';
 
 const MOST = 7;
 
-export const cost: Handler<'cost'> = async (_, { bot, project }) => {
+export const cost: Handler<'cost'> = async (_, { project }) => {
   const { totalUsd, byDay, byWorker, bySpec } = await project.ledger.totals();
   const specs = await project.specs.list();
   const { day, spec } = project.settings.budgetUsd;
@@ -20,7 +20,7 @@ export const cost: Handler<'cost'> = async (_, { bot, project }) => {
   return {
     text: paragraphs(
       lines(
-        heading(bot, project, 'Cost'),
+        heading(project, 'Cost'),
         `Today: ${dollars(total(byDay[today()]))}${day ? ` of ${dollars(day)}` : ''}`,
         `In all: ${dollars(totalUsd)}`,
         spec ? `Budget for each spec: ${dollars(spec)}` : '',

@@ -1,41 +1,42 @@
 import { uncommittedDiff } from '@citadel/job';
 import { visible } from '@citadel/plain-text';
-import { readEvidence, readEvidenceDiff, type FileChange } from '@citadel/spec-store';
+import { readEvidenceDiff, type FileChange } from '@citadel/spec-store';
 import { heading } from '../cards/heading';
-import { diffstat, resultButtons } from '../cards/result-card';
+import { diffstat } from '../cards/result-card';
 import { specTitle } from '../cards/spec-card';
+import { jobButtons } from '../cards/step-buttons';
 import { button, type Message } from '../outbox/message';
-import { Refusal } from '../refusal';
 import { code, lines, pre, type Rich } from '../text/rich';
+import { findSpec } from './find-spec';
 import { resultsAmong } from './kept-work';
-import { findSpec, type Handler } from './request';
+import { refusal, type Handler } from './request';
 
 const INLINE_LIMIT = 3000;
 
-export const diff: Handler<'diff'> = async ({ id }, request) => {
-  const { bot } = request;
+export const diff: Handler<'diff', 'jobs'> = async ({ id }, request, { jobs }) => {
   if (id === undefined) {
     const { name, dir } = request.project;
     const edits = await uncommittedDiff(dir);
-    if (!edits) throw new Refusal(`${name} is not in git, so there is nothing to compare it with.`);
+    if (!edits) return refusal(`${name} is not in git, so there is nothing to compare it with.`);
     // Telegram's menu sends the command bare, also when the owner means a job's result.
     const specs = await request.project.specs.list().catch(() => []);
-    const buttons = resultsAmong(request, specs).map((spec) => [
+    const buttons = resultsAmong(jobs, request.project, specs).map((spec) => [
       button(request.project, `Diff: ${specTitle(spec, 34)}`, { kind: 'diff', id: spec.id }),
     ]);
     if (!edits.files.length) return { text: `${name} has no uncommitted changes.`, buttons };
-    const title = heading(bot, request.project, 'Uncommitted changes');
+    const title = heading(request.project, 'Uncommitted changes');
     return { ...diffMessage(title, 'uncommitted', edits), buttons };
   }
   const { project, spec } = await findSpec(request, id);
-  const evidence = await readEvidence(project.stateDir, spec.id);
+  const facts = await jobs.facts(project, spec);
+  const { evidence } = facts;
   const text = await readEvidenceDiff(project.stateDir, spec.id);
-  if (!evidence?.changes || !text) throw new Refusal(`No job has a diff for ${spec.id}.`);
+  if (!evidence?.changes || !text) return refusal(`No job has a diff for ${spec.id}.`);
   const { files, diffCut: cut } = evidence.changes;
   return {
-    ...diffMessage(heading(bot, project, 'Diff', code(spec.id)), spec.id, { text, files, cut }),
+    ...diffMessage(heading(project, 'Diff', code(spec.id)), spec.id, { text, files, cut }),
     // The decision is taken here, without scrolling back to the card.
-    buttons: resultButtons(project, spec, evidence).map((row) =>
+    buttons: jobButtons(project, facts).map((row) =>
       row.filter(({ action }) => action.intent.kind !== 'diff'),
     ),
     about: { project: project.dir, worker: 'developer', job: spec.id },

@@ -1,16 +1,21 @@
-import { findKeptWork, hasResult } from './kept-work';
-import type { Handler, Request } from './request';
+import { hasResult } from '@citadel/spec-store';
+import { whyNoKeptWork } from '../decisions/kept-work';
+import { findSpec } from './find-spec';
+import { noKeptWorkReply } from './kept-work';
+import type { Handler } from './request';
 
-export const discard: Handler<'discard'> = async ({ id, seen }, request) => {
-  const { project, job } =
-    (await withoutSpec(request, id)) ?? (await findKeptWork(request, id, seen));
-  request.bot.jobs.land(project, { ...job, state: 'discarding' });
+export const discard: Handler<'discard', 'jobs'> = async ({ id, seen }, request, { jobs }) => {
+  const { project, place } = request;
+  const hasLostItsSpec =
+    !(await project.specs.get(id)) && hasResult(jobs.store.get(project.dir, id));
+  if (hasLostItsSpec) {
+    jobs.discard(project, id, place);
+    return undefined;
+  }
+
+  const found = await findSpec(request, id);
+  const noWork = whyNoKeptWork(await jobs.facts(found.project, found.spec), seen);
+  if (noWork) return noKeptWorkReply(found, noWork);
+  jobs.discard(found.project, found.spec.id, place);
   return undefined;
 };
-
-/** Work whose spec has vanished from the queue. */
-async function withoutSpec({ bot, project, place }: Request, id: string) {
-  const job = bot.jobs.store.get(project.dir, id);
-  if (!job || !hasResult(job) || (await project.specs.get(id))) return undefined;
-  return { project, job: { ...job, place } };
-}

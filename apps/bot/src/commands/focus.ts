@@ -1,8 +1,8 @@
 import { readActiveRole, writeActiveRole, type Worker } from '@citadel/registry';
 import type { Place } from '../chat/chat';
-import { Note } from '../home/note';
+import type { Database } from '../home/database';
+import { StoredValue } from '../home/stored-value';
 import type { About } from '../outbox/message';
-import type { Services } from '../services';
 import type { Project } from '../projects/project';
 
 /** A button's request for text lapses, so that it cannot catch a message sent hours later. */
@@ -10,12 +10,15 @@ const EXPECTED_MS = 30 * 60_000;
 
 /** Where a message goes when it does not say. */
 export class Focus {
-  constructor(private readonly services: Pick<Services, 'db' | 'projects'>) {}
+  constructor(
+    private readonly db: Database,
+    private readonly projects: readonly Project[],
+  ) {}
 
   /** A topic that is not bound follows its chat. */
   project(place: Place): Project {
     const bound = [place, { chatId: place.chatId }].map((one) => this.#served(this.#bound(one)));
-    return bound.find(Boolean) ?? (this.services.projects[0] as Project);
+    return bound.find(Boolean) ?? (this.projects[0] as Project);
   }
 
   /** The folder that a topic is bound to, if Citadel is not serving it now. */
@@ -25,7 +28,7 @@ export class Focus {
   }
 
   setProject(place: Place, project: Project): void {
-    this.#note<string>('project', place).set(project.dir);
+    this.#stored<string>('project', place).set(project.dir);
     if (place.topicId !== undefined) this.setWorker(place, project, this.worker(place, project));
   }
 
@@ -46,30 +49,30 @@ export class Focus {
 
   /** What a plain message sent here at that time is about, after a button has asked for one. */
   expected(place: Place, sentAt: number): About | undefined {
-    const expected = this.#note<{ about: About; until: number }>('expected', place).get();
+    const expected = this.#stored<{ about: About; until: number }>('expected', place).get();
     return expected && sentAt < expected.until ? expected.about : undefined;
   }
 
   expect(place: Place, about: About | undefined): void {
-    const note = this.#note('expected', place);
-    if (about) note.set({ about, until: Date.now() + EXPECTED_MS });
-    else note.clear();
+    const stored = this.#stored('expected', place);
+    if (about) stored.set({ about, until: Date.now() + EXPECTED_MS });
+    else stored.clear();
   }
 
   /** Each topic keeps its own worker, so that a talk in one never redirects the talk in another. */
-  #topicWorker(place: Place, { dir }: Project): Note<string> | undefined {
-    return place.topicId === undefined ? undefined : this.#note('worker', place, dir);
+  #topicWorker(place: Place, { dir }: Project): StoredValue<string> | undefined {
+    return place.topicId === undefined ? undefined : this.#stored('worker', place, dir);
   }
 
   #bound(place: Place): string | undefined {
-    return this.#note<string>('project', place).get();
+    return this.#stored<string>('project', place).get();
   }
 
   #served(dir: string | undefined): Project | undefined {
-    return this.services.projects.find((project) => project.dir === dir);
+    return this.projects.find((project) => project.dir === dir);
   }
 
-  #note<T>(name: string, { chatId, topicId }: Place, ...more: string[]): Note<T> {
-    return new Note(this.services.db, name, chatId, topicId, ...more);
+  #stored<T>(name: string, { chatId, topicId }: Place, ...more: string[]): StoredValue<T> {
+    return new StoredValue(this.db, name, chatId, topicId, ...more);
   }
 }

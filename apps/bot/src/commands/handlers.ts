@@ -13,10 +13,10 @@ import type { Intent } from '../outbox/intent';
 import { invalid } from './invalid';
 import { merge } from './merge';
 import { message } from './message';
-import { newThread } from './new';
+import { newThread } from './new-thread';
 import { project } from './project';
 import { reject } from './reject';
-import type { Handler, Reply, Request } from './request';
+import type { CommandParts, Handler, Replies, Request } from './request';
 import { role } from './role';
 import { catchUp, run } from './run';
 import { spec } from './spec';
@@ -27,7 +27,7 @@ import { undo } from './undo';
 import { workers } from './workers';
 
 // prettier-ignore
-const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind> } = {
+const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } = {
   message, address, role, workers, new: newThread, project,
   specs, page, spec, approve, 'approve-run': approveAndRun, reject, revise, done,
   run, 'catch-up': catchUp, changes, diff, merge, discard, undo,
@@ -35,6 +35,14 @@ const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind> } = {
   status, cost, help, start, invalid, ignore: () => undefined,
 };
 
-export async function handle(intent: Intent, request: Request): Promise<Reply> {
-  return (HANDLERS[intent.kind] as Handler<Intent['kind']>)(intent, request);
+export async function handle(
+  intent: Intent,
+  request: Request,
+  parts: CommandParts,
+): Promise<Replies> {
+  return (HANDLERS[intent.kind] as Handler<Intent['kind'], keyof CommandParts>)(
+    intent,
+    request,
+    parts,
+  );
 }

@@ -19,7 +19,7 @@ export const help: Handler<'help'> = () => ({
   ),
 });
 
-export const start: Handler<'start'> = (_, { bot, project, place }) => ({
+export const start: Handler<'start', 'focus'> = (_, { project, place }, { focus }) => ({
   text: paragraphs(
     rich`🏰 Citadel is serving ${bold(project.name)}.`,
     lines(
@@ -27,7 +27,7 @@ export const start: Handler<'start'> = (_, { bot, project, place }) => ({
       '2. Approve it, and run it.',
       '3. Look at the proof, and merge.',
     ),
-    plainMessages(bot.focus.worker(place, project)),
+    plainMessages(focus.worker(place, project)),
   ),
   buttons: [
     [button(project, 'Workers', { kind: 'workers' }), button(project, 'Help', { kind: 'help' })],

@@ -1,16 +1,17 @@
-import type { Spec } from '@citadel/spec-store';
+import { hasResult, type Spec } from '@citadel/spec-store';
 import { specTitle } from '../cards/spec-card';
+import type { JobQueue } from '../job-queue/queue';
 import { button, type Button } from '../outbox/message';
+import type { Project } from '../projects/project';
 import { lines } from '../text/rich';
-import { hasResult } from './kept-work';
-import type { Handler, Request } from './request';
+import type { Handler } from './request';
 import { stopButton } from './stop';
 import { workerButtons } from './workers';
 
 const MOST_SPECS = 8;
 
 /** Text that starts with a slash and is no whole command. It gets help, and reaches no worker. */
-export const invalid: Handler<'invalid'> = async (intent, request) => {
+export const invalid: Handler<'invalid', 'jobs'> = async (intent, request, { jobs }) => {
   const { problem, name, usage, suggestion } = intent;
   const help = [[button(request.project, 'Help', { kind: 'help' })]];
   const unsent = 'Nothing was sent to a worker.';
@@ -25,16 +26,20 @@ export const invalid: Handler<'invalid'> = async (intent, request) => {
   if (name === 'stop') {
     return { text: lines(howTo, 'Nothing was stopped.'), buttons: [[stopButton(request.project)]] };
   }
-  const choices = problem === 'incomplete' ? await choicesFor(name, request) : undefined;
+  const choices =
+    problem === 'incomplete' ? await choicesFor(name, request.project, jobs) : undefined;
   if (choices?.length) return { text: lines(howTo, 'Or pick one:'), buttons: choices };
   return { text: lines(howTo, choices ? 'No spec fits it at the moment.' : unsent), buttons: help };
 };
 
 /** Telegram's menu sends a command bare. Most choices open the spec's card, which has the step. */
-async function choicesFor(name: string, request: Request): Promise<Button[][] | undefined> {
-  const { bot, project } = request;
+async function choicesFor(
+  name: string,
+  project: Project,
+  jobs: JobQueue,
+): Promise<Button[][] | undefined> {
   if (name === 'w') return workerButtons(project);
-  const waits = ({ id }: Spec) => hasResult(bot.jobs.store.get(project.dir, id));
+  const waits = ({ id }: Spec) => hasResult(jobs.store.get(project.dir, id));
   const tests: Partial<Record<string, (spec: Spec) => boolean>> = {
     spec: () => true,
     merge: waits,

@@ -3,31 +3,38 @@ import type { Spec } from '@citadel/spec-store';
 import type { Ask } from '../workers/asks/asks';
 import { workerName } from '../cards/heading';
 import type { Project } from '../projects/project';
-import { checkAttachments } from '../workers/input/attachments';
 import type { RunInput } from '../workers/input/input';
 import { sendTo } from './address';
 import { answersQuestion } from './answer';
-import { findSpec, type Handler, type Reply, type Request } from './request';
-import { queueJob } from './run';
+import { findSpec } from './find-spec';
+import type { Focus } from './focus';
+import { orderJob } from './order-job';
+import type { Handler, Reply, Request, Uses } from './request';
 
 /** Plain text goes to a question that waits, else to what it replies to, else to the active worker. */
-export const message: Handler<'message'> = async ({ text }, request) => {
-  const { bot, project, place, about } = request;
+export const message: Handler<
+  'message',
+  'asks' | 'attachments' | 'focus' | 'jobs' | 'runs'
+> = async ({ text }, request, parts) => {
+  const { asks, attachments, focus, jobs } = parts;
+  const { project, place, about } = request;
   const input = { ...request.material, text };
-  checkAttachments(bot, input.attachments);
-  if (answersQuestion(request, input, (ask) => isMeant(ask, request))) return undefined;
+  attachments.check(input.attachments);
+  if (answersQuestion(asks, project, input, (ask) => isMeant(ask, request, focus)))
+    return undefined;
 
-  if (about?.job !== undefined && bot.jobs.store.get(project.dir, about.job)) {
+  if (about?.job !== undefined && jobs.store.get(project.dir, about.job)) {
     const found = await findSpec(request, about.job);
-    return queueJob(request, found, { input: { ...input, quote: undefined } });
+    return orderJob(jobs, request, found, { input: { ...input, quote: undefined } });
   }
   const spec = about?.spec && (await project.specs.get(about.spec.id));
-  const active = bot.focus.worker(place, project);
+  const active = focus.worker(place, project);
   // A job's developer is gone with its job. The one in the chat knows nothing of it.
   const named = about?.worker && about.job === undefined ? project.worker(about.worker) : undefined;
   const worker = spec ? authorOf(project, spec) : named;
-  if (about && !worker && active.type !== 'chat') return replyToNobody(request, active, input);
-  await sendTo(request, worker ?? active, input);
+  if (about && !worker && active.type !== 'chat')
+    return replyToNobody(parts, request, active, input);
+  await sendTo(parts, request, worker ?? active, input);
   return undefined;
 };
 
@@ -35,12 +42,17 @@ export const authorOf = (project: Project, { author }: Spec): Worker =>
   project.registry.worker(author ?? '') ?? project.worker('consultant');
 
 /** The owner may have meant any worker, so it goes to one that can only read. */
-async function replyToNobody(request: Request, active: Worker, input: RunInput): Promise<Reply> {
+async function replyToNobody(
+  parts: Uses<'focus' | 'runs'>,
+  request: Request,
+  active: Worker,
+  input: RunInput,
+): Promise<Reply> {
   const { project } = request;
   const reader = [project.worker('consultant'), project.worker('reviewer')].find(
     ({ type }) => type === 'chat',
   ) as Worker;
-  await sendTo(request, reader, input);
+  await sendTo(parts, request, reader, input);
   const command = active.id === 'developer' ? '/d' : `/w ${active.id}`;
   return {
     text: `Your reply went to ${workerName(reader)}, to be safe. For ${workerName(active)}, start with ${command}`,
@@ -49,11 +61,15 @@ async function replyToNobody(request: Request, active: Worker, input: RunInput):
   };
 }
 
-function isMeant(ask: Ask & { id: string }, { bot, project, place, about }: Request): boolean {
+function isMeant(
+  ask: Ask & { id: string },
+  { project, place, about }: Request,
+  focus: Focus,
+): boolean {
   // A question whose own chat is gone is shown in another.
   if (about?.ask === ask.id) return true;
   if (ask.place.chatId !== place.chatId) return false;
   if (about) return ask.about.worker === about.worker && ask.about.job === about.job;
-  const isActive = ask.about.worker === bot.focus.worker(place, project).id;
+  const isActive = ask.about.worker === focus.worker(place, project).id;
   return ask.place.topicId === place.topicId && (ask.about.job !== undefined || isActive);
 }

@@ -1,23 +1,25 @@
 import { oneLine } from '@citadel/plain-text';
 import { workerName } from '../cards/heading';
 import { button } from '../outbox/message';
-import { Refusal } from '../refusal';
-import { warmUp } from '../runs/warm-up';
 import { bold, code, lines, rich } from '../text/rich';
-import type { Handler } from './request';
+import { refusal, type Handler } from './request';
 
-export const project: Handler<'project'> = ({ name }, { bot, place, project: here }) => {
-  const choices = bot.projects.map((one) =>
+export const project: Handler<'project', 'focus' | 'runs'> = (
+  { name },
+  { place, project: here },
+  { focus, runs },
+) => {
+  const choices = here.served.map((one) =>
     button(one, oneLine(one.name, 40), { kind: 'project', name: one.name }),
   );
   if (name === undefined) {
     return {
       text: lines(
         bold('Projects'),
-        ...bot.projects.map(
+        ...here.served.map(
           (one) => rich`${one.name}${one === here && bold(' (active)')} · ${one.dir}`,
         ),
-        bot.projects.length === 1 &&
+        here.served.length === 1 &&
           rich`Add another with ${code('citadel project add')}, and restart Citadel.`,
         place.topicId !== undefined && 'Choosing one binds this topic to it.',
       ),
@@ -25,13 +27,13 @@ export const project: Handler<'project'> = ({ name }, { bot, place, project: her
     };
   }
   const chosen =
-    bot.projects.find((one) => one.name === name) ??
-    bot.projects.find((one) => one.name.toLowerCase() === name.toLowerCase());
-  if (!chosen) throw new Refusal(`There is no project "${name}".`, choices.slice(0, 8));
-  bot.focus.setProject(place, chosen);
-  warmUp(bot, chosen);
+    here.served.find((one) => one.name === name) ??
+    here.served.find((one) => one.name.toLowerCase() === name.toLowerCase());
+  if (!chosen) return refusal(`There is no project "${name}".`, ...choices.slice(0, 8));
+  focus.setProject(place, chosen);
+  runs.warmUp(chosen);
   const where = place.topicId === undefined ? 'Now in' : 'This topic is bound to';
-  const worker = bot.focus.worker(place, chosen);
+  const worker = focus.worker(place, chosen);
   return {
     text: rich`${where} ${bold(chosen.name)}. Plain messages go to ${workerName(worker)}.`,
     buttons: [

@@ -1,13 +1,14 @@
 import { canTransition, specDigest } from '@citadel/spec-store';
-import { specButtons, specName } from '../cards/spec-card';
-import { Refusal } from '../refusal';
+import { specName } from '../cards/spec-card';
+import { specButtons } from '../cards/step-buttons';
 import { lines, rich } from '../text/rich';
 import { offerCandidates } from './candidates';
 import type { IntentOf } from '../outbox/intent';
+import { findAsSeen, findSpec } from './find-spec';
 import { keptNote } from './kept-work';
-import { findAsSeen, findSpec, type Handler, type Request } from './request';
+import { refusal, type Handler, type Request } from './request';
 
-export const reject: Handler<'reject'> = async (intent, request) => {
+export const reject: Handler<'reject', 'jobs'> = async (intent, request, { jobs }) => {
   const { id, reason, seen } = (await asReason(intent, request)) ?? intent;
   if (id === undefined) {
     return offerCandidates(request, {
@@ -19,12 +20,12 @@ export const reject: Handler<'reject'> = async (intent, request) => {
   const { project, spec } = await findAsSeen(request, id, seen);
   if (!canTransition(spec.status, 'rejected')) {
     const mend = spec.status === 'executing' ? ' Stop or discard its job first.' : '';
-    throw new Refusal(`${spec.id} is already ${spec.status}, so nothing was changed.${mend}`);
+    return refusal(`${spec.id} is already ${spec.status}, so nothing was changed.${mend}`);
   }
   const options = { by: 'ceo', reason, digest: specDigest(spec) };
   const rejected = await project.specs.transition(spec.id, 'rejected', options);
   return {
-    text: lines(rich`🚫 Rejected ${specName(spec)}`, keptNote(request, { project, spec })),
+    text: lines(rich`🚫 Rejected ${specName(spec)}`, keptNote(jobs, { project, spec })),
     buttons: specButtons(project, rejected),
   };
 };

@@ -1,25 +1,20 @@
-import { specDigest, type Spec } from '@citadel/spec-store';
-import { showButton } from '../cards/spec-card';
+import type { Runner } from '@citadel/worker-runner';
 import type { Place } from '../chat/chat';
+import type { Database } from '../home/database';
+import type { Log } from '../home/log';
 import type { JobQueue } from '../job-queue/queue';
-import { button, type About, type Message } from '../outbox/message';
-import type { Focus } from './focus';
-import type { Project } from '../projects/project';
-import { Refusal } from '../refusal';
-import type { Material } from '../workers/input/input';
-import type { RunQueue } from '../runs/queue';
-import type { Services } from '../services';
 import type { Intent, IntentOf } from '../outbox/intent';
-
-export interface Bot extends Services {
-  focus: Focus;
-  runs: RunQueue;
-  jobs: JobQueue;
-}
+import type { About, Button, Message } from '../outbox/message';
+import type { Outbox } from '../outbox/outbox';
+import type { Project } from '../projects/project';
+import type { RunQueue } from '../runs/queue';
+import type { Asks } from '../workers/asks/asks';
+import type { Attachments } from '../workers/input/attachments';
+import type { Material } from '../workers/input/input';
+import type { Focus } from './focus';
 
 /** The circumstances of a command. */
 export interface Request {
-  bot: Bot;
   project: Project;
   place: Place;
   /** The same when a crash has it handled again. */
@@ -30,48 +25,43 @@ export interface Request {
   material: Material;
   /** What the message replies to. */
   about?: About;
+  /** The digest on the last card of a spec that the owner could see by then. */
+  lastShown: (project: Project, specId: string) => string | undefined;
 }
 
-/** With `wantsText`, the owner's next plain message counts as a reply to it. */
-export type Replying = Message & { wantsText?: boolean };
-export type Reply = Replying | Replying[] | undefined;
+export interface CommandParts {
+  asks: Asks;
+  attachments: Attachments;
+  db: Database;
+  focus: Focus;
+  jobs: JobQueue;
+  log: Log;
+  outbox: Outbox;
+  runner: Runner;
+  runs: RunQueue;
+}
+
+/** A command names the parts that it uses, and can reach no other. */
+export type Uses<Name extends keyof CommandParts> = Pick<CommandParts, Name>;
+
+export interface Reply extends Message {
+  /** The owner's next plain message counts as a reply to it. */
+  wantsText?: boolean;
+  /** Nothing was done, so text that an earlier reply asked for is still to come. */
+  refused?: boolean;
+}
+
+export type Replies = Reply | Reply[] | undefined;
 
 /** Never waits for a worker: long work is queued. What it returns is sent exactly once. */
-export type Handler<Kind extends Intent['kind']> = (
+export type Handler<Kind extends Intent['kind'], Name extends keyof CommandParts = never> = (
   intent: IntentOf<Kind>,
   request: Request,
-) => Reply | Promise<Reply>;
+  parts: Uses<Name>,
+) => Replies | Promise<Replies>;
 
-export interface Found {
-  project: Project;
-  spec: Spec;
-}
-
-/** A typed id is looked for in the other projects too. A button acts only on its own. */
-export async function findSpec({ bot, project, messageId }: Request, id: string): Promise<Found> {
-  const others = messageId === undefined ? [] : bot.projects.filter((one) => one !== project);
-  const spec = await project.findSpec(id);
-  if (spec) return { project, spec };
-  for (const other of others) {
-    const elsewhere = await other.findSpec(id).catch(() => undefined);
-    if (elsewhere) return { project: other, spec: elsewhere };
-  }
-  const list = button(project, 'Specs', { kind: 'specs' });
-  throw new Refusal(`${project.name} has no spec "${id.slice(0, 80)}".`, [list]);
-}
-
-/** As `findSpec`, but refuses a spec whose text is no longer the one that the owner saw. */
-export async function findAsSeen(request: Request, id: string, seen?: string): Promise<Found> {
-  const { bot, place, messageId } = request;
-  const { project, spec } = await findSpec(request, id);
-  const typed = messageId === undefined ? undefined : { chatId: place.chatId, id: messageId };
-  const shown = seen ?? (typed && bot.outbox.sent.lastSeen(project.dir, spec.id, typed));
-  // With no card, the owner knows a spec from its file or the dashboard, but not that it was revised.
-  const isUnseenRevision = spec.status === 'draft' && spec.revision > 1;
-  if (shown === undefined ? !isUnseenRevision : shown === specDigest(spec))
-    return { project, spec };
-  throw new Refusal(
-    `${spec.id} was revised since you saw it, so nothing was changed. Read it first.`,
-    [showButton(project, spec.id)],
-  );
-}
+export const refusal = (text: string, ...buttons: Button[]): Reply => ({
+  text,
+  buttons: [buttons],
+  refused: true,
+});

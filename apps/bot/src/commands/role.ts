@@ -8,12 +8,16 @@ import type { Handler } from './request';
 export const abilities = ({ type, model }: Worker): string =>
   `${type === 'chat' ? 'reads only' : 'edits and runs commands'}, on ${model}`;
 
-export const role: Handler<'role'> = ({ worker: id }, { bot, project, place }) => {
-  if (id !== undefined) bot.focus.setWorker(place, project, project.worker(id));
-  const worker = bot.focus.worker(place, project);
-  const messages = bot.runner.thread(project.threadFile(worker.id)).info()?.messageCount;
-  const isHere = bot.focus.project(place) === project;
-  const lead = bot.projects.length > 1 ? `In ${project.name}, plain` : 'Plain';
+export const role: Handler<'role', 'focus' | 'runner'> = (
+  { worker: id },
+  { project, place },
+  { focus, runner },
+) => {
+  if (id !== undefined) focus.setWorker(place, project, project.worker(id));
+  const worker = focus.worker(place, project);
+  const messages = runner.thread(project.threadFile(worker.id)).info()?.messageCount;
+  const isHere = focus.project(place) === project;
+  const lead = project.served.length > 1 ? `In ${project.name}, plain` : 'Plain';
   const toProject = button(project, `Switch to ${project.name}`, {
     kind: 'project',
     name: project.name,

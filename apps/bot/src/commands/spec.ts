@@ -1,26 +1,25 @@
-import { readEvidence } from '@citadel/spec-store';
-import { keptButtons, resultButtons, resultCard } from '../cards/result-card';
-import { specButtons, specCard } from '../cards/spec-card';
-import { hasResult, whyOutdated } from './kept-work';
-import { findSpec, type Handler } from './request';
+import { hasResult, standingOf } from '@citadel/spec-store';
+import { resultCard } from '../cards/result-card';
+import { specCard } from '../cards/spec-card';
+import { jobButtons, specButtons } from '../cards/step-buttons';
+import { findSpec } from './find-spec';
+import type { Handler } from './request';
 
-export const spec: Handler<'spec'> = async ({ id }, request) => {
-  const { bot } = request;
+export const spec: Handler<'spec', 'jobs'> = async ({ id }, request, { jobs }) => {
   const { project, spec } = await findSpec(request, id);
-  const evidence = await readEvidence(project.stateDir, spec.id);
-  if (!evidence) return specCard(bot, project, spec);
-
-  const job = bot.jobs.store.get(project.dir, spec.id);
-  if (job && hasResult(job)) {
-    if (whyOutdated(spec, job)) {
-      const buttons = [...specButtons(project, spec), keptButtons(project, evidence)];
-      return specCard(bot, project, spec, { note: 'Earlier work on it is kept.', buttons });
-    }
-    const about = { project: project.dir, worker: 'developer', job: spec.id };
-    return [specCard(bot, project, spec), { ...resultCard(bot, project, spec, evidence), about }];
+  const facts = await jobs.facts(project, spec);
+  const { job, evidence } = facts;
+  const { stage, title, outdatedWork } = standingOf(facts);
+  if (outdatedWork) {
+    const buttons = [...specButtons(project, spec), ...jobButtons(project, facts)];
+    return specCard(project, spec, { note: 'Earlier work on it is kept.', buttons });
   }
-  const isLive = job?.state === 'running' || spec.status === 'done';
-  return specCard(bot, project, spec, {
-    buttons: isLive ? resultButtons(project, spec, evidence) : undefined,
+  if (hasResult(job) && evidence) {
+    const about = { project: project.dir, worker: 'developer', job: spec.id };
+    return [specCard(project, spec), { ...resultCard(project, { ...facts, evidence }), about }];
+  }
+  return specCard(project, spec, {
+    note: stage !== spec.status && `${title}.`,
+    buttons: job || spec.status === 'done' ? jobButtons(project, facts) : undefined,
   });
 };

@@ -1,10 +1,12 @@
-import type { Spec, SpecStatus } from '@citadel/spec-store';
+import { standingOf, type Spec, type SpecStatus } from '@citadel/spec-store';
 import { heading } from '../cards/heading';
 import { specLine, specName, specTitle } from '../cards/spec-card';
-import type { QueuedJob } from '../job-queue/store';
+import { STAGE_ICONS } from '../cards/stage-icons';
+import type { JobQueue } from '../job-queue/queue';
 import { button, type Message } from '../outbox/message';
+import type { Project } from '../projects/project';
 import { lines, rich } from '../text/rich';
-import type { Handler, Request } from './request';
+import type { Handler } from './request';
 
 const PAGE = 8;
 /** What waits for the owner comes first. */
@@ -15,24 +17,36 @@ const RANK: Record<SpecStatus, number> = {
   done: 4,
   rejected: 5,
 };
-/** Where its job says more than its status. */
-const BY_JOB: Partial<Record<QueuedJob['state'], { rank: number; icon: string; note: string }>> = {
-  passed: { rank: -1, icon: '🏁', note: 'waits for your merge' },
-  kept: { rank: 0, icon: '⏸', note: 'unfinished, work kept' },
-  queued: { rank: RANK.executing, icon: '🕓', note: 'queued' },
-};
+/** A spec with a job ranks by what the job needs. */
+const JOB_RANK = { merge: -1, resume: 0, approve: RANK.draft, nothing: RANK.executing };
 
-export const specs: Handler<'specs'> = (_, request) => list(request, 0, `specs:${request.id}`);
+export const specs: Handler<'specs', 'jobs'> = (_, request, { jobs }) =>
+  list(jobs, request.project, 0, `specs:${request.id}`);
 
-export const page: Handler<'page'> = ({ page, slot }, request) => list(request, page, slot);
+export const page: Handler<'page', 'jobs'> = ({ page, slot }, { project }, { jobs }) =>
+  list(jobs, project, page, slot);
 
-async function list({ bot, project }: Request, wanted: number, slot: string): Promise<Message> {
-  const jobs = new Map(
-    bot.jobs.store.list(project.dir).map((job) => [job.specId, BY_JOB[job.state]]),
+async function list(
+  jobs: JobQueue,
+  project: Project,
+  wanted: number,
+  slot: string,
+): Promise<Message> {
+  const all = await project.specs.list();
+  const ids = new Set(jobs.store.list(project.dir).map(({ specId }) => specId));
+  const withJobs = await jobs.factsOfEach(
+    project,
+    all.filter(({ id }) => ids.has(id)),
   );
-  const jobOf = ({ id, status }: Spec) => (status === 'rejected' ? undefined : jobs.get(id));
-  const sorted = (await project.specs.list())
-    .map((spec) => ({ spec, rank: jobOf(spec)?.rank ?? RANK[spec.status] }))
+  const standings = new Map(withJobs.map((facts) => [facts.spec, standingOf(facts)]));
+  const jobOf = (spec: Spec) =>
+    standings.get(spec)?.outdatedWork ? undefined : standings.get(spec);
+  const rankOf = (spec: Spec) => {
+    const job = jobOf(spec);
+    return job ? JOB_RANK[job.needs ?? 'nothing'] : RANK[spec.status];
+  };
+  const sorted = all
+    .map((spec) => ({ spec, rank: rankOf(spec) }))
     .reverse()
     .sort((a, b) => a.rank - b.rank);
   if (!sorted.length) return { text: 'No specs yet. Ask for one with /c and your idea.' };
@@ -45,10 +59,12 @@ async function list({ bot, project }: Request, wanted: number, slot: string): Pr
   return {
     slot,
     text: lines(
-      heading(bot, project, 'Specs', sorted.length, pages > 1 && `page ${page + 1} of ${pages}`),
+      heading(project, 'Specs', sorted.length, pages > 1 && `page ${page + 1} of ${pages}`),
       ...shown.map((spec) => {
         const job = jobOf(spec);
-        return job ? rich`${job.icon} ${specName(spec)} · ${job.note}` : specLine(spec);
+        return job
+          ? rich`${STAGE_ICONS[job.stage]} ${specName(spec)} · ${job.title}`
+          : specLine(spec);
       }),
     ),
     buttons: [

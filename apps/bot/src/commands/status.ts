@@ -1,67 +1,63 @@
+import { some } from '@citadel/plain-text';
+import { hasResult, standingOf, type SpecFacts } from '@citadel/spec-store';
 import { heading, workerName } from '../cards/heading';
 import { specName, specTitle } from '../cards/spec-card';
 import { count, duration } from '../text/units';
-import type { QueuedJob } from '../job-queue/store';
 import { button, type Button } from '../outbox/message';
 import { bold, code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';
-import { hasResult, resultsAmong } from './kept-work';
+import { resultsAmong } from './kept-work';
 import type { Handler } from './request';
 import { busyElsewhere, stopButton } from './stop';
 
 const MOST_LINES = 12;
-const JOB_STATES: Record<QueuedJob['state'], string> = {
-  queued: 'queued',
-  running: 'running',
-  merging: 'being merged',
-  undoing: 'being undone',
-  discarding: 'being discarded',
-  passed: 'waits for your merge',
-  kept: 'did not finish; its work is kept',
-};
 
-export const status: Handler<'status'> = async (_, request) => {
-  const { bot, project, place } = request;
+export const status: Handler<'status', 'asks' | 'focus' | 'jobs' | 'outbox' | 'runs'> = async (
+  _,
+  { project, place },
+  parts,
+) => {
   const specs = await project.specs.list();
   const nameOf = (id: string) => {
     const worker = project.registry.worker(id);
     return worker ? workerName(worker) : id;
   };
-  const jobs = bot.jobs.store.list(project.dir);
-  const jobLine = ({ specId, state, startedAt }: QueuedJob) => {
-    const spec = specs.find(({ id }) => id === specId);
-    const time = state === 'running' && startedAt && ` for ${duration(Date.now() - startedAt)}`;
-    return rich`${spec ? specName(spec) : code(specId)}: ${JOB_STATES[state]}${time}`;
+  const jobs = parts.jobs.store.list(project.dir);
+  const hasJob = ({ id }: { id: string }) => jobs.some(({ specId }) => specId === id);
+  const facts = await parts.jobs.factsOfEach(project, specs.filter(hasJob));
+  const lineOf = ({ specId }: { specId: string }) => {
+    const known = facts.find(({ spec }) => spec.id === specId);
+    return known ? jobLine(known) : rich`${code(specId)}: its spec is gone, and its work is kept`;
   };
 
-  const running = bot.runs.running(project);
+  const running = parts.runs.running(project);
   const working = [
     ...running.map(({ run, startedAt }) => {
-      const queued = bot.runs.store.countQueued(project.dir, run.worker);
+      const queued = parts.runs.store.countQueued(project.dir, run.worker);
       const more = queued ? `, with ${count(queued, 'message')} queued` : '';
       return `${nameOf(run.worker)}: running for ${duration(Date.now() - startedAt)}${more}`;
     }),
-    ...jobs.filter((job) => !hasResult(job)).map(jobLine),
+    ...jobs.filter((job) => !hasResult(job)).map(lineOf),
   ];
-  const idle = specs.filter(({ id }) => !jobs.some(({ specId }) => specId === id));
+  const idle = specs.filter((spec) => !hasJob(spec));
   const drafts = specs.filter((spec) => spec.status === 'draft').length;
   const approved = idle.filter((spec) => spec.status === 'approved').length;
   const waiting = [
-    ...bot.asks
+    ...parts.asks
       .open(project.dir)
       .map(({ about }) => `${nameOf(about.worker ?? '')} asks you something`),
-    ...jobs.filter(hasResult).map(jobLine),
+    ...jobs.filter(hasResult).map(lineOf),
     drafts > 0 && `${count(drafts, 'draft')} to decide`,
     approved > 0 && `${count(approved, 'approved spec')} to run`,
     project.gate.held && 'A configuration change to confirm',
   ];
-  const { undelivered } = bot.outbox;
+  const { undelivered } = parts.outbox;
   const trouble = [
     project.registry.error?.message,
     undelivered > 0 && `${count(undelivered, 'message')} could not be delivered. The log says why.`,
   ];
 
-  const others = busyElsewhere(request);
-  const results = resultsAmong(request, specs).map((spec) => [
+  const others = busyElsewhere(parts, project);
+  const results = resultsAmong(parts.jobs, project, specs).map((spec) => [
     button(project, specTitle(spec, 40), { kind: 'spec', id: spec.id }),
   ]);
   const buttons: Button[] = [button(project, 'Specs', { kind: 'specs' })];
@@ -69,8 +65,8 @@ export const status: Handler<'status'> = async (_, request) => {
   return {
     text: paragraphs(
       lines(
-        heading(bot, project, 'Status'),
-        `Active worker: ${workerName(bot.focus.worker(place, project))}`,
+        heading(project, 'Status'),
+        `Active worker: ${workerName(parts.focus.worker(place, project))}`,
       ),
       section('Working', working) ?? 'Nothing is running.',
       section('Waiting for you', waiting),
@@ -84,6 +80,18 @@ export const status: Handler<'status'> = async (_, request) => {
     ],
   };
 };
+
+function jobLine(facts: SpecFacts): Rich {
+  const { spec, job } = facts;
+  const { stage, title, waitsFor, outdatedWork } = standingOf(facts);
+  const line = (state: string) => rich`${specName(spec)}: ${state}`;
+  if (outdatedWork) return line('earlier work on it is kept');
+  if (hasResult(job)) return line(title);
+  const since = stage === 'running' && facts.job?.startedAt;
+  const time = since ? ` for ${duration(Date.now() - Date.parse(since))}` : '';
+  const until = waitsFor.length > 0 ? `, after ${some(waitsFor, 5)}` : '';
+  return line(title.toLowerCase() + time + until);
+}
 
 function section(title: string, parts: Part[]): Rich | undefined {
   const items = parts.filter(Boolean);

@@ -1,24 +1,29 @@
 import { count } from '../text/units';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
-import { Refusal } from '../refusal';
 import type { QueuedRun } from '../runs/store';
-import { findSpec, type Bot, type Handler, type Request } from './request';
+import { findSpec, NotFound } from './find-spec';
+import { refusal, type Handler, type Request, type Uses } from './request';
 
+type Queues = Uses<'jobs' | 'runs'>;
 type Effect = 'stopping' | 'dropped' | undefined;
 
-export const stop: Handler<'stop'> = async (intent, request) => {
+export const stop: Handler<'stop', 'jobs' | 'runs'> = async (intent, request, queues) => {
   const isAll = intent.target?.toLowerCase() === 'all' && !request.project.registry.worker('all');
   const target = isAll ? undefined : intent.target;
   const effects =
     target === undefined
-      ? await stopAll(request.bot, request.project)
-      : await stopOne(request, target);
+      ? await stopAll(queues, request.project)
+      : await stopOne(queues, request, target);
+  if (!effects) {
+    const text = `"${target ?? ''}" is neither a worker nor a spec, so nothing was stopped.`;
+    return refusal(text, stopButton(request.project));
+  }
   const dropped = droppedNotice(effects);
   if (dropped) return dropped;
   if (effects.includes('stopping')) return undefined;
   if (target) return { text: `${target} is not running.` };
-  const others = busyElsewhere(request);
+  const others = busyElsewhere(queues, request.project);
   if (!others.length) return { text: 'Nothing is running.' };
   return {
     text: `Nothing is running in ${request.project.name}.`,
@@ -29,34 +34,34 @@ export const stop: Handler<'stop'> = async (intent, request) => {
 export const stopButton = (project: Project, label = 'Stop all'): Button =>
   button(project, label, { kind: 'stop' }, 'danger');
 
-/** What was running says itself that it stopped. What only waited has no voice of its own. */
+/** Reports dropped orders. A stopped run or job reports itself. */
 export function droppedNotice(effects: Effect[]): Message | undefined {
   const dropped = effects.filter((effect) => effect === 'dropped').length;
   return dropped ? { text: `⏹ Took ${count(dropped, 'order')} off the queue.` } : undefined;
 }
 
 /** The other projects in which a worker is at work. */
-export function busyElsewhere({ bot, project }: Request): Project[] {
+export function busyElsewhere(queues: Queues, project: Project): Project[] {
   const isBusy = (one: Project) =>
-    bot.runs.running(one).length > 0 ||
-    bot.jobs.store.list(one.dir).some(({ state }) => state === 'running');
-  return bot.projects.filter((one) => one !== project && isBusy(one));
+    queues.runs.running(one).length > 0 ||
+    queues.jobs.store.list(one.dir).some(({ state }) => state === 'running');
+  return project.served.filter((one) => one !== project && isBusy(one));
 }
 
 /** What waits goes first, so that nothing starts in the place of what is stopped. */
-export async function stopAll(bot: Bot, project: Project): Promise<Effect[]> {
-  const { runs } = bot;
-  const all = [...runs.store.list(project.dir, 'queued'), ...underWay(bot, project)];
-  return [...all.map((run) => runs.cancel(run)), ...(await stopJobs(bot, project))];
+export async function stopAll(queues: Queues, project: Project): Promise<Effect[]> {
+  const { runs } = queues;
+  const all = [...runs.store.list(project.dir, 'queued'), ...underWay(queues, project)];
+  return [...all.map((run) => runs.cancel(run)), ...(await stopJobs(queues, project))];
 }
 
-/** A run that has had its last word, and is only being cleared away, would not say that it stopped. */
-function underWay({ runs }: Bot, project: Project): QueuedRun[] {
+/** Leaves out runs that have answered and are only being cleaned up, since they report no stop. */
+function underWay({ runs }: Queues, project: Project): QueuedRun[] {
   const all = runs.running(project).map(({ run }) => run);
   return all.filter(({ state }) => state !== 'done' && state !== 'held');
 }
 
-async function stopJobs({ jobs }: Bot, project: Project): Promise<Effect[]> {
+async function stopJobs({ jobs }: Queues, project: Project): Promise<Effect[]> {
   const effects: Effect[] = [];
   for (const state of ['queued', 'running', 'merging']) {
     for (const job of jobs.store.list(project.dir).filter((one) => one.state === state)) {
@@ -66,18 +71,22 @@ async function stopJobs({ jobs }: Bot, project: Project): Promise<Effect[]> {
   return effects;
 }
 
-async function stopOne(request: Request, target: string): Promise<Effect[]> {
-  const { bot, project } = request;
+/** Resolves to `undefined` for a name that means nothing. */
+async function stopOne(
+  queues: Queues,
+  request: Request,
+  target: string,
+): Promise<Effect[] | undefined> {
+  const { project } = request;
   const worker = project.registry.worker(target);
   if (worker) {
-    const active = underWay(bot, project).find((run) => run.worker === worker.id);
-    if (active) return [bot.runs.cancel(active)];
-    return worker.id === 'developer' ? stopJobs(bot, project) : [];
+    const active = underWay(queues, project).find((run) => run.worker === worker.id);
+    if (active) return [queues.runs.cancel(active)];
+    return worker.id === 'developer' ? stopJobs(queues, project) : [];
   }
   const found = await findSpec(request, target).catch((error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
-    const text = `"${target}" is neither a worker nor a spec, so nothing was stopped.`;
-    throw new Refusal(text, [stopButton(project)]);
+    if (!(error instanceof NotFound)) throw error;
+    return undefined;
   });
-  return [await bot.jobs.stop(found.project, found.spec.id)];
+  return found && [await queues.jobs.stop(found.project, found.spec.id)];
 }

@@ -1,21 +1,23 @@
-import { readEvidence, specDigest } from '@citadel/spec-store';
-import { Refusal } from '../refusal';
-import { findSpec, type Handler } from './request';
+import { decideUndo } from '../decisions/undo';
+import { findSpec } from './find-spec';
+import { busyText } from './kept-work';
+import { refusal, type Handler } from './request';
 
-export const undo: Handler<'undo'> = async ({ id, seen }, request) => {
-  const { bot, place } = request;
-  const { project, spec } = await findSpec(request, id);
-  const ending = (await readEvidence(project.stateDir, spec.id))?.ending;
-  if (spec.status !== 'done') {
-    throw new Refusal(`${spec.id} is ${spec.status}, so there is no merge to undo.`);
+export const undo: Handler<'undo', 'jobs'> = async (intent, request, { jobs }) => {
+  const { project, spec } = await findSpec(request, intent.id);
+  const { id } = spec;
+  const decision = decideUndo(await jobs.facts(project, spec), intent.seen);
+  switch (decision.outcome) {
+    case 'undo':
+      jobs.undo(project, spec, request.place);
+      return undefined;
+    case 'not-done':
+      return refusal(`${id} is ${spec.status}, so there is no merge to undo.`);
+    case 'not-merged':
+      return refusal(`Citadel did not merge ${id}, so it has no commit to revert.`);
+    case 'merged-again':
+      return refusal(`${id} was merged again since that card. Send /undo ${id}`);
+    case 'busy':
+      return refusal(busyText(id, decision));
   }
-  if (ending?.how !== 'merged' && ending?.how !== 'merged-anyway') {
-    throw new Refusal(`Citadel did not merge ${spec.id}, so it has no commit to revert.`);
-  }
-  if (seen !== undefined && seen !== ending.commit) {
-    throw new Refusal(`${spec.id} was merged again since that card. Send /undo ${spec.id}`);
-  }
-  const job = { project: project.dir, specId: spec.id, digest: specDigest(spec), place };
-  bot.jobs.land(project, { ...job, state: 'undoing' });
-  return undefined;
 };

@@ -9,11 +9,11 @@ import { abilities } from './role';
 /** Telegram takes no more buttons on one message. */
 const MOST_BUTTONS = 100;
 
-export const workers: Handler<'workers'> = (_, { bot, project, place }) => {
-  const active = bot.focus.worker(place, project);
+export const workers: Handler<'workers', 'focus'> = (_, { project, place }, { focus }) => {
+  const active = focus.worker(place, project);
   return {
     text: lines(
-      heading(bot, project, 'Workers'),
+      heading(project, 'Workers'),
       ...project.workers.map((worker) => {
         const mark = worker.id === active.id && bold(' (active)');
         return rich`${workerName(worker)}${mark} · ${code(worker.id)}\n    ${abilities(worker)}`;

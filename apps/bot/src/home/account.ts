@@ -3,7 +3,6 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { keepComments, parseJsonc } from '@citadel/jsonc';
 import writeFileAtomic from 'write-file-atomic';
-import type { TelegramAccess } from '../chat/telegram';
 import { Refusal } from '../refusal';
 import { given, type Home } from './home';
 
@@ -28,10 +27,6 @@ export function loadAccount(home: Home, env: NodeJS.ProcessEnv): Account {
     dashboardToken:
       given(env.CITADEL_DASHBOARD_TOKEN) ?? stored.dashboardToken ?? newDashboardToken(home),
   };
-}
-
-export function telegramAccess(token: string, env: NodeJS.ProcessEnv): TelegramAccess {
-  return { token, apiRoot: given(env.TELEGRAM_API_ROOT) };
 }
 
 export function saveAccount(home: Home, change: Partial<Account>): void {

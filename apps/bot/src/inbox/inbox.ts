@@ -8,7 +8,7 @@ import { gather, patience, type Waiting } from './gather';
 export interface Delivery {
   /** The same when a crash has it handled again. */
   key: string;
-  parts: [Incoming, ...Incoming[]];
+  pieces: [Incoming, ...Incoming[]];
 }
 
 /** Acts on a delivery. What it resolves to is stored in one transaction with its being handled. */
@@ -110,7 +110,7 @@ export class Inbox {
     const { signal } = this.#closing;
     const delivery: Delivery = {
       key: `${bot}:${first.updateId}:${first.receivedAt}`,
-      parts: [first.incoming, ...rest.map(({ incoming }) => incoming)],
+      pieces: [first.incoming, ...rest.map(({ incoming }) => incoming)],
     };
     const finish = (conclude: () => void) =>
       db.commit(() => {

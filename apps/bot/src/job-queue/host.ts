@@ -1,9 +1,7 @@
 import type { JobEvent, JobHost, JobOrder } from '@citadel/job';
 import type { CheckPlan } from '@citadel/spec-store';
 import type { WorkerSettings } from '@citadel/worker-runner';
-import { allowance } from '../workers/asks/budget';
-import { Activity } from '../workers/activity';
-import { sendFile } from '../workers/send-file';
+import type { Activity } from '../workers/activity';
 import { runIdOf } from './store';
 import type { Task } from './task';
 
@@ -14,8 +12,8 @@ export async function hosted<T>(
   work: (host: JobHost, activity: Activity) => Promise<T>,
   onPlan?: (plan: CheckPlan, activity: Activity) => void,
 ): Promise<T> {
-  const { services, project, job, stop } = task;
-  const activity = new Activity(services, {
+  const { parts, project, job, stop } = task;
+  const activity = parts.workers.begin({
     project,
     worker: project.worker(order.developer.id),
     place: job.place,
@@ -41,15 +39,15 @@ export async function hosted<T>(
 
   try {
     const host: JobHost = {
-      runner: services.runner,
+      runner: parts.runner,
       signal: stop.signal,
-      redact: services.secrets.redact,
+      redact: parts.secrets.redact,
       emit,
-      allowance: () => allowance(activity, stop),
+      allowance: () => activity.allowance(stop),
       options: {
         ...activity.options,
         onCost,
-        onTool: (_, input) => sendFile(activity, settings, input),
+        onTool: (_, input) => activity.sendFile(input, settings),
       },
     };
     return await work(host, activity);

@@ -1,65 +1,82 @@
-import { isInRepository } from '@citadel/job';
+import { isInRepository, type MergeRequest } from '@citadel/job';
 import { messageOf } from '@citadel/plain-text';
-import { specDigest, type Spec } from '@citadel/spec-store';
-import { showButton } from '../cards/spec-card';
+import { readEvidence, specDigest, type Spec, type SpecFacts } from '@citadel/spec-store';
+import type { Place } from '../chat/chat';
 import type { Project } from '../projects/project';
-import { isExpected, Refusal } from '../refusal';
-import type { Services } from '../services';
+import { isExpected } from '../refusal';
 import { code, rich } from '../text/rich';
-import { LiveView } from '../workers/live-view';
-import { discard, merge, undo } from './landing';
-import { isInCycle, isOurs, schedule } from './schedule';
-import { JobStore, runIdOf, type QueuedJob } from './store';
-import { Task } from './task';
+import { discard, merge, undo } from './delivery';
+import { Publisher } from './publisher';
+import { schedule } from './schedule';
+import { isClaimedByBot, STATES, type State } from './states';
+import { JobStore, recordOf, runIdOf, type JobChange, type QueuedJob } from './store';
+import { Task, type JobParts } from './task';
 import { salvage, work } from './work';
 
-type Step = (task: Task) => Promise<void>;
-export type JobRequest = Pick<QueuedJob, 'place' | 'note' | 'input' | 'catchUp'>;
+export type JobRequest = Pick<QueuedJob, 'place' | 'branch' | 'note' | 'input' | 'catchUp'>;
 
-const LANDINGS = { merging: merge, undoing: undo, discarding: discard };
+const STEPS = { work, merge, undo, discard };
 
 /** Starts jobs as far as `parallelSpecs` and `after` allow, and sees each to its end. */
 export class JobQueue {
   readonly store: JobStore;
   readonly #tasks = new Map<Task, Promise<void>>();
+  readonly #publishers = new Map<string, Publisher>();
   readonly #closing = new AbortController();
   #scheduling = 0;
 
-  constructor(private readonly services: Services) {
-    this.store = new JobStore(services.db);
+  constructor(private readonly parts: JobParts) {
+    this.store = new JobStore(parts.db, (project) => this.#publishers.get(project)?.publish());
   }
 
-  /** Queues a job for an approved spec, or more work on the one it has. Says whether it waits. */
-  async add(project: Project, spec: Spec, request: JobRequest): Promise<boolean> {
+  /** All that is stored about a spec. Its job is read last, so a decision can act on it at once. */
+  async facts(project: Project, spec: Spec): Promise<SpecFacts> {
     const specs = await project.specs.list();
+    const evidence = await readEvidence(project.stateDir, spec.id);
     const job = this.store.get(project.dir, spec.id);
-    if (job) refuseBusy(job);
-    if (job?.state === 'passed' && isOurs(spec)) {
-      if (!request.input && !request.catchUp) {
-        throw new Refusal(`${spec.id} has passed and waits for you: /merge ${spec.id}`);
-      }
-    } else if (spec.status !== 'approved') {
-      const show = showButton(project, spec.id);
-      throw new Refusal(`${spec.id} is ${spec.status}. Only an approved spec can run.`, [show]);
-    }
-    if (isInCycle(spec, specs)) {
-      throw new Refusal(`${spec.id} waits for itself, through a cycle in "after". Revise it.`);
-    }
+    return { spec, specs, evidence, job: job && recordOf(job) };
+  }
+
+  /** The same for several specs, of which one with damaged evidence counts as having none. */
+  async factsOfEach(project: Project, chosen: readonly Spec[]): Promise<SpecFacts[]> {
+    const specs = await project.specs.list();
+    const evidence = await Promise.all(
+      chosen.map(({ id }) => readEvidence(project.stateDir, id).catch(() => undefined)),
+    );
+    const jobs = new Map(this.store.list(project.dir).map((job) => [job.specId, recordOf(job)]));
+    return chosen.map((spec, at) => ({
+      spec,
+      specs,
+      evidence: evidence[at],
+      job: jobs.get(spec.id),
+    }));
+  }
+
+  /** Queues a job for a spec, or more work on the one that it has. */
+  async order(project: Project, spec: Spec, request: JobRequest): Promise<'started' | 'queued'> {
     const key = { project: project.dir, specId: spec.id, digest: specDigest(spec) };
-    this.store.save({ ...job, ...key, ...request, state: 'queued', startedAt: undefined });
+    const job = { ...this.store.get(project.dir, spec.id), ...key, ...request };
+    this.store.move(job, 'queued', { startedAt: undefined, obstacle: undefined });
     await this.#schedule(project);
-    return this.store.get(project.dir, spec.id)?.state === 'queued';
+    return this.store.get(project.dir, spec.id)?.state === 'queued' ? 'queued' : 'started';
   }
 
-  /** Merges, undoes or discards. The owner hears of it when it is over. */
-  land(project: Project, job: QueuedJob & { state: keyof typeof LANDINGS }): void {
-    const present = this.store.get(job.project, job.specId);
-    if (present) refuseBusy(present);
-    this.store.save(job);
-    this.#start(project, job, LANDINGS[job.state]);
+  // These three return at once. The owner hears of each at `place` when it is over.
+
+  merge(project: Project, specId: string, place: Place, request: MergeRequest): void {
+    this.#enter(project, this.#kept(project, specId), 'merging', { place, merge: request });
   }
 
-  /** One that is under way says itself when it has stopped. */
+  discard(project: Project, specId: string, place: Place): void {
+    this.#enter(project, this.#kept(project, specId), 'discarding', { place });
+  }
+
+  undo(project: Project, spec: Spec, place: Place): void {
+    const job = { project: project.dir, specId: spec.id, digest: specDigest(spec), place };
+    this.#enter(project, { ...job, state: 'undoing' }, 'undoing');
+  }
+
+  /** A job that is under way reports by itself when it has stopped. */
   async stop(project: Project, specId: string): Promise<'stopping' | 'dropped' | undefined> {
     const spec = await project.specs.get(specId);
     const job = this.store.get(project.dir, specId);
@@ -78,17 +95,28 @@ export class JobQueue {
 
   /** Takes up what the last shutdown or crash left, and follows the project from here on. */
   recover(project: Project): void {
+    const records = () => this.store.list(project.dir).map(recordOf);
+    const onError = (error: unknown) => this.parts.log.error(error);
+    this.#publishers.set(project.dir, new Publisher(project, records, onError));
     for (const job of this.store.list(project.dir)) {
-      const { state } = job;
-      if (state === 'queued' || state === 'passed' || state === 'kept') continue;
-      LiveView.clear(this.services, job.place, runIdOf(job));
-      this.#start(project, job, state === 'running' ? salvage : LANDINGS[state]);
+      const { step } = STATES[job.state];
+      if (!step) continue;
+      const atWork = project.registry.worker(job.atWork ?? '');
+      const cut = { project, place: job.place, runId: runIdOf(job), specId: job.specId };
+      this.parts.workers.closeInterrupted(cut, atWork);
+      this.#start(project, job, step === 'work' ? salvage : STEPS[step]);
     }
     project.registry.on('change', () => this.wake(project));
     project.specs.on('change', ({ spec, external }) => {
-      if (external && !isOurs(spec)) this.#taskOf(project, spec.id)?.stop.abort();
+      if (external && !isClaimedByBot(spec)) this.#taskOf(project, spec.id)?.stop.abort();
       this.wake(project);
     });
+    this.refresh(project);
+  }
+
+  /** For a project whose files may have been replaced. */
+  refresh(project: Project): void {
+    this.#publishers.get(project.dir)?.publish({ anew: true });
     this.wake(project);
   }
 
@@ -96,6 +124,7 @@ export class JobQueue {
     this.#closing.abort();
     for (const task of this.#tasks.keys()) task.stop.abort();
     await Promise.allSettled(this.#tasks.values());
+    for (const publisher of this.#publishers.values()) await publisher.settled();
   }
 
   /** Starts whatever has become ready. */
@@ -103,7 +132,7 @@ export class JobQueue {
     if (this.#closing.signal.aborted || !this.#jobs(project, 'queued').length) return;
     this.#scheduling++;
     void this.#schedule(project)
-      .catch((error: unknown) => this.services.log.error(error))
+      .catch((error: unknown) => this.parts.log.error(error))
       .finally(() => this.#scheduling--);
   }
 
@@ -121,16 +150,20 @@ export class JobQueue {
       const why =
         spec?.status === 'approved' ? 'its text changed' : `it is ${spec?.status ?? 'gone'}`;
       const text = rich`${code(job.specId)} was taken off the queue: ${why}.`;
-      this.services.outbox.post(job.place, { text });
+      this.parts.outbox.post(job.place, { text });
     }
-    for (const { job } of start) {
-      this.store.save(job, { state: 'running' });
-      this.#start(project, job, work);
-    }
+    for (const job of start) this.#enter(project, job, 'running');
   }
 
-  #start(project: Project, job: QueuedJob, step: Step): void {
-    const task = new Task(this.services, this.store, project, job, this.#closing.signal);
+  /** Moves a job to a state in which a step runs, and runs it. */
+  #enter(project: Project, job: QueuedJob, state: State, change?: JobChange): void {
+    this.store.move(job, state, change);
+    const { step } = STATES[state];
+    if (step) this.#start(project, job, STEPS[step]);
+  }
+
+  #start(project: Project, job: QueuedJob, step: (task: Task) => Promise<void>): void {
+    const task = new Task(this.parts, this.store, project, job, this.#closing.signal);
     const ended = step(task)
       .catch((error: unknown) => this.#fail(task, error))
       .finally(() => {
@@ -141,20 +174,26 @@ export class JobQueue {
   }
 
   async #fail(task: Task, error: unknown): Promise<void> {
-    const { log } = this.services;
+    const { log } = this.parts;
     const { job } = task;
     if (task.closing.aborted) return;
     if (!isExpected(error)) log.error(error);
     const reason = messageOf(error);
     await task.release('approved', reason).catch((second: unknown) => log.error(second));
     const text = rich`⚠️ ${code(job.specId)}: ${reason}`;
-    await task.conclude(job.order ? { state: 'kept' } : 'over', { text });
+    await task.conclude(job.order ? 'kept' : 'none', { text });
   }
 
   #unqueue(job: QueuedJob, spec: Spec | undefined): void {
-    const state = spec && isOurs(spec) ? 'passed' : 'kept';
-    if (job.order) this.store.save(job, { state, input: undefined, catchUp: undefined });
-    else this.store.delete(job);
+    if (!job.order) return this.store.move(job, 'none');
+    const state = spec && isClaimedByBot(spec) ? 'passed' : 'kept';
+    this.store.move(job, state, { input: undefined, catchUp: undefined });
+  }
+
+  #kept(project: Project, specId: string): QueuedJob {
+    const job = this.store.get(project.dir, specId);
+    if (!job) throw new Error(`${specId} has no job.`);
+    return job;
   }
 
   #jobs(project: Project, state: QueuedJob['state']): QueuedJob[] {
@@ -166,10 +205,4 @@ export class JobQueue {
       (task) => task.project === project && task.job.specId === specId,
     );
   }
-}
-
-export function refuseBusy({ specId, state }: QueuedJob): void {
-  if (state === 'passed' || state === 'kept') return;
-  const mend = state === 'queued' || state === 'running' ? ` To end it: /stop ${specId}` : '';
-  throw new Refusal(`The job of ${specId} is already ${state}.${mend}`);
 }

@@ -1,20 +1,17 @@
-import type { CutShort, JobOrder, MergeRequest } from '@citadel/job';
+import { basename } from 'node:path';
+import { jobBranch, type CutShort, type JobOrder, type MergeRequest } from '@citadel/job';
+import { specDigest, type JobRecord } from '@citadel/spec-store';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
 import type { RunInput } from '../workers/input/input';
+import { STATES, type State } from './states';
 
-/** What the bot keeps of a job, from its queueing until its work is merged or discarded. */
-export interface QueuedJob {
+/** What the bot keeps of a job, from its order until its work is merged or discarded. */
+export interface QueuedJob extends Pick<JobRecord, 'specId' | 'state' | 'branch' | 'obstacle'> {
   project: string;
-  specId: string;
   /** Of the text that was approved. */
   digest: string;
   place: Place;
-  /**
-   * `passed` waits for the merge, with its spec still executing. `kept` did not pass: its spec is
-   * approved again, and its work is kept.
-   */
-  state: 'queued' | 'running' | 'passed' | 'kept' | 'merging' | 'undoing' | 'discarding';
   note?: string;
   /** The changes that the owner asks for. */
   input?: RunInput;
@@ -29,14 +26,39 @@ export interface QueuedJob {
   merge?: MergeRequest;
 }
 
-/** The name under which the bot moves a spec for a job. */
-export const BY_BOT = 'citadel';
+export type JobChange = Partial<Omit<QueuedJob, 'state'>>;
 
 /** Names a job's entries in the logs, and its progress message. */
 export const runIdOf = (job: QueuedJob): string => `job-${job.specId}-${job.startedAt ?? 0}`;
 
+/** The part of a job from which its spec's standing follows. */
+export function recordOf({
+  specId,
+  state,
+  branch,
+  obstacle,
+  order,
+  startedAt,
+}: QueuedJob): JobRecord {
+  return {
+    specId,
+    state,
+    branch: order?.base?.branch ?? branch,
+    startedAt: startedAt === undefined ? undefined : new Date(startedAt).toISOString(),
+    work: order && {
+      digest: specDigest(order.spec),
+      branch: order.base && jobBranch(basename(order.dir)),
+    },
+    obstacle,
+  };
+}
+
 export class JobStore {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    /** Hears the project of each job that changes, perhaps before its transaction ends. */
+    private readonly onChange: (project: string) => void,
+  ) {}
 
   get(project: string, specId: string): QueuedJob | undefined {
     const sql = 'SELECT job AS json FROM jobs WHERE project = ? AND spec_id = ?';
@@ -47,14 +69,24 @@ export class JobStore {
     return this.db.values('SELECT job AS json FROM jobs WHERE project = ? ORDER BY rowid', project);
   }
 
-  save(job: QueuedJob, change: Partial<QueuedJob> = {}): void {
+  /** Takes a job to its next state. */
+  move(job: Omit<QueuedJob, 'state'>, to: State, change: JobChange = {}): void {
+    const { project, specId } = job;
+    const from = this.get(project, specId)?.state ?? 'none';
+    if (!STATES[from].to.includes(to)) {
+      throw new Error(`The job of ${specId} cannot go from ${from} to ${to}.`);
+    }
+    if (to !== 'none') return this.save(Object.assign(job, { state: to }), change);
+    this.db.run('DELETE FROM jobs WHERE project = ? AND spec_id = ?', project, specId);
+    this.onChange(project);
+  }
+
+  /** Stores what has become known of a job, in the state that it is in. */
+  save(job: QueuedJob, change: JobChange): void {
     Object.assign(job, change);
     const sql = `INSERT INTO jobs VALUES (?, ?, ?)
                  ON CONFLICT (project, spec_id) DO UPDATE SET job = excluded.job`;
     this.db.run(sql, job.project, job.specId, JSON.stringify(job));
-  }
-
-  delete({ project, specId }: QueuedJob): void {
-    this.db.run('DELETE FROM jobs WHERE project = ? AND spec_id = ?', project, specId);
+    this.onChange(job.project);
   }
 }

@@ -5,16 +5,32 @@ import {
   type SpecStatus,
   type TransitionOptions,
 } from '@citadel/spec-store';
+import type { Runner } from '@citadel/worker-runner';
+import type { Database } from '../home/database';
+import type { Home } from '../home/home';
+import type { Log } from '../home/log';
+import type { Secrets } from '../home/secrets';
 import type { Message } from '../outbox/message';
+import type { Outbox } from '../outbox/outbox';
 import { FolderGone, type Project } from '../projects/project';
 import { Refusal } from '../refusal';
-import type { Services } from '../services';
 import { code, rich } from '../text/rich';
-import { isOurs } from './schedule';
-import { BY_BOT, type JobStore, type QueuedJob } from './store';
+import type { Workers } from '../workers/workers';
+import { BY_BOT, isClaimedByBot, type State } from './states';
+import type { JobChange, JobStore, QueuedJob } from './store';
+
+export interface JobParts {
+  db: Database;
+  home: Home;
+  log: Log;
+  outbox: Outbox;
+  runner: Runner;
+  secrets: Secrets;
+  workers: Workers;
+}
 
 const RETRY_MS = 500;
-const isPassing = (error: unknown): error is Error =>
+const isTemporary = (error: unknown): error is Error =>
   error instanceof FolderGone ||
   (error instanceof SpecStoreError && ['damaged', 'write-failed', 'locked'].includes(error.code));
 
@@ -23,7 +39,7 @@ export class Task {
   readonly stop = new AbortController();
 
   constructor(
-    readonly services: Services,
+    readonly parts: JobParts,
     private readonly store: JobStore,
     readonly project: Project,
     readonly job: QueuedJob,
@@ -37,34 +53,40 @@ export class Task {
     throw new Refusal(`Spec ${this.job.specId} is no longer in the spec queue.`);
   }
 
-  save(change: Partial<QueuedJob>): void {
+  save(change: JobChange): void {
     this.store.save(this.job, change);
   }
 
   /** Makes the spec executing, if it still is the text that was approved. */
   async claim(): Promise<Spec> {
     const spec = await this.spec();
-    if (isOurs(spec)) return spec;
-    return this.move('executing', { by: BY_BOT, from: 'approved', digest: this.job.digest });
+    if (isClaimedByBot(spec)) return spec;
+    return this.moveSpec('executing', { by: BY_BOT, from: 'approved', digest: this.job.digest });
   }
 
   /** Moves the spec on from executing, unless that has happened or another program holds it. */
   async release(to: SpecStatus, reason?: string, by = BY_BOT): Promise<Spec | undefined> {
     const spec = await this.#find();
-    return spec && isOurs(spec) ? this.move(to, { by, from: 'executing', reason }) : spec;
+    return spec && isClaimedByBot(spec)
+      ? this.moveSpec(to, { by, from: 'executing', reason })
+      : spec;
   }
 
-  move(to: SpecStatus, options: TransitionOptions): Promise<Spec> {
+  moveSpec(to: SpecStatus, options: TransitionOptions): Promise<Spec> {
     return this.#insist(() => this.project.specs.transition(this.job.specId, to, options));
   }
 
-  /** Ends the task: the job's next state, or its end, is stored together with the word of it. */
-  conclude(next: Partial<QueuedJob> | 'over', message: Message): Promise<void> {
-    return this.services.db.commit(() => {
-      if (next === 'over') this.store.delete(this.job);
-      else this.save(next);
+  /** Puts the job back in the queue, where it starts again by itself. */
+  requeue(): void {
+    this.store.move(this.job, 'queued');
+  }
+
+  /** Ends the task. The job's next state is stored together with the message that reports it. */
+  conclude(next: State, message: Message, change?: JobChange): Promise<void> {
+    return this.parts.db.commit(() => {
+      this.store.move(this.job, next, change);
       const { project, specId } = this.job;
-      if (message.buttons?.length) this.services.outbox.takeButtons({ project, specId });
+      if (message.buttons?.length) this.parts.outbox.takeButtons({ project, specId });
       this.#post(message);
     }, this.closing);
   }
@@ -80,10 +102,10 @@ export class Task {
         if (this.project.isGone) throw new FolderGone(this.project);
         return await access();
       } catch (error) {
-        if (!isPassing(error) || this.closing.aborted) throw error;
+        if (!isTemporary(error) || this.closing.aborted) throw error;
         const how = this.stop.signal.aborted ? 'cannot end without' : 'waits for';
         const text = rich`⏸ ${code(this.job.specId)} ${how} the spec queue: ${error.message}`;
-        if (how !== told) await this.services.db.commit(() => this.#post({ text }), this.closing);
+        if (how !== told) await this.parts.db.commit(() => this.#post({ text }), this.closing);
         told = how;
         await sleep(RETRY_MS, undefined, { signal: this.closing });
       }
@@ -92,6 +114,6 @@ export class Task {
 
   #post(message: Message): void {
     const about = { project: this.project.dir, worker: 'developer', job: this.job.specId };
-    this.services.outbox.post(this.job.place, { about, ...message });
+    this.parts.outbox.post(this.job.place, { about, ...message });
   }
 }

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { fingerprint, isInside } from '@citadel/paths';
 import type { ConfigFiles } from '@citadel/registry';
 import { CannotStore } from '../home/database';
-import type { Note } from '../home/note';
+import type { StoredValue } from '../home/stored-value';
 
 /** All that Citadel owns in a config folder. */
 export const CONFIG_ENTRIES = ['workers_registry.json', 'project_roles.json', 'skills'];
@@ -54,7 +54,7 @@ export class ConfigGate {
 
   constructor(
     private readonly dir: string,
-    private readonly note: Note<GateMemory>,
+    private readonly note: StoredValue<GateMemory>,
     private readonly onHeld: (change: HeldChange) => void,
   ) {
     this.#memory = note.get();

@@ -4,12 +4,11 @@ import { openLedger, openLogs } from '@citadel/jsonl-logger';
 import { fingerprint, isInside } from '@citadel/paths';
 import { openRegistry, type Registry, type Settings, type Worker } from '@citadel/registry';
 import { openSpecStore, type Spec, type SpecStore } from '@citadel/spec-store';
-import { configCard } from '../cards/config-card';
+import type { Database } from '../home/database';
 import { BUILTIN_CONFIG_DIR } from '../home/home';
-import { Note } from '../home/note';
+import { StoredValue } from '../home/stored-value';
 import { Refusal } from '../refusal';
-import type { Services } from '../services';
-import { ConfigGate } from './config-gate';
+import { ConfigGate, type HeldChange } from './config-gate';
 import { prepareStateDir, type Location } from './locate';
 
 /** A project's folder was moved or deleted while Citadel serves it. */
@@ -17,6 +16,12 @@ export class FolderGone extends Refusal {
   constructor({ dir }: Location) {
     super(`${dir} is gone. Bring it back, or add it where it is now and restart Citadel.`);
   }
+}
+
+export interface ProjectParts {
+  db: Database;
+  /** Hears of a config change that waits for the owner's word. */
+  onHeldConfig: (location: Location, change: HeldChange) => void;
 }
 
 /** One folder that the bot serves, with its workers, specs and logs. */
@@ -36,6 +41,8 @@ export class Project {
     location: Location,
     readonly registry: Registry,
     readonly gate: ConfigGate,
+    /** All of the bot's projects, this one included. */
+    readonly served: readonly Project[],
   ) {
     this.name = location.name;
     this.dir = location.dir;
@@ -47,11 +54,17 @@ export class Project {
     this.ledger = openLedger(join(this.stateDir, 'costs'));
   }
 
-  static async open(location: Location, { db, outbox }: Pick<Services, 'db' | 'outbox'>) {
+  static async openAll(locations: Location[], parts: ProjectParts): Promise<readonly Project[]> {
+    const served: Project[] = [];
+    served.push(...(await Promise.all(locations.map((one) => Project.#open(one, served, parts)))));
+    return served;
+  }
+
+  static async #open(location: Location, served: Project[], { db, onHeldConfig }: ProjectParts) {
     await prepareStateDir(location);
     const dir = join(location.dir, 'config');
-    const gate = new ConfigGate(dir, new Note(db, 'config', location.dir), (change) =>
-      outbox.tell(configCard(location, change)),
+    const gate = new ConfigGate(dir, new StoredValue(db, 'config', location.dir), (change) =>
+      onHeldConfig(location, change),
     );
     const registry = await openRegistry({
       dir,
@@ -60,7 +73,7 @@ export class Project {
     });
     gate.markValid();
     registry.on('change', () => gate.markValid());
-    return new Project(location, registry, gate);
+    return new Project(location, registry, gate, served);
   }
 
   /** Nothing may be written then: a folder made in its place would be in the way of its return. */
@@ -96,9 +109,9 @@ export class Project {
     );
   }
 
-  /** Runs work through which a worker can change the project folder, and those of `served` in it. */
-  whileWritable<T>(work: () => Promise<T>, served: readonly Project[] = []): Promise<T> {
-    const nested = served.filter((one) => one !== this && isInside(this.dir, one.dir));
+  /** Runs work through which a worker can change the project folder, and the served ones inside it. */
+  whileWritable<T>(work: () => Promise<T>): Promise<T> {
+    const nested = this.served.filter((one) => one !== this && isInside(this.dir, one.dir));
     return [this, ...nested].reduce(
       (inner, { gate, registry }) =>
         () =>

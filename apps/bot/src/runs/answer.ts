@@ -18,7 +18,7 @@ export async function answerMessages(
   run: QueuedRun,
   answer: Answer,
 ): Promise<Message[]> {
-  const { services, project, heading, about } = activity;
+  const { project, heading, about } = activity;
   const source = sections(...answer.earlier, answer.text);
   const messages: Message[] = [];
   let lead = toolActivity(answer.toolLines);
@@ -38,7 +38,7 @@ export async function answerMessages(
     if (segment.kind === 'text') words.push(segment.text);
     else {
       flush();
-      messages.push(await fileDraft(services, project, run, segment, index));
+      messages.push(await fileDraft(project, run, segment, index));
     }
   }
   flush(!messages.length && italic('It finished without an answer.'));

@@ -1,29 +1,37 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sections } from '@citadel/plain-text';
 import type { Worker } from '@citadel/registry';
-import type { Prompt, RunEnd, Thread, WorkerSettings } from '@citadel/worker-runner';
-import { allowance } from '../workers/asks/budget';
-import type { JobQueue } from '../job-queue/queue';
+import type {
+  Prompt,
+  RunEnd,
+  Runner,
+  Thread,
+  ToolReply,
+  WorkerSettings,
+} from '@citadel/worker-runner';
+import type { Place } from '../chat/chat';
+import type { Secrets } from '../home/secrets';
 import type { Project } from '../projects/project';
-import type { Services } from '../services';
 import { markdown } from '../text/markdown';
 import { paragraphs } from '../text/rich';
-import { Activity } from '../workers/activity';
-import { sendFile } from '../workers/send-file';
+import type { Activity } from '../workers/activity';
+import type { Workers } from '../workers/workers';
 import { answerMessages } from './answer';
 import { mendRequest } from './drafts';
-import { holdRun, type Hold } from './hold';
+import { holdRun, type Hold, type HoldParts } from './hold';
 import type { RunInput } from '../workers/input/input';
 import { Passages } from './passages';
 import { GO_ON, runPrompt } from './prompt';
-import type { Answer, QueuedRun, RunStore } from './store';
+import type { Answer, QueuedRun } from './store';
 import { takeUp } from './take-up';
-import { conversationSettings, RUN_SPEC, runSpec } from './tools';
+import { conversationSettings, type SpecOrder } from './settings';
 
-export interface Parts {
-  services: Services;
-  store: RunStore;
-  jobs: JobQueue;
+export interface ConversationParts extends HoldParts {
+  runner: Pick<Runner, 'thread'>;
+  secrets: Secrets;
+  workers: Workers;
+  /** Carries out a worker's order to run a spec, and words the outcome for it. */
+  runSpec: (project: Project, place: Place, order: SpecOrder) => Promise<ToolReply>;
   /** Aborts when the bot shuts down, which leaves a run as a crash would. */
   closing: AbortSignal;
 }
@@ -37,16 +45,18 @@ export class Conversation {
   #worked = false;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: ConversationParts,
     private readonly project: Project,
     private readonly worker: Worker,
     private readonly run: QueuedRun,
     private readonly stop: AbortController,
   ) {
-    const { services } = parts;
-    this.#thread = services.runner.thread(project.threadFile(worker.id));
-    this.#settings = conversationSettings(services, project, worker);
-    this.#activity = new Activity(services, {
+    this.#thread = parts.runner.thread(project.threadFile(worker.id));
+    this.#settings = conversationSettings(parts.workers, project, worker, {
+      runSpec: (order) => this.#runSpec(order as SpecOrder),
+      sendFile: (input) => this.#activity.sendFile(input, this.#settings),
+    });
+    this.#activity = parts.workers.begin({
       project,
       worker,
       place: run.place,
@@ -63,7 +73,7 @@ export class Conversation {
       if (run.answer) await this.#deliver(run.answer);
       else if (run.input) await this.#converse(run.input);
       else await this.#conclude(() => this.#activity.say({ text: '🆕 Started a new thread.' }));
-      // The answer sets off before any clearing up.
+      // Lets the outbox send the answer before a process is started.
       await nextTurn();
       // A new thread, a stop or a fault may have ended its process.
       if (!this.parts.closing.aborted) this.#thread.warm(this.#settings);
@@ -83,19 +93,18 @@ export class Conversation {
       if (mend && !signal.aborted) await this.#ask({ text: mend }, (text) => this.#mend(text));
       return end;
     };
-    // Over before the answer is out, so that what the owner then edits is taken for their own.
-    const { projects } = this.parts.services;
-    const end = await (worker.type === 'terminal' ? project.whileWritable(work, projects) : work());
+    // The config gate closes before the answer goes out, so the owner's next edit counts as their own.
+    const end = await (worker.type === 'terminal' ? project.whileWritable(work) : work());
     await (run.answer ? this.#deliver(run.answer) : this.#breakOff(end));
   }
 
   /** Ends a run that gave no answer. */
   async #breakOff(end: RunEnd): Promise<void> {
     const { run, project } = this;
-    const { services, store, closing } = this.parts;
+    const { secrets, closing } = this.parts;
     if (closing.aborted) return;
     const { earlier, text } = this.#passages.endingIn(end.text);
-    const words = services.secrets.redact(sections(...earlier, text));
+    const words = secrets.redact(sections(...earlier, text));
     this.#activity.journal.said(words);
 
     if (end.outcome !== 'failed' && end.outcome !== 'max-turns') {
@@ -110,48 +119,50 @@ export class Conversation {
     run.leftAt = this.#thread.info();
     const isWorthShowing = hold.why === 'max-turns' || this.#passages.hasKept;
     if (words && isWorthShowing) this.#activity.say({ text: markdown(words) });
-    holdRun(services, store, project, run, hold);
+    holdRun(this.parts, project, run, hold);
   }
 
   /** Runs the thread to its end, going on after each budget that the owner renews. */
   async #ask(prompt: Prompt, onAnswer: (text: string) => Promise<void>): Promise<RunEnd> {
     const activity = this.#activity;
-    const { project, run, stop } = this;
-    // Claude Code may not have stored a thread whose first run was cut. Sent again, it lacks nothing.
+    const { run, stop } = this;
+    // Claude Code may not have stored a thread whose first run was cut. The message is sent
+    // again whole, so the owner need not hear of that thread's loss.
     const isRetry = run.starts > 1 || run.goOn === 'interrupted';
     const losesNothing = isRetry && this.#thread.info()?.messageCount === 1;
     const events = this.#thread.run(prompt, this.#settings, {
       ...activity.options,
-      withinBudget: await allowance(activity, stop),
+      withinBudget: await activity.allowance(stop),
       signal: stop.signal,
-      onTool: (name, input) => {
-        if (name !== RUN_SPEC.name) return sendFile(activity, this.#settings, input);
-        // Retried after a crash, this run would start its job again unasked.
-        if (!stop.signal.aborted) this.parts.store.save(run, { writes: true });
-        return runSpec(this.parts.jobs, project, run.place, input);
-      },
     });
     for await (const event of events) {
       // The answer is made safe before anything else, so that a crash cannot have it run again.
       if (event.type === 'end' && event.outcome === 'answered') await onAnswer(event.text);
       if (event.type !== 'thread-lost' || !losesNothing) activity.record(event);
       this.#passages.hear(event);
-      if (event.type === 'tool-use') this.#onToolUse(event.tool);
+      if (event.type === 'tool-use') this.#onToolUse(event.kind === 'question');
       if (event.type !== 'end') continue;
       return event.outcome === 'budget' ? this.#ask({ text: GO_ON }, onAnswer) : event;
     }
     throw new Error('A run ended without its final event.');
   }
 
-  #onToolUse(tool: string): void {
+  #runSpec(order: SpecOrder): Promise<ToolReply> {
+    const { parts, project, run, stop } = this;
+    // Retried after a crash, this run would start its job again unasked.
+    if (!stop.signal.aborted) parts.store.save(run, { writes: true });
+    return parts.runSpec(project, run.place, order);
+  }
+
+  #onToolUse(isQuestion: boolean): void {
     this.#worked = true;
     // The owner cannot choose without the words that lead up to the question.
-    const lead = tool === 'AskUserQuestion' && this.#passages.takeLead();
+    const lead = isQuestion && this.#passages.takeLead();
     if (lead) this.#activity.say({ text: markdown(lead), silent: true });
   }
 
   #keep(text: string): Promise<void> {
-    const answer = this.parts.services.secrets.redactJson({
+    const answer = this.parts.secrets.redactJson({
       ...this.#passages.endingIn(text),
       toolLines: this.#activity.toolLines,
       threadId: this.#thread.info()?.threadId,
@@ -161,7 +172,7 @@ export class Conversation {
 
   async #mend(text: string): Promise<void> {
     const { answer } = this.run;
-    const mended = this.parts.services.secrets.redact(text);
+    const mended = this.parts.secrets.redact(text);
     if (answer) await this.#save({ answer: { ...answer, mended } });
   }
 
@@ -169,7 +180,7 @@ export class Conversation {
     const messages = await answerMessages(this.#activity, this.run, answer);
     const specs = messages.flatMap(({ about }) => about?.spec?.id ?? []);
     await this.#conclude(() => {
-      for (const message of messages) this.parts.services.outbox.post(this.run.place, message);
+      for (const message of messages) this.parts.outbox.post(this.run.place, message);
     });
     this.#activity.journal.said(sections(answer.text, answer.mended), specs);
   }
@@ -179,8 +190,8 @@ export class Conversation {
   }
 
   #save(change: Partial<QueuedRun>, alongside?: () => void): Promise<void> {
-    const { services, store, closing } = this.parts;
-    return services.db.commit(() => {
+    const { db, store, closing } = this.parts;
+    return db.commit(() => {
       alongside?.();
       store.save(this.run, change);
     }, closing);

@@ -4,7 +4,6 @@ import { specCard } from '../cards/spec-card';
 import { specChanges } from '../cards/spec-changes';
 import type { Message } from '../outbox/message';
 import { FolderGone, type Project } from '../projects/project';
-import type { Services } from '../services';
 import { lines, pre } from '../text/rich';
 import type { Answer, QueuedRun } from './store';
 
@@ -50,7 +49,6 @@ export function segmentsOf(answer: Answer): Segment[] {
  * for the same run and `index` stores nothing more.
  */
 export async function fileDraft(
-  services: Services,
   project: Project,
   run: QueuedRun,
   block: Block,
@@ -80,7 +78,7 @@ export async function fileDraft(
     }
     const changes = before && before.revision < spec.revision && (await specChanges(before, spec));
     const auto = spec.changedBy === 'auto' && 'Approved automatically, by specAutoApprove.';
-    return specCard(services, project, spec, { note: lines(auto, changes) });
+    return specCard(project, spec, { note: lines(auto, changes) });
   } catch (error) {
     if (error instanceof SpecStoreError) return refused(error.message);
     throw error;

@@ -2,14 +2,21 @@ import { oneLine } from '@citadel/plain-text';
 import type { RunFailure } from '@citadel/worker-runner';
 import { faultText } from '../cards/faults';
 import { heading, workerName } from '../cards/heading';
+import type { Database } from '../home/database';
+import type { Outbox } from '../outbox/outbox';
 import { duration } from '../text/units';
 import { LIMITS } from '../limits';
 import { button } from '../outbox/message';
 import type { Project } from '../projects/project';
-import type { Services } from '../services';
 import { lines, quote } from '../text/rich';
-import { removeNotice } from './notice';
+import { removeNotice } from './queued-notice';
 import type { QueuedRun, RunStore } from './store';
+
+export interface HoldParts {
+  db: Database;
+  outbox: Outbox;
+  store: RunStore;
+}
 
 /** Why a run waits for the owner. */
 export type Hold =
@@ -76,8 +83,7 @@ function cardFor(hold: Hold, run: QueuedRun): Card {
 
 /** Sets a run aside, with a card whose button takes it up again. */
 export function holdRun(
-  services: Services,
-  store: RunStore,
+  { db, outbox, store }: HoldParts,
   project: Project,
   run: QueuedRun,
   hold: Hold,
@@ -85,13 +91,13 @@ export function holdRun(
   const { text, release, cancel, goOn = run.goOn, fresh = !run.input } = cardFor(hold, run);
   const worker = project.registry.worker(run.worker);
   const round = run.round + 1;
-  services.db.transaction(() => {
+  db.transaction(() => {
     store.save(run, { state: 'held', round, goOn, fresh });
-    removeNotice(services, run);
-    services.outbox.post(run.place, {
+    removeNotice(outbox, run);
+    outbox.post(run.place, {
       slot: holdSlot(run),
       text: lines(
-        heading(services, project, worker ? workerName(worker) : run.worker),
+        heading(project, worker ? workerName(worker) : run.worker),
         text,
         cancel && quote(oneLine(run.input?.text ?? '', 300)),
       ),

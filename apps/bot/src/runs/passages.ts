@@ -1,12 +1,11 @@
 import { sections } from '@citadel/plain-text';
 import { parseSpecBlocks } from '@citadel/spec-store';
 import type { RunEvent } from '@citadel/worker-runner';
+import { SEND_FILE } from '../workers/send-file';
 import type { Answer } from './store';
 
 /** Shorter words before a tool call only say what the worker is about to do. */
 const WORTH_KEEPING = 280;
-/** Words before these are for the owner, however short. */
-const TO_THE_OWNER = ['AskUserQuestion', 'mcp__citadel__send_file'];
 
 const hasBlock = (words: string) => parseSpecBlocks(words).some(({ kind }) => kind !== 'text');
 
@@ -25,7 +24,9 @@ export class Passages {
     if (event.type !== 'tool-use') return;
     const words = this.#words;
     this.#words = '';
-    const matters = words.length >= WORTH_KEEPING || TO_THE_OWNER.includes(event.tool);
+    const sendsFile = event.kind === 'host' && event.hostTool === SEND_FILE.name;
+    const isForTheOwner = sendsFile || event.kind === 'question';
+    const matters = isForTheOwner || words.length >= WORTH_KEEPING;
     if (words && (matters || hasBlock(words))) this.#kept.push(words);
   }
 

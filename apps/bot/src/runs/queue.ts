@@ -1,17 +1,26 @@
 import { messageOf } from '@citadel/plain-text';
 import type { Worker } from '@citadel/registry';
-import type { JobQueue } from '../job-queue/queue';
+import type { Log } from '../home/log';
 import { LIMITS } from '../limits';
 import { FolderGone, type Project } from '../projects/project';
 import { isExpected, Refusal } from '../refusal';
-import type { Services } from '../services';
-import { Conversation, type Parts } from './conversation';
+import { Conversation, type ConversationParts } from './conversation';
 import { doubtAbout, holdRun, holdSlot } from './hold';
-import { postNotice, removeNotice } from './notice';
+import { postNotice, removeNotice } from './queued-notice';
 import { recoverRuns } from './recover';
+import { conversationSettings } from './settings';
 import { RunStore, type QueuedRun } from './store';
 
 export type NewRun = Pick<QueuedRun, 'id' | 'place' | 'messageId' | 'sentAt' | 'input' | 'fresh'>;
+
+export type RunParts = Omit<ConversationParts, 'store' | 'closing'> & {
+  log: Log;
+  /** The `id` of the chat service. */
+  botId: string;
+};
+
+/** The built-in workers that the owner writes to. The reviewer only runs in jobs. */
+const STARTED_AHEAD = ['consultant', 'developer', 'ui-designer'];
 
 interface Active {
   run: QueuedRun;
@@ -27,14 +36,11 @@ export class RunQueue {
   readonly store: RunStore;
   readonly #active = new Map<string, Active>();
   readonly #closing = new AbortController();
-  readonly #parts: Parts;
+  readonly #parts: RunParts & ConversationParts;
 
-  constructor(
-    private readonly services: Services,
-    jobs: JobQueue,
-  ) {
-    this.store = new RunStore(services.db);
-    this.#parts = { services, store: this.store, jobs, closing: this.#closing.signal };
+  constructor(parts: RunParts) {
+    this.store = new RunStore(parts.db);
+    this.#parts = { ...parts, store: this.store, closing: this.#closing.signal };
   }
 
   add(project: Project, worker: Worker, request: NewRun): void {
@@ -42,7 +48,7 @@ export class RunQueue {
       ...request,
       project: project.dir,
       worker: worker.id,
-      chat: this.services.chat.id,
+      chat: this.#parts.botId,
       state: 'queued',
       round: 0,
       starts: 0,
@@ -57,7 +63,7 @@ export class RunQueue {
       );
     }
     const about = { project: project.dir, worker: worker.id };
-    const { db, outbox } = this.services;
+    const { db, outbox } = this.#parts;
     const isNew = db.transaction(() => {
       // So that a reply to the owner's own message goes to the same worker.
       if (run.messageId !== undefined)
@@ -65,7 +71,7 @@ export class RunQueue {
       return this.store.add(run);
     });
     if (!isNew) return;
-    if (busy) postNotice(this.services, project, worker, run, ahead);
+    if (busy) postNotice(outbox, project, worker, run, ahead);
     else this.#pump(project, run);
   }
 
@@ -73,22 +79,22 @@ export class RunQueue {
   release(project: Project, run: QueuedRun): boolean {
     const busy = this.#active.has(laneOf(run));
     const forReader = project.worker(run.worker).type === 'chat';
-    this.services.db.transaction(() => {
+    this.#parts.db.transaction(() => {
       this.store.save(run, { state: 'queued', sentAt: Date.now(), starts: 0, forReader });
-      this.services.outbox.takeButtons({ slot: holdSlot(run) });
+      this.#parts.outbox.takeButtons({ slot: holdSlot(run) });
     });
     this.#pump(project, run);
     return busy;
   }
 
-  /** Ends a run wherever it stands. One that is under way then says so itself. */
+  /** Ends a run wherever it stands. One that is under way reports by itself that it has stopped. */
   cancel(run: QueuedRun): 'stopping' | 'dropped' {
     const active = this.#active.get(laneOf(run));
     const isActive = active?.run.id === run.id;
-    this.services.db.transaction(() => {
+    this.#parts.db.transaction(() => {
       if (run.state !== 'answered') this.store.save(run, { state: 'done' });
-      removeNotice(this.services, run);
-      this.services.outbox.takeButtons({ slot: holdSlot(run) });
+      removeNotice(this.#parts.outbox, run);
+      this.#parts.outbox.takeButtons({ slot: holdSlot(run) });
     });
     if (isActive) active.stop.abort();
     return isActive ? 'stopping' : 'dropped';
@@ -98,9 +104,22 @@ export class RunQueue {
     return [...this.#active.values()].filter(({ run }) => run.project === project.dir);
   }
 
+  /** Starts the workers' processes, so that a first message does not wait for one. */
+  warmUp(project: Project): void {
+    const { runner, workers } = this.#parts;
+    try {
+      for (const id of STARTED_AHEAD) {
+        const settings = conversationSettings(workers, project, project.worker(id));
+        runner.thread(project.threadFile(id)).warm(settings);
+      }
+    } catch {
+      // It goes wrong again for the first message, which reports it.
+    }
+  }
+
   /** Takes up what the last shutdown or crash left. */
   recover(project: Project): void {
-    recoverRuns(this.services, this.store, project);
+    recoverRuns(this.#parts, project);
     for (const state of ['answered', 'queued'] as const) {
       for (const run of this.store.list(project.dir, state)) this.#pump(project, run);
     }
@@ -130,15 +149,15 @@ export class RunQueue {
   }
 
   async #serve(project: Project, run: QueuedRun, stop: AbortController): Promise<void> {
-    const { services, store } = this;
+    const { db, outbox, store } = this.#parts;
     if (project.isGone) throw new FolderGone(project);
     const worker = project.worker(run.worker);
     const writes = worker.type === 'terminal' && run.input !== undefined && !run.answer;
     const doubt = writes && doubtAbout(run, Date.now());
     const starts = run.starts + 1;
-    await services.db.commit(() => {
-      if (doubt) return holdRun(services, store, project, run, doubt);
-      removeNotice(services, run);
+    await db.commit(() => {
+      if (doubt) return holdRun(this.#parts, project, run, doubt);
+      removeNotice(outbox, run);
       if (!run.answer) store.save(run, { state: 'running', starts, writes });
     }, stop.signal);
     if (doubt) return;
@@ -147,7 +166,7 @@ export class RunQueue {
 
   /** Whatever went wrong, the run leaves the queue, so that the next one can start. */
   async #fail(project: Project, run: QueuedRun, stop: AbortSignal, error: unknown): Promise<void> {
-    const { db, outbox, log } = this.services;
+    const { db, outbox, log } = this.#parts;
     const { signal } = this.#closing;
     if (signal.aborted) return;
     const stopped = stop.aborted && !run.answer;
@@ -155,7 +174,7 @@ export class RunQueue {
     await db.commit(() => {
       if (stopped) outbox.post(run.place, { text: '⏹ Stopped.' });
       else if (this.store.get(run.id)) {
-        holdRun(this.services, this.store, project, run, {
+        holdRun(this.#parts, project, run, {
           why: 'error',
           message: messageOf(error),
         });

@@ -1,33 +1,31 @@
 import { LIMITS } from '../limits';
 import type { Project } from '../projects/project';
-import type { Services } from '../services';
-import { Journal } from '../workers/journal';
-import { LiveView } from '../workers/live-view';
-import { holdRun } from './hold';
-import type { RunStore } from './store';
+import type { Workers } from '../workers/workers';
+import { holdRun, type HoldParts } from './hold';
+
+type Parts = HoldParts & { workers: Workers; botId: string };
 
 /** Queues again what a shutdown or a crash cut short. A run that could write never repeats unasked. */
-export function recoverRuns(services: Services, store: RunStore, project: Project): void {
-  moveHere(services, store, project);
+export function recoverRuns(parts: Parts, project: Project): void {
+  const { store, workers } = parts;
+  moveToThisChat(parts, project);
   const cut = [...store.list(project.dir, 'running'), ...store.list(project.dir, 'answered')];
   for (const run of cut) {
-    LiveView.clear(services, run.place, run.id);
     const worker = project.registry.worker(run.worker);
-    if (worker) new Journal(services, project, worker, { runId: run.id }).interrupted();
+    workers.closeInterrupted({ project, place: run.place, runId: run.id }, worker);
     if (run.state === 'answered') continue;
     const writes = run.input && (run.writes === true || worker?.type === 'terminal');
-    if (writes || run.starts >= LIMITS.starts) {
-      holdRun(services, store, project, run, { why: 'interrupted' });
-    } else store.save(run, { state: 'queued' });
+    if (writes || run.starts >= LIMITS.starts) holdRun(parts, project, run, { why: 'interrupted' });
+    else store.save(run, { state: 'queued' });
   }
 }
 
 /** What was asked in the terminal, or of another bot, is answered where the owner is now. */
-function moveHere({ chat, outbox }: Services, store: RunStore, project: Project): void {
-  const here = { chat: chat.id, place: outbox.ownerPlace, messageId: undefined };
+function moveToThisChat({ botId, outbox, store }: Parts, project: Project): void {
+  const here = { chat: botId, place: outbox.ownerPlace, messageId: undefined };
   for (const state of ['running', 'answered', 'queued'] as const) {
     for (const run of store.list(project.dir, state)) {
-      if (run.chat !== undefined && run.chat !== chat.id) store.save(run, here);
+      if (run.chat !== undefined && run.chat !== botId) store.save(run, here);
     }
   }
 }

@@ -1,6 +1,8 @@
+import type { Database } from '../home/database';
+import type { Outbox } from '../outbox/outbox';
+import type { Project } from '../projects/project';
 import { count } from '../text/units';
-import { Note } from '../home/note';
-import type { Services } from '../services';
+import { StoredValue } from '../home/stored-value';
 
 const UNFINISHED = `
   SELECT project, sum(is_run) AS runs, sum(NOT is_run) AS jobs FROM (
@@ -9,7 +11,7 @@ const UNFINISHED = `
   ) GROUP BY project`;
 
 /** Says once what work was left in projects that this start does not serve. */
-export function tellOfUnserved({ db, outbox, projects }: Services): void {
+export function tellOfUnserved(db: Database, outbox: Outbox, projects: readonly Project[]): void {
   const texts = db
     .all<{ project: string; runs: number; jobs: number }>(UNFINISHED)
     .filter(({ project }) => !projects.some(({ dir }) => dir === project))
@@ -17,7 +19,7 @@ export function tellOfUnserved({ db, outbox, projects }: Services): void {
       const left = [runs && count(runs, 'message'), jobs && count(jobs, 'job')].filter(Boolean);
       return `⏸ Citadel is not serving ${project} now. Waiting until it does: ${left.join(' and ')}.`;
     });
-  const told = new Note<string[]>(db, 'unserved');
+  const told = new StoredValue<string[]>(db, 'unserved');
   const before = told.get() ?? [];
   if (texts.join() === before.join()) return;
   db.transaction(() => {

@@ -1,41 +1,60 @@
 import { randomUUID } from 'node:crypto';
+import { messageOf } from '@citadel/plain-text';
 import type { Worker } from '@citadel/registry';
-import type { RunEvent, RunOptions } from '@citadel/worker-runner';
-import type { Answer, Ask } from './asks/asks';
-import { askPermission } from './asks/permission';
-import { askQuestion } from './asks/question';
+import type {
+  Question,
+  RunEvent,
+  Runner,
+  RunOptions,
+  ToolReply,
+  WorkerSettings,
+} from '@citadel/worker-runner';
 import { workerHeading } from '../cards/heading';
-import { duration } from '../text/units';
-import type { Place } from '../chat/chat';
+import type { Chat, Place } from '../chat/chat';
+import type { Database } from '../home/database';
+import type { Home } from '../home/home';
+import type { Log } from '../home/log';
+import type { Secrets } from '../home/secrets';
 import type { Intent } from '../outbox/intent';
 import { button, type About, type Message } from '../outbox/message';
+import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
-import type { Services } from '../services';
 import { abridge, ABRIDGED } from '../text/abridge';
-import { lines, type Rich } from '../text/rich';
+import { lines, quote, rich, type Rich } from '../text/rich';
+import { duration } from '../text/units';
+import type { AskOwner, Asks } from './asks/asks';
+import { allowance } from './asks/budget';
+import { askPermission } from './asks/permission';
+import { askQuestion } from './asks/question';
+import type { Attachments } from './input/attachments';
+import { NO_MATERIAL, type RunInput } from './input/input';
+import { ownerPrompt, type OwnerPrompt } from './input/owner-prompt';
 import { Journal } from './journal';
 import { LiveView } from './live-view';
+import { sendFile } from './send-file';
+import { filesDir } from './settings';
+import { kindOfWork, toolLine } from './tool-steps';
 
 const RETRY_REASONS = {
   'rate-limited': 'Rate limited',
   overloaded: 'Claude is overloaded',
   'api-error': 'Claude did not answer',
 };
-const KINDS_OF_WORK: [RegExp, string][] = [
-  [/^(Read|Glob|Grep)$/, 'Reading the project'],
-  [/^Web/, 'Looking it up on the web'],
-  [/Edit$|^Write$/, 'Editing files'],
-  [/^Bash$/, 'Running a command'],
-];
-/** Citadel's own tools, whose names mean nothing to the owner. */
-const OWN_TOOLS: Partial<Record<string, string>> = {
-  mcp__citadel__finish_spec: 'Handing in the work',
-  mcp__citadel__submit_review: 'Giving its verdict',
-  mcp__citadel__run_spec: 'Queueing a job',
-  mcp__citadel__send_file: 'Sending a file',
-};
 
-export interface Assignment {
+export interface ActivityParts {
+  asks: Asks;
+  attachments: Attachments;
+  chat: Chat;
+  db: Database;
+  home: Home;
+  log: Log;
+  outbox: Outbox;
+  runner: Pick<Runner, 'canRead'>;
+  secrets: Secrets;
+}
+
+/** One conversation's run, or one stretch of a job. */
+export interface Work {
   project: Project;
   worker: Worker;
   place: Place;
@@ -49,7 +68,6 @@ export interface Assignment {
 /** A worker at work, as the owner meets it: live in the chat, in the logs, and when it asks. */
 export class Activity {
   readonly project: Project;
-  readonly specId: string | undefined;
   readonly heading: Rich;
   readonly about: About;
   readonly journal: Journal;
@@ -57,8 +75,9 @@ export class Activity {
   readonly toolLines: string[] = [];
   readonly options: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost'> = {
     onCost: (costUsd) => this.#book(costUsd),
-    onPermission: (request, signal) => askPermission(this, request, signal),
-    onQuestion: (question, signal) => askQuestion(this, question, signal),
+    onPermission: (request, signal) =>
+      askPermission(this.#ask, request, this.project.settings.askTimeoutMinutes * 60_000, signal),
+    onQuestion: (question, signal) => this.#question(question, signal),
   };
   readonly #view: LiveView;
   /** Words that count as the answer if the run ends with them. */
@@ -67,29 +86,28 @@ export class Activity {
   #run: { journal: Journal; bookedUsd: number } | undefined;
 
   constructor(
-    readonly services: Services,
-    private readonly assignment: Assignment,
+    private readonly parts: ActivityParts,
+    private readonly work: Work,
   ) {
-    const { project, worker, place, runId, specId } = assignment;
+    const { project, worker, place, runId, specId } = work;
     this.project = project;
-    this.specId = specId;
-    this.heading = workerHeading(services, project, worker, specId);
+    this.heading = workerHeading(project, worker, specId);
     this.about = { project: project.dir, worker: worker.id, job: specId };
     this.journal = this.#journalOf(worker);
-    const stop = button(project, 'Stop', assignment.stop, 'danger');
+    const stop = button(project, 'Stop', work.stop, 'danger');
     const { heading, about } = this;
-    this.#view = new LiveView(services, { place, slot: runId, heading, about, stop });
+    this.#view = new LiveView(parts, { place, slot: runId, heading, about, stop });
   }
 
   /** `worker` differs from the assigned one when a job's reviewer runs. */
-  record(event: RunEvent, worker = this.assignment.worker): void {
+  record(event: RunEvent, worker = this.work.worker): void {
     const journal = this.#journalOf(worker);
     if (event.type === 'start') this.#run = { journal, bookedUsd: 0 };
     if (event.type === 'end') this.#book(event.costUsd);
     if (event.type === 'text') this.#lastWords += (this.#lastWords && '\n\n') + event.text;
     if (event.type === 'tool-use' || event.type === 'end') {
       // A conversation logs its answer itself, together with the specs in it.
-      if (event.type === 'tool-use' || this.specId) journal.said(this.#lastWords);
+      if (event.type === 'tool-use' || this.work.specId) journal.said(this.#lastWords);
       this.#lastWords = '';
     }
     journal.record(event);
@@ -103,31 +121,72 @@ export class Activity {
 
   /** Posts a message under the worker's heading. */
   say(message: Message): void {
-    const { about, assignment, services } = this;
+    const { about } = this;
+    const { outbox } = this.parts;
+    const { place } = this.work;
     const text = lines(this.heading, message.text);
     const abridged = abridge(text);
-    services.outbox.post(assignment.place, { about, ...message, text: abridged ?? text });
+    outbox.post(place, { about, ...message, text: abridged ?? text });
     if (!abridged) return;
     const file = { name: 'answer.txt', bytes: Buffer.from(text.text) };
-    services.outbox.post(assignment.place, { about, text: ABRIDGED, file, silent: true });
+    outbox.post(place, { about, text: ABRIDGED, file, silent: true });
   }
 
-  async ask(ask: Omit<Ask, 'place' | 'about'>): Promise<Answer> {
+  /** Fetches what the owner attached, and shows them what was heard in a voice message. */
+  async read(input: RunInput, signal: AbortSignal): Promise<OwnerPrompt> {
+    const { attachments, home } = this.parts;
+    const folder = filesDir(home, this.project);
+    const received = await attachments.receive(input.attachments, folder, signal);
+    for (const transcript of received.transcripts) {
+      this.say({ text: rich`🎙 You said:\n${quote(transcript)}`, silent: true });
+    }
+    return ownerPrompt(input, received);
+  }
+
+  /** The next run's check of its budgets. The owner may answer a spent one by aborting `stop`. */
+  allowance(stop: AbortController): Promise<RunOptions['withinBudget']> {
+    const { project, specId } = this.work;
+    return allowance({ db: this.parts.db, project, specId }, this.#ask, stop);
+  }
+
+  /** Serves the `send_file` tool of a worker with these settings. */
+  sendFile(input: unknown, settings: WorkerSettings): Promise<ToolReply> {
+    const { runner, secrets } = this.parts;
+    const mayRead = (path: string) => runner.canRead(path, settings);
+    return sendFile(input, { cwd: settings.cwd, mayRead }, (caption, name, bytes) =>
+      this.say({ text: caption, file: { name: secrets.redact(name), bytes } }),
+    );
+  }
+
+  close(): void {
+    this.#view.close();
+  }
+
+  readonly #ask: AskOwner = async (ask) => {
     const waitId = randomUUID();
     this.journal.write({ event: 'wait_start', waitId, text: ask.text.text });
-    const asked = this.services.asks.ask({
+    const asked = this.parts.asks.ask({
       ...ask,
-      place: this.assignment.place,
+      place: this.work.place,
       about: this.about,
       text: lines(this.heading, ask.text),
     });
     const answer = await this.#view.whileWaiting(asked);
     this.journal.write({ event: 'wait_end', waitId, answer: ask.closing(answer) ?? answer.kind });
     return answer;
-  }
+  };
 
-  close(): void {
-    this.#view.close();
+  async #question(question: Question, signal: AbortSignal): Promise<string | undefined> {
+    const answer = await askQuestion(this.#ask, question, signal);
+    if (typeof answer !== 'object') return answer;
+    const input = { ...NO_MATERIAL, text: answer.value, attachments: answer.attachments ?? [] };
+    try {
+      return (await this.read(input, signal)).text;
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      this.say({ text: `⚠️ ${messageOf(error)}`, silent: true });
+      return this.#question(question, signal);
+    }
   }
 
   /** Costs are booked as they arise, so that those of a run cut by a crash count too. */
@@ -138,7 +197,7 @@ export class Activity {
   }
 
   #show(event: RunEvent, worker: Worker): void {
-    if (event.type === 'delta' && !this.specId) this.#view.write(event.text);
+    if (event.type === 'delta' && !this.work.specId) this.#view.write(event.text);
     if (event.type === 'thread-lost') {
       this.say({ text: 'The earlier thread could not be found, so this is a new one.' });
     }
@@ -148,14 +207,14 @@ export class Activity {
     }
     if (event.type !== 'tool-use') return;
     if (worker.output_format === 'stream-json') {
-      const line = OWN_TOOLS[event.tool] ?? `${event.tool} ${event.summary}`.trim();
+      const line = toolLine(event);
       this.toolLines.push(line);
       this.#view.step(line);
-    } else this.#view.step(KINDS_OF_WORK.find(([tool]) => tool.test(event.tool))?.[1] ?? 'Working');
+    } else this.#view.step(kindOfWork(event));
   }
 
   #journalOf(worker: Worker): Journal {
-    const { project, runId, specId } = this.assignment;
-    return new Journal(this.services, project, worker, { runId, specId });
+    const { project, runId, specId } = this.work;
+    return new Journal(this.parts, project, worker, { runId, specId });
   }
 }

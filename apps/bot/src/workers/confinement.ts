@@ -2,10 +2,9 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Worker } from '@citadel/registry';
 import type { WorkerSettings } from '@citadel/worker-runner';
-import { BUILTIN_CONFIG_DIR, defaultHomeDir, PACKAGE_DIR } from '../home/home';
+import { BUILTIN_CONFIG_DIR, defaultHomeDir, PACKAGE_DIR, type Home } from '../home/home';
 import { CONFIG_ENTRIES } from '../projects/config-gate';
 import type { Project } from '../projects/project';
-import type { Services } from '../services';
 
 /** What the running bot loads and starts outside any sandbox. It may lie in a project. */
 const PROGRAM = [
@@ -20,16 +19,16 @@ const PROGRAM = [
  * stops it from renaming a folder above any of these.
  */
 export function confinementOf(
-  { home, projects }: Pick<Services, 'home' | 'projects'>,
+  home: Home,
   project: Project,
   worker: Worker,
   inWorkCopy = false,
 ): WorkerSettings['confinement'] {
   const tokens = [...new Set([home.private, join(defaultHomeDir(), 'private')])];
-  const states = projects.map(({ stateDir }) => stateDir);
+  const states = project.served.map(({ stateDir }) => stateDir);
   const configDirs = new Set([
     BUILTIN_CONFIG_DIR,
-    ...projects.map(({ dir }) => join(dir, 'config')),
+    ...project.served.map(({ dir }) => join(dir, 'config')),
   ]);
   const homeParts = [home.work, home.files, home.cache, join(home.dir, 'projects.json')];
   return {

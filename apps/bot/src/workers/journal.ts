@@ -1,8 +1,9 @@
 import type { LogEntry } from '@citadel/jsonl-logger';
 import type { Worker } from '@citadel/registry';
 import type { RunEvent } from '@citadel/worker-runner';
+import type { Log } from '../home/log';
+import type { Secrets } from '../home/secrets';
 import type { Project } from '../projects/project';
-import type { Services } from '../services';
 
 /** Of a longer tool input or output, the log keeps the start and the end. */
 const LONGEST_TEXT = 16_000;
@@ -12,7 +13,7 @@ type Unstamped<Entry> = Entry extends unknown ? Omit<Entry, 'ts'> : never;
 /** Writes one worker's part in a conversation or a job to the project's logs and ledger. */
 export class Journal {
   constructor(
-    private readonly services: Pick<Services, 'log' | 'secrets'>,
+    private readonly parts: { log: Log; secrets: Secrets },
     private readonly project: Project,
     private readonly worker: Worker,
     private readonly ids: { runId: string; specId?: string },
@@ -21,7 +22,7 @@ export class Journal {
   write(entry: Unstamped<LogEntry>): void {
     const stamped = { ...entry, worker: this.worker.id, ...this.ids } as Unstamped<LogEntry>;
     this.#keep(() =>
-      this.project.logs.append(this.worker.log_category, this.services.secrets.redactJson(stamped)),
+      this.project.logs.append(this.worker.log_category, this.parts.secrets.redactJson(stamped)),
     );
   }
 
@@ -69,7 +70,7 @@ export class Journal {
 
   #abridge(text: string): string {
     if (text.length <= LONGEST_TEXT) return text;
-    const clean = this.services.secrets.redact(text);
+    const clean = this.parts.secrets.redact(text);
     const half = LONGEST_TEXT / 2;
     return `${clean.slice(0, half)}\n… ${text.length - LONGEST_TEXT} characters left out …\n${clean.slice(-half)}`;
   }
@@ -80,7 +81,7 @@ export class Journal {
     try {
       write();
     } catch (error) {
-      this.services.log.error(error);
+      this.parts.log.error(error);
     }
   }
 }

@@ -3,10 +3,9 @@ import { open, realpath, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { isInside } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
-import type { HostTool, ToolReply, WorkerSettings } from '@citadel/worker-runner';
+import type { HostTool, ToolReply } from '@citadel/worker-runner';
 import { LIMITS } from '../limits';
 import { Refusal } from '../refusal';
-import type { Activity } from './activity';
 
 export const SEND_FILE: HostTool = {
   name: 'send_file',
@@ -20,18 +19,16 @@ export const SEND_FILE: HostTool = {
   },
 };
 
+/** Serves `SEND_FILE`. `mayRead` judges a path whose links are resolved. */
 export async function sendFile(
-  activity: Activity,
-  settings: WorkerSettings,
   input: unknown,
+  { cwd, mayRead }: { cwd: string; mayRead: (real: string) => boolean },
+  send: (caption: string, name: string, bytes: Buffer) => void,
 ): Promise<ToolReply> {
   const { path, caption = '' } = input as { path: string; caption?: string };
-  const mayRead = (real: string) =>
-    isInside(settings.cwd, real) && activity.services.runner.canRead(real, settings);
+  const isAllowed = (real: string) => isInside(cwd, real) && mayRead(real);
   try {
-    const bytes = await readAllowed(resolve(settings.cwd, path), mayRead);
-    const name = activity.services.secrets.redact(basename(path));
-    activity.say({ text: caption, file: { name, bytes } });
+    send(caption, basename(path), await readAllowed(resolve(cwd, path), isAllowed));
     return { text: 'Sent.' };
   } catch (error) {
     return { text: `Not sent: ${messageOf(error)}`, isError: true };

@@ -3,24 +3,29 @@ import { join, resolve } from 'node:path';
 import { isInside } from '@citadel/paths';
 import type { Worker } from '@citadel/registry';
 import type { HostTool, WorkerSettings } from '@citadel/worker-runner';
-import { expandTilde } from '../home/home';
+import { expandTilde, type Home } from '../home/home';
 import type { Project } from '../projects/project';
-import type { Services } from '../services';
 import { confinementOf } from './confinement';
 
-export const filesDir = ({ home }: Services, project: Project): string =>
-  join(home.files, project.slug);
+export const filesDir = (home: Home, project: Project): string => join(home.files, project.slug);
+
+/** What a conversation or a job adds to a worker's entry. */
+export interface Extras {
+  instructions?: string[];
+  hostTools?: HostTool[];
+  inWorkCopy?: boolean;
+}
 
 /** A registry entry as the runner takes it, confined so that only the owner decides. */
 export function workerSettings(
-  services: Services,
+  home: Home,
   project: Project,
   worker: Worker,
-  extras: { instructions?: string[]; hostTools?: HostTool[]; inWorkCopy?: boolean } = {},
+  extras: Extras,
 ): WorkerSettings {
   const writes = worker.type === 'terminal';
   const focus = worker.focus_dirs.map((dir) => resolve(project.dir, expandTilde(dir)));
-  const files = filesDir(services, project);
+  const files = filesDir(home, project);
   mkdirSync(files, { recursive: true, mode: 0o700 });
 
   const systemPrompt = [
@@ -39,6 +44,6 @@ export function workerSettings(
     readDirs: [...focus.filter((dir) => !isInside(project.dir, dir)), files],
     mcpServers: writes ? worker.mcp_servers : undefined,
     hostTools: extras.hostTools,
-    confinement: confinementOf(services, project, worker, extras.inWorkCopy),
+    confinement: confinementOf(home, project, worker, extras.inWorkCopy),
   };
 }

@@ -15,7 +15,7 @@ function openInbox({ db = openDatabase(), bot = 'one' } = {}) {
     ...{ db, bot, ownerId: 1 },
     isCommand: () => false,
     onFailure: (_, error) => handled.push(`failed: ${error.message}`),
-    async handle({ parts: [{ text }] }) {
+    async handle({ pieces: [{ text }] }) {
       return () => {
         if (text === 'poison') throw new Error('a bug');
         handled.push(text);

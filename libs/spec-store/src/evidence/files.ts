@@ -40,9 +40,9 @@ export async function writeEvidence(
   await access(dirname(stateDir)).catch((error: unknown) => {
     throw writeFailure(dir, error);
   });
-  if (diff !== undefined) await replace(join(dir, 'changes.diff'), diff);
+  if (diff !== undefined) await replaceFile(join(dir, 'changes.diff'), diff);
   const json = JSON.stringify({ version: VERSION, evidence }, null, 2);
-  await replace(join(dir, 'evidence.json'), `${json}\n`);
+  await replaceFile(join(dir, 'evidence.json'), `${json}\n`);
 }
 
 /** Resolves to `undefined` for a spec that has had no job. */
@@ -91,7 +91,7 @@ async function readIfThere(file: string): Promise<string | undefined> {
   }
 }
 
-async function replace(file: string, text: string): Promise<void> {
+export async function replaceFile(file: string, text: string): Promise<void> {
   const temporary = `${file}.${randomUUID()}.tmp`;
   try {
     await makeFolder(dirname(file));

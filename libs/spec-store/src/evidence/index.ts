@@ -1,3 +1,3 @@
 export * from './evidence';
-export * from './files';
+export { EvidenceError, evidenceDir, readEvidence, readEvidenceDiff, writeEvidence } from './files';
 export * from './readiness';

@@ -1,7 +1,8 @@
 import { identifyBot, webhookHost, type TelegramAccess } from '../../chat/telegram';
 import { createClient } from '../../chat/telegram/client';
 import { isRefusal } from '../../chat/telegram/failure';
-import { telegramAccess, type Account } from '../../home/account';
+import type { Account } from '../../home/account';
+import { telegramAccess } from '../telegram-access';
 import { about, type Finding } from './finding';
 
 /** Long enough for another poller, whose wait ours has ended, to come back and end ours. */

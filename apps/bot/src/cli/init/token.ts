@@ -3,9 +3,10 @@ import { confirm, log, password } from '@clack/prompts';
 import { ChatError } from '../../chat/chat-error';
 import { identifyBot, removeWebhook, webhookHost } from '../../chat/telegram';
 import type { TelegramAccess } from '../../chat/telegram';
-import { readStored, saveAccount, telegramAccess } from '../../home/account';
+import { readStored, saveAccount } from '../../home/account';
 import { given } from '../../home/home';
 import { Refusal } from '../../refusal';
+import { telegramAccess } from '../telegram-access';
 import { answer, type SetUp } from './options';
 
 /** A bot whose token Telegram accepts. */

@@ -9,7 +9,7 @@ import { chooseProjects, type ProjectOptions } from '../../projects/locate';
 import { transcriptionFrom } from '../../workers/input/transcribe';
 import { enterHome } from '../enter-home';
 import { markServed } from '../project-list';
-import { openLine } from './line';
+import { openChat } from './open-chat';
 import { prepareWorkers } from './prepare-workers';
 import { watchForShutdown } from './shutdown';
 
@@ -33,7 +33,7 @@ export async function start(options: ProjectOptions): Promise<void> {
   const transcription = transcriptionFrom(env);
   const { signal, quit } = watchForShutdown();
   const onInterrupt = () => void bot.stopEverything().then((stopped) => stopped || quit());
-  const line = await openLine({ home, account, env, log, signal, onInterrupt });
+  const line = await openChat({ home, account, env, log, signal, onInterrupt });
   if (!line) process.exit();
 
   const parts = { home, db, log, secrets, transcription, locations };

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { KeyboardButton, Place } from '../../chat/chat';
-import { Note } from '../../home/note';
+import type { Database } from '../../home/database';
+import { StoredValue } from '../../home/stored-value';
 import { button, type About } from '../../outbox/message';
-import type { Services } from '../../services';
+import type { Outbox } from '../../outbox/outbox';
 import { paragraphs, type Rich } from '../../text/rich';
 
 export interface Ask {
@@ -18,20 +19,23 @@ export interface Ask {
   /** Continues an earlier ask's message. */
   slot?: string;
   /** The line that takes the buttons' place. Without one, the message is left to the next ask. */
-  closing: (answer: Answer) => string | undefined;
+  closing: (answer: AskOutcome) => string | undefined;
 }
 
-export type Answer =
+export type AskOutcome =
   { kind: 'chosen' | 'typed'; value: string } | { kind: 'timed-out' | 'withdrawn' };
+
+/** Puts an ask to the owner, under the name of the worker that has it. */
+export type AskOwner = (ask: Omit<Ask, 'place' | 'about'>) => Promise<AskOutcome>;
 
 /** The questions that wait for the owner. They belong to live runs, and end with them. */
 export class Asks {
-  readonly #open = new Map<string, Ask & { settle: (answer: Answer) => void }>();
+  readonly #open = new Map<string, Ask & { settle: (answer: AskOutcome) => void }>();
 
-  constructor(private readonly services: Pick<Services, 'db' | 'outbox'>) {}
+  constructor(private readonly parts: { db: Database; outbox: Outbox }) {}
 
-  ask(ask: Ask): Promise<Answer> {
-    const { outbox } = this.services;
+  ask(ask: Ask): Promise<AskOutcome> {
+    const { outbox } = this.parts;
     const { place, text, signal } = ask;
     if (signal.aborted) return Promise.resolve({ kind: 'withdrawn' });
     // An ask that continues a message keeps the buttons of the one before it valid.
@@ -42,7 +46,7 @@ export class Asks {
     return new Promise((resolve) => {
       const withdraw = () => settle({ kind: 'withdrawn' });
       const timer = ask.timeoutMs && setTimeout(() => settle({ kind: 'timed-out' }), ask.timeoutMs);
-      const settle = (answer: Answer) => {
+      const settle = (answer: AskOutcome) => {
         clearTimeout(timer);
         signal.removeEventListener('abort', withdraw);
         this.#open.delete(id);
@@ -67,7 +71,7 @@ export class Asks {
   }
 
   /** Says whether that ask was still waiting for such an answer. */
-  answer(id: string, answer: Extract<Answer, { value: string }>): boolean {
+  answer(id: string, answer: Extract<AskOutcome, { value: string }>): boolean {
     const ask = this.#open.get(id);
     if (!ask || (answer.kind === 'typed' && !ask.takesText)) return false;
     ask.settle(answer);
@@ -89,21 +93,21 @@ export class Asks {
   recover(): void {
     for (const { place, slot, text } of this.#cards().get() ?? []) {
       const closing = 'Citadel restarted, so this is no longer waiting.';
-      this.services.outbox.post(place, { slot, text: paragraphs(text, closing) });
+      this.parts.outbox.post(place, { slot, text: paragraphs(text, closing) });
     }
     this.#cards().clear();
   }
 
   /** Stores `post` together with the open cards. On a full disk it waits, and its run does not. */
   #store(post: () => void): void {
-    this.services.outbox.whenThereIsRoom(() => {
+    this.parts.outbox.whenThereIsRoom(() => {
       const open = [...this.#open.values()];
       this.#cards().set(open.map(({ place, slot, text }) => ({ place, slot, text })));
       post();
     });
   }
 
-  #cards(): Note<Pick<Ask, 'place' | 'slot' | 'text'>[]> {
-    return new Note(this.services.db, 'asks');
+  #cards(): StoredValue<Pick<Ask, 'place' | 'slot' | 'text'>[]> {
+    return new StoredValue(this.parts.db, 'asks');
   }
 }

@@ -1,8 +1,17 @@
 import type { RunOptions } from '@citadel/worker-runner';
+import type { Database } from '../../home/database';
+import type { Project } from '../../projects/project';
 import { dollars, today, total } from '../../text/units';
-import { Note } from '../../home/note';
+import { StoredValue } from '../../home/stored-value';
 import { toRich } from '../../text/rich';
-import type { Activity } from '../activity';
+import type { AskOwner } from './asks';
+
+/** Whose budgets count: the day's, and in a job also its spec's. */
+interface Spender {
+  db: Database;
+  project: Project;
+  specId?: string;
+}
 
 /**
  * The next run's check of its budgets, if it has any. It reads the ledger, so runs side by side share
@@ -10,16 +19,17 @@ import type { Activity } from '../activity';
  * through `stop`.
  */
 export async function allowance(
-  activity: Activity,
+  spender: Spender,
+  ask: AskOwner,
   stop: AbortController,
 ): Promise<RunOptions['withinBudget']> {
   for (;;) {
-    const [tightest] = (await budgets(activity)).sort((a, b) => a.left - b.left);
+    const [tightest] = (await budgets(spender)).sort((a, b) => a.left - b.left);
     if (!tightest) return undefined;
     if (tightest.left > 0)
-      return async () => (await budgets(activity)).every(({ left }) => left > 0);
+      return async () => (await budgets(spender)).every(({ left }) => left > 0);
     const { name, amount, spent, ceiling } = tightest;
-    const answer = await activity.ask({
+    const answer = await ask({
       text: toRich(`💰 Paused: ${name} is used up, with ${dollars(spent)} spent.`),
       choices: [
         [
@@ -40,12 +50,12 @@ export async function allowance(
   }
 }
 
-async function budgets({ services, project, specId }: Activity) {
+async function budgets({ db, project, specId }: Spender) {
   const { spec, day } = project.settings.budgetUsd;
   if (!day && !(spec && specId)) return [];
   const { byDay, bySpec } = await project.ledger.totals();
   const budget = (name: string, amount: number, spent: number, key: string) => {
-    const ceiling = new Note<number>(services.db, 'budget', project.dir, key);
+    const ceiling = new StoredValue<number>(db, 'budget', project.dir, key);
     return { name, amount, spent, ceiling, left: Math.max(amount, ceiling.get() ?? 0) - spent };
   };
   const spentToday = total(byDay[today()]);

@@ -2,7 +2,7 @@ import { visible } from '@citadel/plain-text';
 import type { Permission, PermissionRequest } from '@citadel/worker-runner';
 import { duration } from '../../text/units';
 import { bold, lines, pre, type Rich } from '../../text/rich';
-import type { Activity } from '../activity';
+import type { AskOwner } from './asks';
 
 const WISHES: Record<PermissionRequest['kind'], string> = {
   command: 'Run this command outside the sandbox?',
@@ -34,13 +34,13 @@ function describe({ kind, subject, detail }: PermissionRequest): Rich {
 
 /** Asks for what the confinement does not cover. No answer in time is a no. */
 export async function askPermission(
-  activity: Activity,
+  ask: AskOwner,
   request: PermissionRequest,
+  timeoutMs: number,
   signal: AbortSignal,
 ): Promise<Permission> {
-  const timeoutMs = activity.project.settings.askTimeoutMinutes * 60_000;
   const late = `No answer in ${duration(timeoutMs)}, so it was denied.`;
-  const answer = await activity.ask({
+  const answer = await ask({
     text: describe(request),
     choices: request.lastsTheRun ? [[FOR_THE_RUN, DENY]] : [[ONCE, DENY], [FOR_THE_RUN]],
     timeoutMs,

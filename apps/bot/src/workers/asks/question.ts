@@ -1,45 +1,25 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf, oneLine } from '@citadel/plain-text';
+import { oneLine } from '@citadel/plain-text';
 import type { Question } from '@citadel/worker-runner';
 import type { Attachment } from '../../chat/chat';
-import { NO_MATERIAL } from '../input/input';
-import { ownerPrompt } from '../../runs/prompt';
 import { bold, italic, lines, paragraphs, rich, type Rich } from '../../text/rich';
-import type { Activity } from '../activity';
-import type { Answer } from './asks';
+import type { AskOutcome, AskOwner } from './asks';
 
 const DONE = 'done';
 
 /** An answer in the owner's own words: typed, or with a voice message or a file. */
-export interface Spoken {
+export interface OwnWords {
   kind: 'typed';
   value: string;
   attachments?: Attachment[];
 }
 
-/** Puts a worker's question to the owner, who presses options or answers in their own words. */
+/** Resolves to the options that the owner pressed, or to their own words. */
 export async function askQuestion(
-  activity: Activity,
+  ask: AskOwner,
   question: Question,
   signal: AbortSignal,
-): Promise<string | undefined> {
-  const answer = await showUntilAnswered(activity, question, signal);
-  if (typeof answer !== 'object') return answer;
-  const input = { ...NO_MATERIAL, text: answer.value, attachments: answer.attachments ?? [] };
-  try {
-    return (await ownerPrompt(activity, input, signal)).text;
-  } catch (error) {
-    if (signal.aborted) return undefined;
-    activity.say({ text: `⚠️ ${messageOf(error)}`, silent: true });
-    return askQuestion(activity, question, signal);
-  }
-}
-
-async function showUntilAnswered(
-  activity: Activity,
-  question: Question,
-  signal: AbortSignal,
-): Promise<Spoken | string | undefined> {
+): Promise<OwnWords | string | undefined> {
   const { options, multiSelect } = question;
   const slot = randomUUID();
   const picked = new Set<string>();
@@ -51,7 +31,7 @@ async function showUntilAnswered(
     const labels = options.filter((_, index) => picked.has(String(index))).map((one) => one.label);
     return labels.join(', ') || 'None of these';
   };
-  const closing = (answer: Answer) => {
+  const closing = (answer: AskOutcome) => {
     if (!('value' in answer)) return 'The run ended first.';
     const words = answer.kind === 'typed' ? answer.value || 'Answered.' : chosen(answer.value);
     return words && `→ ${oneLine(words, 200)}`;
@@ -62,7 +42,7 @@ async function showUntilAnswered(
       const value = String(index);
       return [{ label: `${picked.has(value) ? '✓ ' : ''}${oneLine(label, 60)}`, value }];
     });
-    const answer = await activity.ask({
+    const answer = await ask({
       slot,
       text: questionText(question),
       choices: [...rows, multiSelect ? [{ label: 'Done', value: DONE, style: 'primary' }] : []],

@@ -1,16 +1,16 @@
 import { visible } from '@citadel/plain-text';
 import { Hand } from 'lucide-react';
 import { useState } from 'react';
-import type { Decision, ProjectView, SpecView } from '../../api';
+import type { ProjectView, SpecView } from '../../api';
 import { Command } from '../shell/command';
-import { nextCommands, standing } from '../specs/standing';
+import { nextCommands } from '../specs/standing';
 import { SpecLink } from '../specs/spec-link';
 import { StatusIcon } from '../specs/status';
 
 const FIRST_SHOWN = 3;
 const MORE_A_CLICK = 20;
 /** Finished work comes before ideas. */
-const URGENCY: Decision[] = ['merge', 'resume', 'approve'];
+const URGENCY = ['merge', 'resume', 'approve'] as const;
 
 export const waitingIn = (project: ProjectView): number =>
   project.waits.length + project.specsWaiting;
@@ -64,7 +64,7 @@ export function Waiting({ project, specs }: { project: ProjectView; specs: SpecV
         {waiting.slice(0, room).map((spec) => (
           <li key={spec.id}>
             <StatusIcon status={spec.status} />
-            <span className="what">{standing(spec)?.text}</span>
+            <span className="what">{spec.standing.title}</span>
             <SpecLink className="subject clip" project={project.name} id={spec.id}>
               {visible(spec.title)}
             </SpecLink>

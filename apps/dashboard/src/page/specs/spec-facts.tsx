@@ -5,14 +5,6 @@ import type { SpecDetail } from '../../api';
 import { Clock } from '../text/time';
 import { duration, usd } from '../text/units';
 import { SpecLink } from './spec-link';
-import { OUTCOME_NAMES } from './standing';
-
-const ENDINGS = {
-  merged: 'Merged',
-  'merged-anyway': 'Merged anyway',
-  discarded: 'Discarded',
-  undone: 'Undone',
-};
 
 const ACTORS = new Map([
   ['ceo', 'you'],
@@ -28,9 +20,7 @@ export function SpecFacts({ project, detail }: { project: string; detail: SpecDe
   const facts: Record<string, ReactNode> = {
     Cost: usd(costUsd),
     Time: evidence && evidence.durationMs > 0 && duration(evidence.durationMs),
-    Job: evidence?.ending
-      ? ENDINGS[evidence.ending.how]
-      : evidence && OUTCOME_NAMES[evidence.outcome],
+    Job: detail.jobTitle,
     Complexity: spec.complexity,
     Revision: spec.revision,
     Base: evidence?.base && codes([evidence.base.branch]),

@@ -24,7 +24,7 @@ export function SpecText({ project, detail }: { project: string; detail: SpecDet
         <h2>{visible(spec.title)}</h2>
         {reason && <p className="reason verbatim">{reason}</p>}
         <div className="commands">
-          {nextCommands(spec, evidence).map((text, index) => (
+          {nextCommands(spec).map((text, index) => (
             <Command key={text} text={text} primary={index === 0} />
           ))}
           <span className="faint">Copy, then send in your chat</span>

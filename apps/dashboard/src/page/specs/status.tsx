@@ -2,7 +2,7 @@ import type { SpecStatus } from '@citadel/spec-store';
 import { Circle, CircleCheck, CircleDashed, CircleX, Contrast } from 'lucide-react';
 import type { SpecView } from '../../api';
 import { useIsAsking } from '../data/stream';
-import { standing } from './standing';
+import { tagOf } from './standing';
 
 /** In the order of the board. */
 export const STATUSES = {
@@ -20,9 +20,7 @@ export function StatusIcon({ status }: { status: SpecStatus }) {
 
 export function Standing({ project, spec }: { project: string; spec: SpecView }) {
   const isAsking = useIsAsking(project, spec.id);
-  const { tone, text } = isAsking
-    ? { tone: 'warn', text: 'Waiting for you' }
-    : (standing(spec) ?? {});
+  const { tone, text } = isAsking ? { tone: 'warn', text: 'Waiting for you' } : (tagOf(spec) ?? {});
   // Beside the word “Draft”, it goes without saying.
   if (!tone || spec.status === 'draft') return null;
   return <span className={`tag ${tone}`}>{text}</span>;

@@ -2,9 +2,16 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fingerprint } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
-import { evidenceDir, openSpecStore, readEvidence, type Spec } from '@citadel/spec-store';
+import {
+  evidenceDir,
+  openSpecStore,
+  readEvidence,
+  readJobs,
+  type Evidence,
+  type Spec,
+} from '@citadel/spec-store';
 import type { SpecView } from '../../api';
-import { jobOf, mayHaveJob, specView, type Job } from './spec-view';
+import { specView, type ProjectFacts } from './spec-view';
 
 /** Two writes this close may leave one and the same time on a folder. */
 const SETTLE_MS = 2000;
@@ -12,7 +19,7 @@ const SETTLE_MS = 2000;
 /** A project's specs with the state of their jobs. Files that are unchanged are not read again. */
 export class Board {
   readonly store;
-  readonly #jobs = new Map<string, { changedMs: number; job?: Job }>();
+  readonly #evidence = new Map<string, { stamp?: string | number; evidence?: Evidence }>();
   #queue?: { specs: readonly Spec[]; version: string };
 
   constructor(
@@ -23,38 +30,50 @@ export class Board {
   }
 
   async read(): Promise<{ specs: SpecView[]; version: string; problems: string[] }> {
-    const specs = await this.store.list();
-    if (this.#queue?.specs !== specs) this.#queue = { specs, version: fingerprint(specs) };
-    const { version } = this.#queue;
     const problems: string[] = [];
-    const jobs = new Map<string, Job>();
-    for (const { id } of specs.filter(mayHaveJob)) {
-      const job = await this.#job(id).catch((error: unknown) => {
-        problems.push(messageOf(error));
-      });
-      if (job) jobs.set(id, job);
+    const note = (error: unknown) => void problems.push(messageOf(error));
+    const facts = await this.facts(note);
+    const { specs, jobs, botStopped } = facts;
+    if (this.#queue?.specs !== specs) this.#queue = { specs, version: fingerprint(specs) };
+
+    const found = new Map<string, Evidence>();
+    // The evidence of a done spec no longer changes, so it is read once and not looked at again.
+    for (const { id, status, updatedAt } of specs) {
+      if (status === 'draft' || status === 'rejected') continue;
+      const evidence = await this.#evidenceOf(id, status === 'done' && updatedAt).catch(note);
+      if (evidence) found.set(id, evidence);
     }
-    const botStopped = this.botStopped();
+    const stamps = [...found].map(([id, { outcome, updatedAt, ending }]) => [
+      id,
+      outcome,
+      updatedAt,
+      ending,
+    ]);
     return {
-      specs: specs.map((spec) => specView(spec, jobs.get(spec.id), botStopped)),
-      version: fingerprint([version, [...jobs], botStopped]),
+      specs: specs.map((spec) => specView(spec, found.get(spec.id), facts)),
+      version: fingerprint([this.#queue.version, jobs, stamps, botStopped]),
       problems,
     };
+  }
+
+  async facts(onProblem: (error: unknown) => undefined): Promise<ProjectFacts> {
+    const specs = await this.store.list();
+    const jobs = await readJobs(this.stateDir).catch(onProblem);
+    return { specs, jobs, botStopped: this.botStopped() };
   }
 
   close(): void {
     this.store.close();
   }
 
-  async #job(id: string): Promise<Job | undefined> {
+  async #evidenceOf(id: string, doneAt: string | false): Promise<Evidence | undefined> {
+    const known = this.#evidence.get(id);
+    if (doneAt && known?.stamp === doneAt) return known.evidence;
     const changedMs = statSync(evidenceDir(this.stateDir, id), { throwIfNoEntry: false })?.mtimeMs;
-    if (changedMs === undefined) return undefined;
-    const known = this.#jobs.get(id);
-    if (known?.changedMs === changedMs) return known.job;
-    const settled = Date.now() - changedMs > SETTLE_MS;
-    const evidence = await readEvidence(this.stateDir, id);
-    const job = evidence && jobOf(evidence);
-    if (settled) this.#jobs.set(id, { changedMs, job });
-    return job;
+    if (known && known.stamp === changedMs) return known.evidence;
+    const evidence = changedMs === undefined ? undefined : await readEvidence(this.stateDir, id);
+    const isSettled = Date.now() - (changedMs ?? 0) > SETTLE_MS;
+    if (isSettled) this.#evidence.set(id, { stamp: doneAt || changedMs, evidence });
+    return evidence;
   }
 }

@@ -1,9 +1,9 @@
 import type { Logs, SpecEntry } from '@citadel/jsonl-logger';
 import { messageOf } from '@citadel/plain-text';
-import { CHECK_VERDICTS, readEvidence, readEvidenceDiff } from '@citadel/spec-store';
+import { CHECK_VERDICTS, readEvidence, readEvidenceDiff, STAGES } from '@citadel/spec-store';
 import type { SpecDetail } from '../../api';
 import type { Project } from './project';
-import { jobOf, specView } from './spec-view';
+import { specView, stageOfJob } from './spec-view';
 
 /** All that the files say of one spec, if there is one with this id. */
 export async function specDetail(project: Project, id: string): Promise<SpecDetail | undefined> {
@@ -18,11 +18,12 @@ export async function specDetail(project: Project, id: string): Promise<SpecDeta
     project.ledger.totals().catch(note),
   ]);
   return {
-    spec: specView(spec, evidence && jobOf(evidence), project.botStopped()),
+    spec: specView(spec, evidence, await project.board.facts(note)),
     timeline: timeline ?? [],
     costUsd: new Map(Object.entries(costs?.bySpec ?? {})).get(id) ?? evidence?.costUsd ?? 0,
     evidence,
     diff,
+    jobTitle: evidence && STAGES[stageOfJob(evidence)].title,
     verdictNames: CHECK_VERDICTS,
     problems,
   };

@@ -1,27 +1,51 @@
-import { isReadyToMerge, type Evidence, type Spec } from '@citadel/spec-store';
-import type { Decision, SpecView } from '../../api';
+import {
+  specDigest,
+  stageOfResult,
+  standingOf,
+  type Evidence,
+  type JobRecord,
+  type Spec,
+} from '@citadel/spec-store';
+import type { SpecView } from '../../api';
 
-/** What the board needs of a job's evidence. */
-export type Job = Pick<Evidence, 'outcome' | 'ending' | 'updatedAt'> & { ready: boolean };
-
-export function jobOf(evidence: Evidence): Job {
-  const { outcome, ending, updatedAt } = evidence;
-  return { outcome, ending, updatedAt, ready: isReadyToMerge(evidence) };
+/** What the files say of a project. `jobs` is absent where no bot has published its queue. */
+export interface ProjectFacts {
+  specs: readonly Spec[];
+  jobs?: readonly JobRecord[];
+  botStopped: boolean;
 }
 
-/** Only these can have a job that is not over. */
-export const mayHaveJob = ({ status }: Spec): boolean =>
-  status === 'approved' || status === 'executing';
+export function specView(
+  spec: Spec,
+  stored: Evidence | undefined,
+  project: ProjectFacts,
+): SpecView {
+  const { specs, jobs, botStopped } = project;
+  const listed = jobs ? jobs.find(({ specId }) => specId === spec.id) : impliedJob(spec, stored);
+  // A job that ran when the bot ended is at rest, and still holds its spec as one that passed does.
+  const isCut = botStopped && listed?.state === 'running';
+  const job = isCut ? ({ ...listed, state: 'passed' } as const) : listed;
+  const isOpen = job && stored && !stored.ending;
+  const evidence = isCut && isOpen ? ({ ...stored, outcome: 'interrupted' } as const) : stored;
 
-export function specView(spec: Spec, latest: Job | undefined, botStopped: boolean): SpecView {
-  const stored = mayHaveJob(spec) && !latest?.ending ? latest?.outcome : undefined;
-  const job = botStopped && stored === 'running' ? 'interrupted' : stored;
-  const waitsFor = decisionOn(spec, job);
-  return { ...spec, job, waitsFor, ready: waitsFor === 'merge' ? latest?.ready : undefined };
+  const standing = standingOf({ spec, specs, job, evidence });
+  return {
+    ...spec,
+    standing,
+    waitsFor: standing.needs,
+    job: isOpen && !standing.outdatedWork ? evidence?.outcome : undefined,
+    ready: standing.needs === 'merge' ? standing.stage === 'ready' : undefined,
+  };
 }
 
-function decisionOn({ status }: Spec, job: SpecView['job']): Decision | undefined {
-  if (status === 'draft') return 'approve';
-  if (status === 'executing') return job === 'passed' ? 'merge' : undefined;
-  return job && job !== 'passed' && job !== 'running' ? 'resume' : undefined;
+/** The stage that a spec's latest job came to. */
+export const stageOfJob = (evidence: Evidence) => evidence.ending?.how ?? stageOfResult(evidence);
+
+/** A program that runs jobs with no queue leaves only their evidence. */
+function impliedJob(spec: Spec, evidence: Evidence | undefined): JobRecord | undefined {
+  const isOpen = spec.status === 'approved' || spec.status === 'executing';
+  if (!isOpen || !evidence || evidence.ending) return undefined;
+  const { outcome, revision } = evidence;
+  const state = outcome === 'running' || outcome === 'passed' ? outcome : 'kept';
+  return { specId: spec.id, state, work: { digest: specDigest({ ...spec, revision }) } };
 }

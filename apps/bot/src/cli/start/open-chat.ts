@@ -1,7 +1,8 @@
 import type { Chat } from '../../chat/chat';
-import { telegramAccess, type Account } from '../../home/account';
+import type { Account } from '../../home/account';
 import type { Home } from '../../home/home';
 import type { ConsoleLog } from '../../home/log';
+import { telegramAccess } from '../telegram-access';
 
 /** The chat, and whom it serves. */
 export interface Line {
@@ -20,7 +21,7 @@ interface LineOptions {
 }
 
 /** Telegram if there is a token, else the terminal. Nothing if `signal` aborts before pairing. */
-export async function openLine(options: LineOptions): Promise<Line | undefined> {
+export async function openChat(options: LineOptions): Promise<Line | undefined> {
   const { account, env, log, onInterrupt } = options;
   if (!account.botToken) {
     const { createTerminalChat, TERMINAL_OWNER } = await import('../../chat/terminal');

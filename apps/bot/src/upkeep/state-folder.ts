@@ -1,24 +1,32 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@citadel/plain-text';
 import { SpecStoreError, type Spec } from '@citadel/spec-store';
-import type { Bot } from '../commands/request';
+import type { Home } from '../home/home';
+import type { Log } from '../home/log';
+import type { JobQueue } from '../job-queue/queue';
+import type { Outbox } from '../outbox/outbox';
 import { keepOutOfGit } from '../projects/locate';
 import { LostSpecs, rescue } from './lost-specs';
 import { FolderGone, type Project } from '../projects/project';
-import { releaseStrays } from './strays';
+import { releaseAbandoned } from './abandoned-specs';
+import type { Notices } from './notices';
 
 const ROUND_MS = 500;
 
-interface Voice {
-  warn(text: string): void;
-  mended(what: string): void;
+interface Parts {
+  home: Home;
+  jobs: JobQueue;
+  log: Log;
+  notices: Notices;
+  outbox: Outbox;
 }
 
 /**
  * Looks after a project whose files are deleted, moved or restored from outside, as by `git clean`.
  * It makes no folder, since the owner may be about to put one there. Rejects when `closing` aborts.
  */
-export async function patrol(bot: Bot, project: Project, voice: Voice, closing: AbortSignal) {
+export async function watchStateFolder(parts: Parts, project: Project, closing: AbortSignal) {
+  const { home, jobs, log, notices, outbox } = parts;
   const lost = new LostSpecs();
   project.specs.on('change', ({ spec }) => lost.remember(spec));
   let damaged = false;
@@ -34,23 +42,23 @@ export async function patrol(bot: Bot, project: Project, voice: Voice, closing: 
     const specs = await project.specs.list().catch(() => undefined);
     if (wasDamaged && specs) {
       damaged = false;
-      voice.mended('spec queue');
+      notices.mended('spec queue', project);
     }
     const { isGone } = project;
-    if (isGone && !wasGone) voice.warn(new FolderGone(project).message);
-    if (wasGone && !isGone) voice.mended('folder');
+    if (isGone && !wasGone) notices.warn(new FolderGone(project).message);
+    if (wasGone && !isGone) notices.mended('folder', project);
     const isNews = specs !== seen || wasGone || wasDamaged;
     [wasGone, seen] = [isGone, specs];
     if (isGone || !specs) return;
 
     const loss = lost.look(specs);
     if (loss) {
-      voice.warn(rescue(bot.home, project, loss));
+      notices.warn(rescue(home, project, loss));
       lost.forget(loss);
     }
     if (isNews) {
-      bot.jobs.wake(project);
-      await releaseStrays(bot, project);
+      jobs.refresh(project);
+      await releaseAbandoned(jobs.store, outbox, project);
     }
     keepOutOfGit(project);
   }
@@ -58,7 +66,7 @@ export async function patrol(bot: Bot, project: Project, voice: Voice, closing: 
   let lastFault: string | undefined;
   for (;;) {
     const fault = await round().then(() => undefined, messageOf);
-    if (fault && fault !== lastFault) bot.log.warn(fault);
+    if (fault && fault !== lastFault) log.warn(fault);
     lastFault = fault;
     await sleep(ROUND_MS, undefined, { signal: closing });
   }

@@ -1,56 +1,48 @@
 import type { MergeRequest, MergeResult, Obstacle } from '@citadel/job';
-import type { Evidence, Spec } from '@citadel/spec-store';
+import type { Evidence, Spec, SpecFacts } from '@citadel/spec-store';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
-import type { Services } from '../services';
 import { code, lines, rich, type Text } from '../text/rich';
 import { checkLines } from './checks';
 import { fileNames } from './file-names';
 import { heading } from './heading';
-import { resultButtons } from './result-card';
-import { showButton, specTitle } from './spec-card';
+import { specTitle } from './spec-card';
+import { jobButtons, showButton, stepButton } from './step-buttons';
 
-type Projects = Pick<Services, 'projects'>;
-
-export function mergedCard(
-  services: Projects,
-  project: Project,
-  spec: Spec,
-  evidence: Evidence,
-): Message {
+export function mergedCard(project: Project, spec: Spec, evidence: Evidence): Message {
   const { ending, base } = evidence;
   const title = ending?.how === 'merged-anyway' ? '✅ Merged anyway' : '✅ Merged';
   const commit = ending && 'commit' in ending ? ending.commit : undefined;
   const branch = code(base?.branch ?? '');
   return {
     text: lines(
-      heading(services, project, title, code(spec.id)),
+      heading(project, title, code(spec.id)),
       specTitle(spec),
       commit
         ? rich`It is commit ${code(commit.slice(0, 7))} on ${branch}. Nothing was pushed.`
         : rich`${branch} already held this change.`,
     ),
-    buttons: resultButtons(project, spec, evidence),
+    buttons: jobButtons(project, { spec: { ...spec, status: 'done' }, specs: [], evidence }),
   };
 }
 
 /** Why nothing landed, with the way on as a button. */
 export function notMergedCard(
-  services: Projects,
   project: Project,
-  spec: Spec,
+  shown: Pick<SpecFacts, 'spec' | 'evidence'>,
   { commit: seen, anyway }: MergeRequest,
   result: MergeResult,
 ): Message {
+  const { spec } = shown;
   const { id } = spec;
   const card = (why: Text, ...buttons: Button[]): Message => ({
-    text: lines(heading(services, project, '⚠️ Not merged', code(id)), specTitle(spec), why),
+    text: lines(heading(project, '⚠️ Not merged', code(id)), specTitle(spec), why),
     buttons: buttons.map((one) => [one]),
   });
   const again = button(project, 'Merge', { kind: 'merge', id, seen, anyway }, 'success');
-  const force = button(project, 'Merge anyway', { kind: 'merge', id, seen, anyway: true });
-  const catchUp = (label: string) => button(project, label, { kind: 'catch-up', id }, 'primary');
-  const discard = button(project, 'Discard', { kind: 'discard', id, seen }, 'danger');
+  const force = stepButton(project, 'merge-anyway', shown);
+  const catchUp = (label: string) => stepButton(project, 'catch-up', shown, label);
+  const discard = stepButton(project, 'discard', shown);
 
   switch (result.outcome) {
     case 'checks-failed': {
@@ -67,10 +59,8 @@ export function notMergedCard(
       return card('This job failed or did not finish. Merging it waives the checks.', force);
     case 'stopped':
       return card('Stopped before anything changed.', again);
-    default: {
-      const show = showButton(project, id);
-      return card('The work has changed since that card.', show);
-    }
+    default:
+      return card('The work has changed since that card.', showButton(project, id));
   }
 }
 

@@ -1,7 +1,8 @@
-import { runButton, specName } from '../cards/spec-card';
-import type { Bot } from '../commands/request';
-import { isOurs } from '../job-queue/schedule';
-import { BY_BOT } from '../job-queue/store';
+import { specName } from '../cards/spec-card';
+import { runButton } from '../cards/step-buttons';
+import { BY_BOT, isClaimedByBot, STATES } from '../job-queue/states';
+import type { JobStore } from '../job-queue/store';
+import type { Outbox } from '../outbox/outbox';
 import { rich } from '../text/rich';
 import type { Project } from '../projects/project';
 
@@ -9,10 +10,14 @@ import type { Project } from '../projects/project';
  * Hands back the specs that the bot claimed and has no job for, as when the home was lost or an
  * older spec queue was restored. Another program's claim is left alone.
  */
-export async function releaseStrays({ jobs, outbox }: Bot, project: Project): Promise<void> {
-  for (const { id } of (await project.specs.list()).filter(isOurs)) {
-    const job = jobs.store.get(project.dir, id);
-    if (job && job.state !== 'kept') continue;
+export async function releaseAbandoned(
+  jobs: JobStore,
+  outbox: Outbox,
+  project: Project,
+): Promise<void> {
+  for (const { id } of (await project.specs.list()).filter(isClaimedByBot)) {
+    const job = jobs.get(project.dir, id);
+    if (job && STATES[job.state].spec !== 'approved') continue;
     const options = { by: BY_BOT, from: 'executing', reason: 'The job was interrupted.' } as const;
     const spec = await project.specs.transition(id, 'approved', options);
     outbox.tell({

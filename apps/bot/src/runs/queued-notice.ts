@@ -1,9 +1,9 @@
 import type { Worker } from '@citadel/registry';
 import { workerHeading } from '../cards/heading';
+import type { Outbox } from '../outbox/outbox';
 import { count } from '../text/units';
 import { button } from '../outbox/message';
 import type { Project } from '../projects/project';
-import type { Services } from '../services';
 import { lines } from '../text/rich';
 import type { QueuedRun } from './store';
 
@@ -14,17 +14,17 @@ const slotOf = (run: QueuedRun) => `${run.id}:queued`;
 
 /** Tells the owner that a message has to wait, and offers to cancel it. */
 export function postNotice(
-  services: Services,
+  outbox: Outbox,
   project: Project,
   worker: Worker,
   run: QueuedRun,
   ahead: number,
 ): void {
   if (ahead > MOST_NOTICES) return;
-  services.outbox.post(run.place, {
+  outbox.post(run.place, {
     slot: slotOf(run),
     text: lines(
-      workerHeading(services, project, worker),
+      workerHeading(project, worker),
       `🕓 Queued behind ${count(ahead, 'message')}.`,
       ahead === MOST_NOTICES && 'Further ones are queued without a notice.',
     ),
@@ -35,6 +35,6 @@ export function postNotice(
   });
 }
 
-export function removeNotice({ outbox }: Services, run: QueuedRun): void {
+export function removeNotice(outbox: Outbox, run: QueuedRun): void {
   outbox.remove(run.place, slotOf(run));
 }

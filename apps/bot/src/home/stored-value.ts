@@ -1,7 +1,7 @@
 import type { Database } from './database';
 
 /** One small value that outlives a restart. */
-export class Note<T> {
+export class StoredValue<T> {
   readonly #key: string;
 
   constructor(

@@ -1,8 +1,9 @@
 import { discardJob, mergeJob, undoMerge } from '@citadel/job';
 import { some } from '@citadel/plain-text';
 import { readEvidence } from '@citadel/spec-store';
-import { mergedCard, notMergedCard, obstacleText } from '../cards/landing-cards';
-import { runButton, specName } from '../cards/spec-card';
+import { mergedCard, notMergedCard, obstacleText } from '../cards/delivery-cards';
+import { specName } from '../cards/spec-card';
+import { runButton } from '../cards/step-buttons';
 import { lines, rich } from '../text/rich';
 import { hosted } from './host';
 import type { Task } from './task';
@@ -10,47 +11,48 @@ import type { Task } from './task';
 // Each of these is simply run again after a crash, and picks up where it was cut.
 
 export async function merge(task: Task): Promise<void> {
-  const { services, project, job } = task;
+  const { project, job } = task;
   const { order, merge: request } = job;
   if (!order || !request) throw new Error('A job that never ran cannot be merged.');
   if ((await task.spec()).status !== 'done') await task.claim();
 
   // A merge can bring in configuration that the developer wrote.
-  const result = await project.whileWritable(
-    () => hosted(task, order, (host) => mergeJob(order, request, host)),
-    services.projects,
+  const result = await project.whileWritable(() =>
+    hosted(task, order, (host) => mergeJob(order, request, host)),
   );
   if (result.outcome === 'merged' || result.outcome === 'already-merged') {
     const anyway = result.evidence.ending?.how === 'merged-anyway';
     const reason = anyway ? 'Merged anyway, without passing checks.' : undefined;
     await task.release('done', reason, 'ceo');
-    return task.conclude('over', mergedCard(services, project, order.spec, result.evidence));
+    return task.conclude('none', mergedCard(project, order.spec, result.evidence));
   }
   if (task.closing.aborted) return;
   const evidence = await readEvidence(project.stateDir, job.specId);
   const passed = evidence?.outcome === 'passed';
   if (!passed) await task.release('approved', evidence?.reason);
-  const card = notMergedCard(services, project, order.spec, request, result);
-  await task.conclude({ state: passed ? 'passed' : 'kept', merge: undefined }, card);
+  const card = notMergedCard(project, { spec: order.spec, evidence }, request, result);
+  const { outcome } = result;
+  const obstacle = outcome === 'conflict' || outcome === 'checks-failed' ? outcome : undefined;
+  await task.conclude(passed ? 'passed' : 'kept', card, { merge: undefined, obstacle });
 }
 
 export async function undo(task: Task): Promise<void> {
-  const { services, project } = task;
+  const { project } = task;
   const spec = await task.spec();
   const order = { projectDir: project.dir, stateDir: project.stateDir, spec };
-  const result = await project.whileWritable(() => undoMerge(order), services.projects);
+  const result = await project.whileWritable(() => undoMerge(order));
   if (result.outcome === 'not-merged') {
     const text = rich`Citadel did not merge ${specName(spec)}, so it has no commit to revert.`;
-    return task.conclude('over', { text });
+    return task.conclude('none', { text });
   }
   if (!('evidence' in result)) {
     const next = result.outcome === 'conflict' && 'Later commits build on it. Revert it by hand.';
     const text = lines(rich`⚠️ Not undone: ${specName(spec)}`, obstacleText(result), next);
-    return task.conclude('over', { text });
+    return task.conclude('none', { text });
   }
   if (spec.status === 'done') {
     const reason = 'The merge was undone.';
-    await task.move('approved', { by: 'ceo', from: 'done', reason });
+    await task.moveSpec('approved', { by: 'ceo', from: 'done', reason });
   }
   const { ending } = result.evidence;
   const reverted = ending?.how === 'undone' && ending.revert;
@@ -59,7 +61,7 @@ export async function undo(task: Task): Promise<void> {
       ({ after, status }) => after?.includes(spec.id) && ['done', 'executing'].includes(status),
     )
     .map(({ id }) => id);
-  await task.conclude('over', {
+  await task.conclude('none', {
     text: lines(
       rich`↩️ Undone: ${specName(spec)}`,
       `${reverted ? 'A new commit reverts it' : 'The branch no longer held it'}, and the spec is approved again.`,
@@ -75,7 +77,7 @@ export async function discard(task: Task): Promise<void> {
   if (!order) throw new Error('A job that never ran has nothing to discard.');
   await discardJob(order);
   const spec = await task.release('approved', 'The work was discarded.');
-  await task.conclude('over', {
+  await task.conclude('none', {
     text: lines(
       rich`🗑 Discarded: ${specName(order.spec)}`,
       spec?.status === 'approved' && 'The spec is still approved.',

@@ -4,7 +4,7 @@ import type { About } from '../outbox/message';
 const NEED_AN_ID = ['spec', 'merge', 'discard', 'undo', 'done'] as const;
 
 /** A command with no id, sent as a reply to a card, means that card's spec as it is shown there. */
-export function aim(intent: Intent, about: About | undefined): Intent {
+export function aboutRepliedSpec(intent: Intent, about: About | undefined): Intent {
   const id = about?.spec?.id ?? about?.job;
   const seen = about?.spec?.digest;
   if (id === undefined) return intent;

@@ -1,0 +1,26 @@
+import { findCycle, standingOf, type SpecFacts } from '@citadel/spec-store';
+import { whyBusy, type Busy } from './kept-work';
+
+export type RunDecision = { outcome: 'run' } | NoRun;
+export type NoRun = Busy | { outcome: 'awaits-merge' | 'not-approved' | 'cycle' };
+
+/** `hasNews` says that the order brings something to work on: a request, or the branch's commits. */
+export function decideRun({ spec, specs, job }: SpecFacts, { hasNews = false } = {}): RunDecision {
+  const busy = whyBusy(job);
+  if (busy) return busy;
+  if (job?.state === 'passed' && spec.status === 'executing') {
+    if (!hasNews) return { outcome: 'awaits-merge' };
+  } else if (spec.status !== 'approved') return { outcome: 'not-approved' };
+  return { outcome: findCycle(spec, specs) ? 'cycle' : 'run' };
+}
+
+/** Sorts approved specs for `/run all`. Work that the owner has thrown out runs again only by name. */
+export function chooseForRunAll(approved: SpecFacts[]): {
+  run: SpecFacts[];
+  thrownOut: SpecFacts[];
+} {
+  const idle = approved.filter(({ job }) => !whyBusy(job));
+  const isThrownOut = (facts: SpecFacts) =>
+    ['discarded', 'undone'].includes(standingOf(facts).stage);
+  return { run: idle.filter((facts) => !isThrownOut(facts)), thrownOut: idle.filter(isThrownOut) };
+}

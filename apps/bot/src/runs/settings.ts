@@ -1,0 +1,50 @@
+import type { Worker } from '@citadel/registry';
+import { SPEC_FORMAT } from '@citadel/spec-store';
+import type { HostTool, WorkerSettings } from '@citadel/worker-runner';
+import type { Project } from '../projects/project';
+import { SEND_FILE } from '../workers/send-file';
+import type { Workers } from '../workers/workers';
+
+const RUN_SPEC: HostTool = {
+  name: 'run_spec',
+  description:
+    'Queues a job for an approved spec and returns at once. The job runs in a thread of its own, ' +
+    'and the owner gets its result. This is the only way for a spec to become done, so never ' +
+    'implement an approved spec yourself.',
+  input: {
+    type: 'object',
+    properties: {
+      id: { type: 'string', description: 'The id of an approved spec.' },
+      note: { type: 'string', description: 'What the owner said here that the job should know.' },
+    },
+    required: ['id'],
+  },
+};
+
+/** The input of `run_spec`. */
+export interface SpecOrder {
+  id: string;
+  note?: string;
+}
+
+/**
+ * A worker's settings in a conversation. But for the handlers they change only with its
+ * configuration, so a process that was started ahead, with none, serves the next run.
+ */
+export function conversationSettings(
+  workers: Workers,
+  project: Project,
+  worker: Worker,
+  handlers: Partial<Record<'runSpec' | 'sendFile', HostTool['handler']>> = {},
+): WorkerSettings {
+  const runSpec = { ...RUN_SPEC, handler: handlers.runSpec };
+  const sendFile = { ...SEND_FILE, handler: handlers.sendFile };
+  return workers.settings(project, worker, {
+    instructions: [
+      SPEC_FORMAT,
+      'A <citadel> block at the end of a message is the current state of the specs, added by ' +
+        'Citadel. Only the owner approves a spec.',
+    ],
+    hostTools: worker.prompt_style === 'gsd' ? [runSpec, sendFile] : [sendFile],
+  });
+}

@@ -1,0 +1,43 @@
+import { access, readFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { errnoOf } from '../error';
+import { replaceFile } from '../evidence/files';
+
+/** `passed` and `kept` wait for the owner: the first with work that passed, the second without. */
+export type JobState =
+  'queued' | 'running' | 'passed' | 'kept' | 'merging' | 'undoing' | 'discarding';
+
+/** What a queue knows of a job, from its order until its work is merged or discarded. */
+export interface JobRecord {
+  specId: string;
+  state: JobState;
+  /** The branch that it starts from and merges into. */
+  branch?: string;
+  /** When its latest attempt began, in ISO 8601. */
+  startedAt?: string;
+  /** Set once it has started: the `specDigest` of the text it worked on, and its own branch. */
+  work?: { digest: string; branch?: string };
+  /** Why the branch refused its last merge. */
+  obstacle?: 'conflict' | 'checks-failed';
+}
+
+const jobsFile = (stateDir: string) => join(stateDir, 'jobs.json');
+
+/** Publishes a queue's jobs, in its order. Like `writeEvidence`, it makes no folder above `stateDir`. */
+export async function writeJobs(stateDir: string, jobs: readonly JobRecord[]): Promise<void> {
+  await access(dirname(stateDir));
+  await replaceFile(jobsFile(stateDir), `${JSON.stringify({ version: 1, jobs }, null, 2)}\n`);
+}
+
+/** Resolves to `undefined` where no queue has published its jobs. */
+export async function readJobs(stateDir: string): Promise<JobRecord[] | undefined> {
+  const file = jobsFile(stateDir);
+  try {
+    const { jobs } = JSON.parse(await readFile(file, 'utf8')) as { jobs?: JobRecord[] };
+    if (!Array.isArray(jobs)) throw new Error('it holds no list of jobs');
+    return jobs;
+  } catch (cause) {
+    if (errnoOf(cause) === 'ENOENT') return undefined;
+    throw new Error(`${file} cannot be read: ${(cause as Error).message}`, { cause });
+  }
+}

@@ -1,0 +1,81 @@
+/** Something that the owner can do with a spec. `catch-up` has the developer take in the branch. */
+export type Step =
+  | 'approve'
+  | 'revise'
+  | 'reject'
+  | 'run'
+  | 'stop'
+  | 'merge'
+  | 'merge-anyway'
+  | 'request-changes'
+  | 'catch-up'
+  | 'discard'
+  | 'undo';
+
+/** What the owner has to do before a spec can move on. */
+export type Need = 'approve' | 'merge' | 'resume';
+
+interface Row {
+  title: string;
+  /** The likeliest first. */
+  next: readonly Step[];
+  needs?: Need;
+}
+
+const RUNNABLE = { next: ['run', 'revise', 'reject'] } as const;
+const PASSED = { next: ['merge', 'request-changes', 'discard'], needs: 'merge' } as const;
+const REFUSED = {
+  next: ['catch-up', 'merge', 'request-changes', 'discard'],
+  needs: 'merge',
+} as const;
+const UNFINISHED = { next: ['run', 'request-changes', 'discard'], needs: 'resume' } as const;
+
+const ROWS = {
+  // With no job.
+  draft: { title: 'Needs approval', next: ['approve', 'revise', 'reject'], needs: 'approve' },
+  rejected: { title: 'Rejected', next: ['revise'] },
+  approved: { title: 'Approved', ...RUNNABLE },
+  discarded: { title: 'Discarded', ...RUNNABLE },
+  undone: { title: 'Undone', ...RUNNABLE },
+  executing: { title: 'Executing', next: [] },
+  done: { title: 'Done', next: [] },
+  merged: { title: 'Merged', next: ['undo'] },
+  'merged-anyway': { title: 'Merged anyway', next: ['undo'] },
+
+  // With a job that needs nobody.
+  queued: { title: 'Queued', next: ['stop'] },
+  running: { title: 'Running', next: ['stop'] },
+  merging: { title: 'Being merged', next: ['stop'] },
+  undoing: { title: 'Being undone', next: [] },
+  discarding: { title: 'Being discarded', next: [] },
+
+  // With work that passed.
+  ready: { title: 'Ready to merge', ...PASSED },
+  doubtful: { title: 'Look before you merge', ...PASSED },
+  conflict: { title: 'Conflicts with its branch', ...REFUSED },
+  'fails-combined': {
+    title: 'Fails with its branch',
+    ...REFUSED,
+    next: [...REFUSED.next, 'merge-anyway'],
+  },
+  'base-undone': { title: 'Built on undone work', next: ['request-changes', 'discard'] },
+
+  // With work that did not.
+  'checks-failed': {
+    title: 'Checks failed',
+    ...UNFINISHED,
+    next: [...UNFINISHED.next, 'merge-anyway'],
+  },
+  'no-changes': { title: 'Nothing changed', ...UNFINISHED },
+  blocked: { title: 'Blocked', ...UNFINISHED },
+  failed: { title: 'Failed', ...UNFINISHED },
+  'max-turns': { title: 'Paused at its turn limit', ...UNFINISHED },
+  stopped: { title: 'Stopped', ...UNFINISHED },
+  interrupted: { title: 'Interrupted', ...UNFINISHED },
+} as const;
+
+/** Where a spec stands, once its job is taken into account. */
+export type Stage = keyof typeof ROWS;
+
+/** What each stage is called, and what can be done in it. */
+export const STAGES: Readonly<Record<Stage, Row>> = ROWS;
