@@ -8,3 +8,6 @@ export { type Diff, uncommittedDiff } from './git/diff';
 export { currentBranch, type Inspection, inspectRepository, isInRepository } from './git/inspect';
 export { jobBranch } from './git/job-branch';
 export { gitTooOld, isOlder } from './git/version';
+export type { Restored } from './snapshot/restore';
+export { Snapshots } from './snapshot/snapshots';
+export type { Loss } from './snapshot/store';

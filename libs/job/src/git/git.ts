@@ -18,6 +18,7 @@ export interface CallOptions {
 
 export interface Output {
   text: string;
+  bytes: Buffer;
   exitCode: number;
   cut: boolean;
 }
@@ -109,7 +110,8 @@ export class Git {
       throw new GitError(`git ${args[0] ?? ''} failed: ${complaint.trim().slice(0, 2000)}`);
     }
     const bytes = Buffer.concat(chunks, Math.min(size, maxBytes));
-    return { text: args.includes('-z') ? decodeNames(bytes) : bytes.toString(), exitCode, cut };
+    const text = args.includes('-z') ? decodeNames(bytes) : bytes.toString();
+    return { text, bytes, exitCode, cut };
   }
 
   private environment(): NodeJS.ProcessEnv {
