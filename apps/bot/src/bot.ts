@@ -25,7 +25,7 @@ import { watchDisk } from './upkeep/full-disk';
 import { keepHouse } from './upkeep/housekeeping';
 import { Notices } from './upkeep/notices';
 import { followSpecs } from './upkeep/spec-changes';
-import { watchStateFolder } from './upkeep/state-folder';
+import { StateFolder } from './upkeep/state-folder';
 import { tellOfUnserved } from './upkeep/unserved';
 import { Asks } from './workers/asks/asks';
 import { Attachments } from './workers/input/attachments';
@@ -57,6 +57,7 @@ export async function openBot(options: BotOptions) {
   const outbox = new Outbox({ chat, db, log, secrets, ownerPlace });
   const projects = await Project.openAll(options.locations, {
     db,
+    home,
     onHeldConfig: (location, change) => outbox.tell(configCard(location, change)),
   });
   const asks = new Asks({ db, outbox });
@@ -84,16 +85,15 @@ export async function openBot(options: BotOptions) {
     isCommand: (text) => !['message', 'invalid'].includes(route(text).kind),
   });
   const notices = new Notices({ chat, log, outbox });
+  const stateFolders = projects.map(
+    (one) => new StateFolder({ home, jobs, log, notices, outbox }, one),
+  );
   const warmUp = () => runs.warmUp(focus.project(ownerPlace));
 
   /** Takes up what the last shutdown or crash left, and follows the project's files. */
   function takeUp(project: Project): void {
-    const { signal } = closing;
     followConfig({ db, log, notices }, project);
-    followSpecs({ log, notices, outbox, secrets }, project, signal);
-    void watchStateFolder({ home, jobs, log, notices, outbox }, project, signal).catch(
-      (error: unknown) => signal.aborted || log.error(error),
-    );
+    followSpecs({ log, notices, outbox, secrets }, project, closing.signal);
     project.registry.on('change', warmUp);
     jobs.recover(project);
     runs.recover(project);
@@ -117,6 +117,7 @@ export async function openBot(options: BotOptions) {
       watchDisk(db, outbox, notices);
       asks.recover();
       projects.forEach(takeUp);
+      for (const folder of stateFolders) void folder.watch(closing.signal);
       tellOfUnserved(db, outbox, projects);
       keepHouse({ home, inbox, log, outbox, projects, runs: runs.store }, closing.signal);
       outbox.resume();
@@ -139,6 +140,7 @@ export async function openBot(options: BotOptions) {
     async close(): Promise<void> {
       closing.abort();
       await Promise.all([inbox.close(), runs.close(), jobs.close()]);
+      for (const folder of stateFolders) await folder.backUpAll();
       await Promise.all([runner.close(), ...projects.map((project) => project.close())]);
       await outbox.close();
     },

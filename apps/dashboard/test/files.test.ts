@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeEvidence } from '@citadel/spec-store';
+import { specDigest, writeEvidence, writeJobs } from '@citadel/spec-store';
 import { registryFile, specQueue, until, writeFiles } from '@citadel/test-kit';
 import { startSite } from './site';
 
@@ -46,6 +46,20 @@ test('a spec waits for the owner as a draft, with a result to merge, or with a f
   await writeEvidence(site.stateDir, evidence('failed', 'checks-failed', { ending }));
   await until(() => client.overview().projects[0].specsWaiting === 2);
   expect(client.overview().projects[0].specsVersion).not.toBe(before.specsVersion);
+});
+
+test('the jobs that the bot has published decide where a spec stands', async () => {
+  const site = await startSite(specQueue({ id: 'queued' }, { id: 'refused', status: 'executing' }));
+  const digest = specDigest((await site.json('/api/projects/shop/specs'))[1]);
+  await writeEvidence(site.stateDir, evidence('refused', 'passed'));
+  await writeJobs(site.stateDir, [
+    { specId: 'queued', state: 'queued' },
+    { specId: 'refused', state: 'passed', work: { digest }, obstacle: 'conflict' },
+  ]);
+  expect(await site.json('/api/projects/shop/specs')).toMatchObject([
+    { standing: { title: 'Queued', next: ['stop'] } },
+    { standing: { title: 'Conflicts with its branch' }, waitsFor: 'merge', ready: false },
+  ]);
 });
 
 test('runs and waits are open until their end, and an interrupted run ends its waits', async () => {

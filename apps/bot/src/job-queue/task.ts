@@ -83,12 +83,22 @@ export class Task {
 
   /** Ends the task. The job's next state is stored together with the message that reports it. */
   conclude(next: State, message: Message, change?: JobChange): Promise<void> {
+    this.#backUpEvidence();
     return this.parts.db.commit(() => {
       this.store.move(this.job, next, change);
       const { project, specId } = this.job;
       if (message.buttons?.length) this.parts.outbox.takeButtons({ project, specId });
       this.#post(message);
     }, this.closing);
+  }
+
+  /** So that a card which has arrived can be acted on, whatever becomes of the state folder. */
+  #backUpEvidence(): void {
+    try {
+      this.project.backup.keepEvidence(this.job.specId);
+    } catch (error) {
+      this.parts.log.error(error);
+    }
   }
 
   #find(): Promise<Spec | undefined> {

@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { openLedger, openLogs } from '@citadel/jsonl-logger';
+import { openLedger, openLogs, type Ledger } from '@citadel/jsonl-logger';
 import { fingerprint, isInside } from '@citadel/paths';
 import { openRegistry, type Registry, type Settings, type Worker } from '@citadel/registry';
 import { openSpecStore, type Spec, type SpecStore } from '@citadel/spec-store';
 import type { Database } from '../home/database';
-import { BUILTIN_CONFIG_DIR } from '../home/home';
+import { BUILTIN_CONFIG_DIR, type Home } from '../home/home';
 import { StoredValue } from '../home/stored-value';
 import { Refusal } from '../refusal';
 import { ConfigGate, type HeldChange } from './config-gate';
-import { prepareStateDir, type Location } from './locate';
+import { checkStateDir, makeStateDir, type Location } from './locate';
+import { SPECS_FILE, StateBackup } from './state-backup';
 
 /** A project's folder was moved or deleted while Citadel serves it. */
 export class FolderGone extends Refusal {
@@ -20,6 +21,7 @@ export class FolderGone extends Refusal {
 
 export interface ProjectParts {
   db: Database;
+  home: Home;
   /** Hears of a config change that waits for the owner's word. */
   onHeldConfig: (location: Location, change: HeldChange) => void;
 }
@@ -33,14 +35,15 @@ export class Project {
   /** Names its folders in the home. */
   readonly slug: string;
   readonly specsFile: string;
-  readonly specs: SpecStore;
   readonly logs;
-  readonly ledger;
+  readonly #specs: SpecStore;
+  #ledger: Ledger;
 
   private constructor(
     location: Location,
     readonly registry: Registry,
     readonly gate: ConfigGate,
+    readonly backup: StateBackup,
     /** All of the bot's projects, this one included. */
     readonly served: readonly Project[],
   ) {
@@ -48,10 +51,10 @@ export class Project {
     this.dir = location.dir;
     this.stateDir = location.stateDir;
     this.slug = `${this.name.replaceAll(/[^\w-]/g, '_').slice(0, 40)}-${fingerprint(this.dir, 6)}`;
-    this.specsFile = join(this.stateDir, 'spec_queue.json');
-    this.specs = openSpecStore(this.specsFile);
+    this.specsFile = join(this.stateDir, SPECS_FILE);
+    this.#specs = openSpecStore(this.specsFile);
     this.logs = openLogs(join(this.stateDir, 'logs'));
-    this.ledger = openLedger(join(this.stateDir, 'costs'));
+    this.#ledger = openLedger(join(this.stateDir, 'costs'));
   }
 
   static async openAll(locations: Location[], parts: ProjectParts): Promise<readonly Project[]> {
@@ -60,8 +63,13 @@ export class Project {
     return served;
   }
 
-  static async #open(location: Location, served: Project[], { db, onHeldConfig }: ProjectParts) {
-    await prepareStateDir(location);
+  static async #open(location: Location, served: Project[], parts: ProjectParts) {
+    const { db, home, onHeldConfig } = parts;
+    const { stateDir } = location;
+    await checkStateDir(location);
+    const backup = new StateBackup(stateDir, join(home.private, 'backups', fingerprint(stateDir)));
+    backup.restoreIfLost();
+    makeStateDir(location);
     const dir = join(location.dir, 'config');
     const gate = new ConfigGate(dir, new StoredValue(db, 'config', location.dir), (change) =>
       onHeldConfig(location, change),
@@ -73,12 +81,35 @@ export class Project {
     });
     gate.markValid();
     registry.on('change', () => gate.markValid());
-    return new Project(location, registry, gate, served);
+    return new Project(location, registry, gate, backup, served);
   }
 
   /** Nothing may be written then: a folder made in its place would be in the way of its return. */
   get isGone(): boolean {
     return !existsSync(this.dir);
+  }
+
+  // A state folder that was deleted a moment ago comes back before anything reads or writes it.
+
+  get specs(): SpecStore {
+    this.backup.restoreIfLost();
+    return this.#specs;
+  }
+
+  get ledger(): Ledger {
+    this.backup.restoreIfLost();
+    return this.#ledger;
+  }
+
+  threadFile(workerId: string): string {
+    this.backup.restoreIfLost();
+    return join(this.stateDir, `${workerId}_thread.json`);
+  }
+
+  /** Counts the costs anew, since their files have been replaced. */
+  reopenLedger(): void {
+    this.#ledger.close();
+    this.#ledger = openLedger(join(this.stateDir, 'costs'));
   }
 
   get settings(): Settings {
@@ -94,10 +125,6 @@ export class Project {
     if (worker) return worker;
     const ids = this.workers.map((one) => one.id).join(', ');
     throw new Refusal(`${this.name} has no worker "${id}". Its workers are: ${ids}.`);
-  }
-
-  threadFile(workerId: string): string {
-    return join(this.stateDir, `${workerId}_thread.json`);
   }
 
   /** A phone's keyboard may have changed the id's letter case. */
@@ -121,7 +148,7 @@ export class Project {
   }
 
   async close(): Promise<void> {
-    const parts = [this.registry, this.specs, this.logs, this.ledger];
+    const parts = [this.registry, this.#specs, this.logs, this.#ledger];
     await Promise.all(parts.map(async (part) => part.close()));
   }
 }

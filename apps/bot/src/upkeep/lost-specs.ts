@@ -2,55 +2,72 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fingerprint } from '@citadel/paths';
 import { some } from '@citadel/plain-text';
-import type { Spec } from '@citadel/spec-store';
-import { count } from '../text/units';
+import { openSpecStore, type Spec } from '@citadel/spec-store';
+import writeFileAtomic from 'write-file-atomic';
 import type { Home } from '../home/home';
 import type { Project } from '../projects/project';
-
-export interface Loss {
-  ids: string[];
-  /** The spec queue as it would be with them. */
-  all: Spec[];
-}
-
-/** Remembers a queue's specs, so that those which vanish from it can still be had. */
-export class LostSpecs {
-  readonly #known = new Map<string, Spec>();
-  #seen: readonly Spec[] | undefined;
-
-  remember(spec: Spec): void {
-    this.#known.set(spec.id, spec);
-  }
-
-  /** Gives a loss only when a second look finds the same: a save may delete first. */
-  look(specs: readonly Spec[]): Loss | undefined {
-    if (specs !== this.#seen) {
-      this.#seen = specs;
-      for (const spec of specs) this.remember(spec);
-      return undefined;
-    }
-    if (this.#known.size === specs.length) return undefined;
-    const present = new Set(specs.map(({ id }) => id));
-    const all = [...this.#known.values()];
-    const ids = all.flatMap(({ id }) => (present.has(id) ? [] : id));
-    return { ids, all };
-  }
-
-  forget({ ids }: Loss): void {
-    for (const id of ids) this.#known.delete(id);
-  }
-}
+import { SPECS_FILE } from '../projects/state-backup';
+import { count } from '../text/units';
 
 export const rescueDir = (home: Home): string => join(home.private, 'rescued');
 
-/** Keeps a copy out of the project's way, and says where. */
-export function rescue(home: Home, project: Project, { ids, all }: Loss): string {
-  const text = `${JSON.stringify(all, null, 2)}\n`;
-  const copy = join(rescueDir(home), `${project.slug}-${fingerprint(text, 6)}.json`);
-  mkdirSync(rescueDir(home), { recursive: true, mode: 0o700 });
-  writeFileSync(copy, text, { mode: 0o600, flush: true });
-  return (
-    `${project.name} has lost ${count(ids.length, 'spec')}: ${some(ids, 8)}. If that was not ` +
-    `meant, copy ${copy} to ${project.specsFile}`
-  );
+const asFile = (specs: readonly Spec[]) => `${JSON.stringify(specs, null, 2)}\n`;
+
+/** Backs up a project's spec queue, and never over specs that have vanished from it unnoticed. */
+export class LostSpecs {
+  #saved: readonly Spec[] = [];
+  #suspect: readonly Spec[] | undefined;
+
+  constructor(
+    private readonly home: Home,
+    private readonly project: Project,
+  ) {}
+
+  async load(): Promise<void> {
+    const store = openSpecStore(join(this.project.backup.dir, SPECS_FILE));
+    this.#saved = await store.list().catch(() => []);
+  }
+
+  /** Backs up the queue, which was just read as `specs`, if it lacks nothing. */
+  save(specs: readonly Spec[]): void {
+    if (specs === this.#saved || this.#missingFrom(specs).length > 0) return;
+    this.project.backup.save(SPECS_FILE);
+    this.#saved = specs;
+  }
+
+  /** Adds what is missing to a queue that another program began anew in an emptied folder. */
+  putBack(specs: readonly Spec[]): boolean {
+    const missing = this.#missingFrom(specs);
+    if (missing.length === 0) return false;
+    writeFileAtomic.sync(this.project.specsFile, asFile([...missing, ...specs]));
+    return true;
+  }
+
+  /**
+   * Specs that were taken out of the file may have been meant to go, so they are only kept aside.
+   * That takes two looks, since an editor may empty a file before it fills it. Gives the words for the owner.
+   */
+  keepAside(specs: readonly Spec[]): string | undefined {
+    const missing = specs === this.#saved ? [] : this.#missingFrom(specs);
+    const isSecondLook = specs === this.#suspect;
+    this.#suspect = specs;
+    if (missing.length === 0 || !isSecondLook) return undefined;
+
+    const { name, slug, specsFile } = this.project;
+    const text = asFile([...missing, ...specs]);
+    const copy = join(rescueDir(this.home), `${slug}-${fingerprint(text, 6)}.json`);
+    mkdirSync(rescueDir(this.home), { recursive: true, mode: 0o700 });
+    writeFileSync(copy, text, { mode: 0o600, flush: true });
+    this.#saved = [];
+    const ids = some(
+      missing.map(({ id }) => id),
+      8,
+    );
+    return `${name} has lost ${count(missing.length, 'spec')}: ${ids}. If that was not meant, copy ${copy} to ${specsFile}`;
+  }
+
+  #missingFrom(specs: readonly Spec[]): Spec[] {
+    const present = new Set(specs.map(({ id }) => id));
+    return this.#saved.filter(({ id }) => !present.has(id));
+  }
 }

@@ -68,9 +68,12 @@ test('"Approve and run" that a crash cuts after the approval still runs', async 
 });
 
 test('work that outlives its evidence or its spec says so, and can be discarded', async () => {
-  const { telegram, dir, git, write: put } = await gitStage();
+  const { telegram, dir, home, git, bot, start, write: put } = await gitStage();
   await telegram.ask('/run s1', 'before you merge');
-  rmSync(`${dir}/state/evidence`, { recursive: true });
+  await bot.kill();
+  for (const lost of [`${dir}/state/evidence`, `${home}/private/backups`])
+    rmSync(lost, { recursive: true });
+  await start();
   const branch = git('branch', '--list', '--format=%(refname:short)', 'citadel-job/*');
   await telegram.ask('/merge s1', `Merge ${branch} by hand`);
 

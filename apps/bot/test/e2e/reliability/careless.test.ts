@@ -1,12 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import {
   finishSpec,
   heldStep,
   registryFile,
-  rolesFile,
   scratchDir,
-  scratchRepository,
   specBlock,
   spawnCitadel,
   specQueue,
@@ -17,32 +15,17 @@ import {
 } from '@citadel/test-kit';
 import { caughtUp, processes, shown } from './observe';
 
-test('after git clean the owner hears what is lost and can have the specs back, out of git', async () => {
-  const { dir, git } = scratchRepository({ 'a.txt': 'a\n' });
-  const files = { ...specQueue({ id: 'one' }), ...rolesFile({ budgetUsd: { day: 5 } }) };
-  const stage = await startCitadel({ dir, files });
-  const { telegram } = stage;
-  await telegram.ask('/spec one', 'Add a cache');
-  git('clean', '-fdx');
-  await telegram.next(/no longer in effect: .*project_roles\.json/);
-  const { text } = await telegram.next('project has lost 1 spec: one.');
-  expect(stage.has('state')).toBe(false);
-
-  await caughtUp(stage);
-  await until(() => git('status', '--short') === '');
-  expect(statSync(`${dir}/state`).mode & 0o777).toBe(0o700);
-  const [, from, to] = /copy (\S+) to (\S+)$/.exec(text);
-  copyFileSync(from, to);
-  await telegram.ask('/specs', 'Add a cache');
-  expect(shown(stage, 'has lost')).toHaveLength(1);
-});
-
 test('an older spec queue that is restored leaves no spec executing, and none lost unsaid', async () => {
   const stage = await startCitadel({ files: specQueue({ id: 'one' }, { id: 'two' }) });
   await stage.telegram.ask('/spec two', 'Add a cache');
   stage.write(specQueue({ id: 'one', status: 'executing', changedBy: 'citadel' }));
   await stage.telegram.next('has no job running, so it is approved again');
-  await stage.telegram.next('shop has lost 1 spec: two.');
+  const { text } = await stage.telegram.next('shop has lost 1 spec: two.');
+
+  const [, from, to] = /copy (\S+) to (\S+)$/.exec(text);
+  copyFileSync(from, to);
+  await stage.telegram.ask('/spec two', 'Add a cache');
+  expect(shown(stage, 'has lost')).toHaveLength(1);
 });
 
 test('nothing takes the place of a project that was moved, and work goes on once it is back', async () => {

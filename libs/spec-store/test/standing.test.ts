@@ -1,0 +1,96 @@
+import { readJobs, specDigest, standingOf, writeJobs } from '../src';
+import { scratchDir, writeFiles } from '@citadel/test-kit';
+
+const SPEC = {
+  id: 's1',
+  title: 't',
+  problem: 'p',
+  approach: 'a',
+  acceptance: ['x'],
+  files: [],
+  complexity: 'low',
+  status: 'approved',
+  revision: 1,
+};
+const PROVEN = {
+  checks: [{ after: { result: 'passed' } }],
+  review: { outcome: 'reviewed', verdicts: [{ verdict: 'met' }] },
+};
+
+function standing({ spec: changes = {}, job, evidence, others = [] }: any) {
+  const spec: any = { ...SPEC, ...changes };
+  return standingOf({
+    spec,
+    specs: [spec, ...others],
+    job: job && { specId: 's1', work: { digest: specDigest(spec) }, ...job },
+    evidence: evidence && { revision: 1, checks: [], commit: 'c', outcome: 'passed', ...evidence },
+  });
+}
+
+const executing = { status: 'executing' };
+const passed = { spec: executing, job: { state: 'passed' } };
+
+test.each([
+  ['draft', 'approve', { spec: { status: 'draft' } }],
+  ['approved', 'run', {}],
+  ['executing', undefined, { spec: executing }],
+  ['queued', 'stop', { job: { state: 'queued' }, evidence: { outcome: 'blocked' } }],
+  ['running', 'stop', { spec: executing, job: { state: 'running' }, evidence: PROVEN }],
+  ['ready', 'merge', { ...passed, evidence: PROVEN }],
+  ['doubtful', 'merge', { ...passed, evidence: {} }],
+  [
+    'conflict',
+    'catch-up',
+    { spec: executing, job: { state: 'passed', obstacle: 'conflict' }, evidence: PROVEN },
+  ],
+  [
+    'fails-combined',
+    'catch-up',
+    { spec: executing, job: { state: 'passed', obstacle: 'checks-failed' }, evidence: PROVEN },
+  ],
+  [
+    'base-undone',
+    'request-changes',
+    {
+      ...passed,
+      spec: { ...executing, after: ['s0'] },
+      evidence: PROVEN,
+      others: [{ ...SPEC, id: 's0' }],
+    },
+  ],
+  ['blocked', 'run', { job: { state: 'kept' }, evidence: { outcome: 'blocked' } }],
+  ['interrupted', 'run', { job: { state: 'kept' }, evidence: { outcome: 'running' } }],
+  ['merged', 'undo', { spec: { status: 'done' }, evidence: { ending: { how: 'merged' } } }],
+  ['done', undefined, { spec: { status: 'done' }, evidence: { ending: { how: 'undone' } } }],
+  ['discarded', 'run', { evidence: { ending: { how: 'discarded' } } }],
+  ['approved', 'run', { spec: { revision: 2 }, evidence: { ending: { how: 'discarded' } } }],
+])('a spec stands as %s, and its next step is %s', (stage, step, facts) => {
+  const found = standing(facts);
+  expect([found.stage, found.next[0]]).toEqual([stage, step]);
+});
+
+test('work on another text, or on a closed spec, can be discarded and not merged', () => {
+  const revised = standing({ job: { state: 'kept', work: { digest: 'old' } }, evidence: PROVEN });
+  expect(revised).toMatchObject({
+    outdatedWork: 'revised',
+    next: ['run', 'revise', 'reject', 'discard'],
+  });
+  const closed = standing({ ...passed, spec: { status: 'done' }, evidence: PROVEN });
+  expect(closed).toMatchObject({ stage: 'done', outdatedWork: 'withdrawn', next: ['discard'] });
+});
+
+test('failed checks can be waived only where there is a commit', () => {
+  const steps = (commit) =>
+    standing({ job: { state: 'kept' }, evidence: { outcome: 'checks-failed', commit } }).next;
+  expect(steps('c')).toContain('merge-anyway');
+  expect(steps(undefined)).not.toContain('merge-anyway');
+});
+
+test('published jobs are read back, and a damaged file is named', async () => {
+  const dir = `${scratchDir()}/state`;
+  expect(await readJobs(dir)).toBeUndefined();
+  await writeJobs(dir, [{ specId: 's1', state: 'queued' }]);
+  expect(await readJobs(dir)).toEqual([{ specId: 's1', state: 'queued' }]);
+  writeFiles(dir, { 'jobs.json': '{}' });
+  await expect(readJobs(dir)).rejects.toThrow('jobs.json cannot be read');
+});
