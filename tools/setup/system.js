@@ -6,6 +6,7 @@ const PACKAGES = {
   bubblewrap: ['bwrap'],
   chromium: ['chromium', 'chromium-browser', 'google-chrome'],
   git: ['git'],
+  openssl: ['openssl'],
   procps: ['pgrep'],
   socat: ['socat'],
   systemd: ['systemd-analyze'],

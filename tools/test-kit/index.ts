@@ -2,6 +2,7 @@ export * from './citadel';
 export * from './fake-telegram';
 export * from './fake-transcription';
 export * from './git';
+export * from './proxy';
 export * from './samples';
 export * from './scratch';
 export * from './scripted-model';

@@ -48,6 +48,7 @@ export async function startFakeTelegram(options: FakeTelegramOptions = {}) {
     messages: world.messages,
     /** Every version of every draft, in order. */
     drafts: world.drafts,
+    shownDraft: (chat?: number, topic?: number) => world.shownDraft(chat, topic),
     menu: world.menu,
     calls: world.calls,
     /** The ids of the presses that the bot has answered. */

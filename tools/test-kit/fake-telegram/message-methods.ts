@@ -9,6 +9,7 @@ interface Params extends ContentParams {
   message_thread_id?: number;
   message_id?: number;
   draft_id?: number;
+  can_stop?: boolean;
   disable_notification?: boolean;
   link_preview_options?: { is_disabled?: boolean };
   reply_parameters?: { message_id: number; allow_sending_without_reply?: boolean };
@@ -55,6 +56,7 @@ export function messageMethods(world: World) {
       changedAt: now,
     });
     world.messages.push(message);
+    world.room(chatId).drafts.delete(topicId);
     return announce(message);
   }
 
@@ -111,7 +113,10 @@ export function messageMethods(world: World) {
       if (!draftId) throw badRequest('RANDOM_ID_INVALID');
       const content = draftTextOf(params);
       spend(chatId, 'draft');
-      world.drafts.push({ chatId, topicId, draftId, ...content, sentAt: performance.now() });
+      const canStop = params.can_stop === true;
+      const draft = { chatId, topicId, draftId, canStop, ...content, sentAt: performance.now() };
+      world.drafts.push(draft);
+      world.room(chatId).drafts.set(topicId, draft);
       world.events.emit('change');
       return true;
     },

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
+import { writeFiles } from '../scratch';
 import { messageMethods } from './message-methods';
-import { badRequest, MEGABYTE } from './shapes';
+import { badRequest, MEGABYTE, Refusal } from './shapes';
 import { codePoints } from './text';
 import type { PollParams } from './updates';
 import type { World } from './world';
@@ -47,13 +49,17 @@ export function botApi(world: World) {
     getFile({ file_id }: { file_id: string }) {
       const file = world.files.get(file_id);
       if (!file) throw badRequest('invalid file_id');
-      if (file.size > 20 * MEGABYTE) throw badRequest('file is too big');
-      const file_path = `files/${file_id}`;
+      const { localDir, token } = world.settings;
+      if (!localDir && file.size > 20 * MEGABYTE) throw badRequest('file is too big');
+      const name = `files/${file_id}`;
+      if (localDir) writeFiles(join(localDir, token), { [name]: file.bytes });
+      const file_path = localDir ? join(localDir, token, name) : name;
       return { file_id, file_unique_id: file_id, file_size: file.size, file_path };
     },
 
     /** Stands for the GET of a file's link, so that faults and hooks reach it too. */
     download({ file_id }: { file_id: string }) {
+      if (world.settings.localDir) throw new Refusal(404, 'Not Found');
       const file = world.files.get(file_id);
       if (!file) throw badRequest('invalid file_id');
       return Buffer.from(file.bytes);

@@ -31,6 +31,8 @@ export interface SayOptions extends Attachments {
   date?: Date | number;
   albumId?: string;
   entities?: TelegramEntity[];
+  /** The blocks of a rich message, as a formatted paste arrives. It has no `text`. */
+  rich?: Json[];
   /** More fields of Telegram's Message, such as `location` or `video`. */
   fields?: Json;
 }
@@ -53,9 +55,17 @@ const COMMAND = /^\/\w{1,64}(@\w{3,32})?/;
 export function people(world: World) {
   const { ownerId } = world.settings;
   let presses = 0;
+  const edited = new WeakMap<SaidMessage, Json>();
 
   function jsonOf(message: BotMessage | SaidMessage): Json {
-    return isFromBot(message) ? botMessageJson(world, message) : (message.update.message as Json);
+    if (isFromBot(message)) return botMessageJson(world, message);
+    return edited.get(message) ?? (message.update.message as Json);
+  }
+
+  function pushEdit(message: SaidMessage, change: Json): RawUpdate {
+    const edited_message = { ...jsonOf(message), ...change, edit_date: seconds() };
+    edited.set(message, edited_message);
+    return world.updates.push({ edited_message });
   }
 
   function replyJson({ chatId, topicId }: ChatMessage, { replyTo, quote }: SayOptions): Json {
@@ -83,6 +93,8 @@ export function people(world: World) {
       const length = COMMAND.exec(text)?.[0].length;
       const command = length ? [{ type: 'bot_command', offset: 0, length }] : [];
       world.open(chatId, topicId);
+      if (world.settings.app === 'android' && world.shownDraft(chatId, topicId))
+        throw new Error(`Android cannot send "${text}": Send is disabled while a draft is shown.`);
       const content = { text, entities: [...command, ...entities] };
       const said = world.add({ chatId, topicId, ...content, deleted: false });
       const date = seconds(options.date);
@@ -100,7 +112,9 @@ export function people(world: World) {
         media_group_id: options.albumId,
         ...placeJson(said),
         ...replyJson(said, options),
-        ...textJson(said, files !== undefined),
+        ...(options.rich
+          ? { rich_message: { blocks: options.rich } }
+          : textJson(said, files !== undefined)),
         ...files,
         ...options.fields,
       };
@@ -109,9 +123,23 @@ export function people(world: World) {
 
     editMessage: (message: SaidMessage, text: string): RawUpdate => {
       message.text = text;
-      const original = jsonOf(message);
-      const change = { ['text' in original ? 'text' : 'caption']: text, edit_date: seconds() };
-      return world.updates.push({ edited_message: { ...original, ...change } });
+      return pushEdit(message, { ['text' in jsonOf(message) ? 'text' : 'caption']: text });
+    },
+
+    /** Puts a reaction on a person's message, which Telegram can report as an edit. */
+    react: (message: SaidMessage): RawUpdate => pushEdit(message, {}),
+
+    /** Presses the Stop button of the draft that is shown in a private chat. */
+    stopDraft: (chatId = ownerId, topicId?: number): RawUpdate => {
+      const draft = world.shownDraft(chatId, topicId);
+      if (!draft?.canStop) throw new Error('No draft with a Stop button is shown.');
+      world.room(chatId).drafts.delete(topicId);
+      const stopped = {
+        chat: chatJson(chatId),
+        message_thread_id: topicId,
+        draft_id: draft.draftId,
+      };
+      return world.updates.push({ stopped_message_generation: stopped });
     },
 
     /** Presses a button that the message has or once had, or sends any `data` in its name. */

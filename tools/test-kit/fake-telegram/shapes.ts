@@ -50,6 +50,7 @@ export interface TelegramDraft extends Formatted {
   chatId: number;
   topicId?: number;
   draftId: number;
+  canStop: boolean;
   sentAt: number;
 }
 

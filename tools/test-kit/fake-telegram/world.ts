@@ -19,13 +19,21 @@ export interface FakeTelegramOptions {
   rateLimits?: boolean;
   /** False makes `sendMessageDraft` a 404, as on an older server. */
   drafts?: boolean;
+  /** On Android, `say` throws while a draft is shown, since the Send button is disabled. */
+  app?: 'desktop' | 'android';
+  /** Makes it a self-hosted server with `--local`, which keeps files in this folder and serves none. */
+  localDir?: string;
 }
 
 interface Room {
   lastId: number;
   topics: Set<number>;
   messages: Map<number, ChatMessage>;
+  /** By topic: the last draft, unless a new message of the bot has cleared it. */
+  drafts: Map<number | undefined, TelegramDraft>;
 }
+
+const DRAFT_LIFE_MS = 30_000;
 
 export const GROUP_ID = -1_001_234_567_890;
 
@@ -61,6 +69,8 @@ export class World {
       record: true,
       rateLimits: false,
       drafts: true,
+      app: 'desktop',
+      localDir: '',
       ...options,
     };
     this.open(this.settings.ownerId);
@@ -74,7 +84,12 @@ export class World {
 
   /** A chat or topic exists once someone has written in it. */
   open(chatId: number, topicId?: number): void {
-    const room = this.#rooms.get(chatId) ?? { lastId: 1, topics: new Set(), messages: new Map() };
+    const room = this.#rooms.get(chatId) ?? {
+      lastId: 1,
+      topics: new Set(),
+      messages: new Map(),
+      drafts: new Map(),
+    };
     this.#rooms.set(chatId, room);
     if (topicId === undefined) return;
     room.topics.add(topicId);
@@ -97,6 +112,12 @@ export class World {
     room.messages.set(message.id, message);
     this.history.push(message);
     return message;
+  }
+
+  /** The draft that the owner sees now. */
+  shownDraft(chatId = this.settings.ownerId, topicId?: number): TelegramDraft | undefined {
+    const draft = this.room(chatId).drafts.get(topicId);
+    return draft && performance.now() - draft.sentAt < DRAFT_LIFE_MS ? draft : undefined;
   }
 
   find(chatId: number, id: number | undefined): ChatMessage | undefined {

@@ -1,3 +1,4 @@
+import { fingerprint } from '@citadel/paths';
 import type { Rich } from '../text/rich';
 
 /** Where a conversation happens: a chat and, in a forum, one of its topics. */
@@ -35,18 +36,30 @@ export interface IncomingMessage extends Envelope {
   replyTo?: { messageId: number; text: string; quote?: string };
 }
 
+/** A press on a message's button, or on a draft's Stop button, which has neither id. */
 export interface Press extends Envelope {
   kind: 'press';
-  pressId: string;
+  pressId?: string;
   /** The message that carries the button. */
-  messageId: number;
+  messageId?: number;
   data: string;
 }
 
-/** An earlier message was edited. */
+/** The `data` of a press on a draft's Stop button. */
+export const stopData = (draftId: number): string => `draft:${draftId}`;
+
+/** An earlier message may have been edited. The new text is left out, so that it can never be run. */
 export interface Edit extends Envelope {
   kind: 'edit';
   messageId: number;
+  /** The `contentFingerprint` of the message as it is now. */
+  fingerprint: string;
+}
+
+/** Changes when a message's text or files do. File ids are left out, since they change by themselves. */
+export function contentFingerprint(content: Pick<IncomingMessage, 'text' | 'attachments'>): string {
+  const files = content.attachments.map((attachment) => ({ ...attachment, fileId: undefined }));
+  return fingerprint([content.text, files]);
 }
 
 export type Incoming = IncomingMessage | Press | Edit;
@@ -85,6 +98,8 @@ export interface Chat {
   readonly username: string | undefined;
   /** Set by a chat that has no rate limits. */
   readonly unmetered?: boolean;
+  /** Set by a chat in which the owner may be unable to send while a draft is shown. */
+  readonly draftBlocksInput?: boolean;
   /** Set by a chat that shares its screen with the log. */
   readonly showsLog?: boolean;
   /**
@@ -97,13 +112,16 @@ export interface Chat {
   edit(place: Place, messageId: number, message: Outgoing): Promise<void>;
   /** Takes a message's buttons off, and leaves its text. */
   takeButtons(place: Place, messageId: number): Promise<void>;
-  /** Shows an unfinished answer that vanishes by itself. False where the chat has no such thing. */
+  /**
+   * Shows an unfinished answer for 30 seconds, or until the next new message. False where the chat
+   * has no drafts. If the owner stops it, a `Press` with its `stopData` arrives.
+   */
   draft(place: Place, draftId: number, text: Rich): Promise<boolean>;
   remove(place: Place, messageId: number): Promise<void>;
   /** Shows that something is going on, at no cost to the rate allowance. Never rejects. */
   typing(place: Place): Promise<void>;
   /** Ends a pressed button's spinner. Never rejects. */
-  acknowledge(pressId: string): Promise<void>;
+  acknowledge(pressId: string | undefined): Promise<void>;
   /** The code is `refused` for a file that this chat does not have. */
   download(fileId: string, signal: AbortSignal): Promise<Uint8Array>;
   /** Never rejects. */

@@ -63,4 +63,11 @@ export const MIGRATIONS = [
 
   CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
   `,
+  `
+  CREATE TABLE received (
+    message TEXT PRIMARY KEY, -- bot:chat:message id
+    fingerprint TEXT NOT NULL,
+    received_at INTEGER NOT NULL
+  ) WITHOUT ROWID;
+  `,
 ];

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Incoming, Update } from '../chat/chat';
 import type { Database } from '../home/database';
 import { LIMITS } from '../limits';
+import { Edits } from './edits';
 import { gather, patience, type Waiting } from './gather';
 
 /** One thing that the owner did: a press, an edit, or a message in all its pieces. */
@@ -38,13 +39,17 @@ export class Inbox {
   #hasHeard = false;
   readonly #closing = new AbortController();
 
-  constructor(private readonly parts: Parts) {}
+  readonly #edits: Edits;
+
+  constructor(private readonly parts: Parts) {
+    this.#edits = new Edits(parts.db, parts.bot);
+  }
 
   readonly store = (updates: Update[]): void => {
     const { db, bot, ownerId } = this.parts;
     db.transaction(() => {
       for (const { id, incoming } of updates) {
-        if (incoming.senderId !== ownerId) continue;
+        if (incoming.senderId !== ownerId || !this.#edits.isNews(incoming)) continue;
         db.run(
           'INSERT OR IGNORE INTO inbox (bot, update_id, received_at, incoming) VALUES (?, ?, ?, ?)',
           bot,
@@ -69,6 +74,7 @@ export class Inbox {
   prune(): void {
     const sql = 'DELETE FROM inbox WHERE incoming IS NULL AND received_at < ?';
     this.parts.db.run(sql, Date.now() - LIMITS.duplicateMs);
+    this.#edits.prune(Date.now() - LIMITS.duplicateMs);
   }
 
   async close(): Promise<void> {

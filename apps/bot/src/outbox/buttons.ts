@@ -1,5 +1,5 @@
 import { fingerprint } from '@citadel/paths';
-import type { KeyboardButton } from '../chat/chat';
+import { stopData, type KeyboardButton } from '../chat/chat';
 import type { Database } from '../home/database';
 import { DAY_MS } from '../limits';
 import type { Action, Button } from './message';
@@ -18,6 +18,12 @@ export class Buttons {
       Date.now(),
     );
     return { ...appearance, data };
+  }
+
+  /** Sets what a draft's Stop button does. */
+  registerStop(draftId: number, action: Action): void {
+    const sql = 'INSERT OR REPLACE INTO buttons VALUES (?, ?, ?)';
+    this.db.run(sql, stopData(draftId), JSON.stringify(action), Date.now());
   }
 
   action(data: string): Action | undefined {

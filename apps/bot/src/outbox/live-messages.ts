@@ -2,7 +2,9 @@ import { randomInt } from 'node:crypto';
 import type { Chat, Outgoing, Place } from '../chat/chat';
 import { ChatError } from '../chat/chat-error';
 import type { Database } from '../home/database';
+import type { Buttons } from './buttons';
 import { makeCall, type ChatCall } from './chat-call';
+import type { Action } from './message';
 import { Pace, RATES } from './pace';
 import type { SentMessages } from './sent-messages';
 
@@ -10,8 +12,8 @@ import type { SentMessages } from './sent-messages';
 export interface LiveMessage {
   place: Place;
   slot: string;
-  /** Shown as a draft where the chat has those. */
-  draft: boolean;
+  /** Set to show it as a draft where the chat has those. `stop` is what its Stop button does. */
+  draft?: { stop: Action };
   /** Called when its turn comes, so that it shows the state of that moment. */
   render(): ChatCall | undefined;
 }
@@ -20,6 +22,7 @@ export interface LiveParts {
   chat: Chat;
   db: Database;
   sent: SentMessages;
+  buttons: Buttons;
   closing: AbortSignal;
 }
 
@@ -74,6 +77,14 @@ export class LiveMessages {
     return display !== undefined && display.draftId === undefined;
   }
 
+  /** Cancels a draft's next state, and says whether an earlier one may still be on the screen. */
+  pauseDraft(slot: string): boolean {
+    const display = this.#displays.get(slot);
+    if (display?.draftId === undefined) return false;
+    this.#changed.delete(slot);
+    return !display.first;
+  }
+
   /** Notes that a stored message has just used the chat's allowance. */
   countMessage(): void {
     this.#messagePace.spend(Date.now());
@@ -100,6 +111,9 @@ export class LiveMessages {
     const tryAgain = () => {
       if (this.#displays.has(slot) && !this.#changed.has(slot)) this.#changed.set(slot, message);
     };
+    if (display.first && display.draftId !== undefined && message.draft) {
+      this.parts.buttons.registerStop(display.draftId, message.draft.stop);
+    }
     display.first = false;
     try {
       if (display.draftId === undefined) await this.#showAsMessage(call, call.outgoing);

@@ -8,6 +8,7 @@ import { split } from '../text/split';
 import { Buttons } from './buttons';
 import type { ChatCall } from './chat-call';
 import { ChatSender, type SenderParts } from './chat-sender';
+import type { LiveMessage } from './live-messages';
 import type { Message } from './message';
 import { PendingCalls } from './pending-calls';
 import { SentMessages, type WhichCards } from './sent-messages';
@@ -35,6 +36,7 @@ export class Outbox {
       ...parts,
       pending: new PendingCalls(parts.db),
       sent: this.sent,
+      buttons: this.buttons,
       closing: this.#closing.signal,
       alarm: (text) => this.alarm(text),
       wake: (chatId) => this.#sender(chatId).wake(),
@@ -64,7 +66,7 @@ export class Outbox {
   }
 
   /** Shows work in progress when the rate allowance permits, until `remove` takes it away. */
-  showLive(place: Place, slot: string, render: () => Message, { draft = false } = {}): void {
+  showLive(place: Place, slot: string, render: () => Message, draft?: LiveMessage['draft']): void {
     const sender = this.#sender(place.chatId);
     sender.live.set({
       place,
@@ -73,6 +75,14 @@ export class Outbox {
       render: () => this.#toCalls(place, { ...render(), slot, silent: true })[0],
     });
     sender.wake();
+  }
+
+  /**
+   * Sends no more of a live draft until the next `showLive`. Says whether it may still be on the
+   * screen, which only a new message can change.
+   */
+  pauseDraft(place: Place, slot: string): boolean {
+    return this.#sender(place.chatId).live.pauseDraft(slot);
   }
 
   remove(place: Place, slot: string): void {

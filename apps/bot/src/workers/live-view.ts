@@ -12,6 +12,8 @@ const FIRST_WORDS_MS = 40;
 const TYPING_MS = 300;
 /** Work shorter than this gets no progress message, which would only delay its answer. */
 const PROGRESS_MS = { quiet: 2500, streaming: 10_000 };
+/** How long a draft outlives its last words. A question that follows in that time clears it itself. */
+const DRAFT_GRACE_MS = 250;
 const STEPS_SHOWN = 4;
 
 export interface LiveViewParts {
@@ -39,6 +41,7 @@ export class LiveView {
   /** Questions and permission cards that are open. */
   #waits = 0;
   #closed = false;
+  #draftClearing: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly parts: LiveViewParts,
@@ -64,16 +67,20 @@ export class LiveView {
   }
 
   step(text: string, { urgent = false } = {}): void {
-    this.#answer = '';
+    if (this.#endWords())
+      this.#draftClearing ??= this.#after(DRAFT_GRACE_MS, () => this.#clearDraft());
     const step = oneLine(text, 120);
     if (step !== this.#steps.at(-1)) this.#steps.push(step);
     this.#steps.splice(0, this.#steps.length - STEPS_SHOWN);
     if (this.#progressing || urgent) this.#showProgress();
   }
 
-  /** While the owner is asked, the card is the last word: the clock rests and nothing is added. */
+  /** While a question is open, no message is added below its card and the clock is not updated. */
   async whileWaiting<T>(answer: Promise<T>): Promise<T> {
-    this.#answer = '';
+    this.#endWords();
+    // The card is a new message, so it clears the draft.
+    clearTimeout(this.#draftClearing);
+    this.#draftClearing = undefined;
     this.#waits++;
     if (this.#progressing) this.#showProgress();
     try {
@@ -92,16 +99,38 @@ export class LiveView {
     }
   }
 
+  /** Says whether the words that have ended left a draft that keeps the owner from sending. */
+  #endWords(): boolean {
+    const { chat, outbox } = this.parts;
+    const hadWords = this.#answer !== '';
+    this.#answer = '';
+    if (!hadWords || !chat.draftBlocksInput) return false;
+    return outbox.pauseDraft(this.view.place, `${this.view.slot}:answer`);
+  }
+
+  /** Only a new message clears a draft, so the progress message is sent anew, not edited. */
+  #clearDraft(): void {
+    const { outbox } = this.parts;
+    const { place, slot } = this.view;
+    this.#draftClearing = undefined;
+    // New words have taken the draft over. It is cleared when they end.
+    if (this.#answer.trim()) return;
+    outbox.whenThereIsRoom(
+      () => outbox.remove(place, `${slot}:progress`),
+      () => this.#showProgress(),
+    );
+  }
+
   #tick(): void {
     const elapsed = Date.now() - this.#startedAt;
     const isDue = this.#progressing || !this.#answer || elapsed > PROGRESS_MS.streaming;
     if (isDue && !this.#waits) this.#showProgress();
-    // The clock needs less attention the longer it has run.
+    // The longer the work has run, the less often its time is updated.
     this.#after(Math.min(Math.max(elapsed / 10, 3000), 60_000), () => this.#tick());
   }
 
   #showAnswer(): void {
-    const { place, slot, heading, about } = this.view;
+    const { place, slot, heading, about, stop } = this.view;
     const answer = this.#answer;
     this.#previewing = 'yes';
     if (this.#closed || !answer.trim()) return;
@@ -110,7 +139,7 @@ export class LiveView {
       text: lines(heading, preview(secrets.redactUnfinished(answer))),
       about,
     });
-    outbox.showLive(place, `${slot}:answer`, render, { draft: true });
+    outbox.showLive(place, `${slot}:answer`, render, { stop: stop.action });
   }
 
   #showProgress(): void {
@@ -133,11 +162,12 @@ export class LiveView {
     return this.#answer ? 'Writing' : (this.#steps.at(-1) ?? 'Thinking');
   }
 
-  #after(ms: number, act: () => void): void {
+  #after(ms: number, act: () => void): NodeJS.Timeout {
     const timer = setTimeout(() => {
       this.#timers.delete(timer);
       act();
     }, ms);
     this.#timers.add(timer);
+    return timer;
   }
 }

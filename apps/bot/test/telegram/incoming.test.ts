@@ -1,3 +1,4 @@
+import { stopData } from '../../src/chat/chat';
 import { asTyped } from '../../src/chat/telegram/as-typed';
 import { toRich } from '../../src/text/rich';
 import { connect } from './connect';
@@ -82,7 +83,7 @@ test('a download that is too big is refused, and an error page is never taken fo
   await expect(chat.download(big, signal)).rejects.toMatchObject({ code: 'refused' });
   telegram.fail('download', { status: 502, html: true });
   await expect(chat.download(small, signal)).rejects.toMatchObject({ code: 'unavailable' });
-  telegram.fail('download', { status: 404 });
+  telegram.fail('download', { status: 403 });
   await expect(chat.download(small, signal)).rejects.toMatchObject({ code: 'refused' });
 });
 
@@ -102,9 +103,26 @@ test('a press names the presser, and an edit comes without its text', async () =
     messageId: card.id,
     data: 'a:1',
   });
-  expect(edit).toEqual({ kind: 'edit', place, senderId: telegram.ownerId, messageId: said.id });
+  expect(edit).toEqual({
+    kind: 'edit',
+    place,
+    senderId: telegram.ownerId,
+    messageId: said.id,
+    fingerprint: expect.stringMatching(/^[\w-]+$/),
+  });
   await chat.acknowledge(pressId);
   expect(telegram.acknowledged).toEqual([pressId]);
+});
+
+test("a stopped draft is a press by the chat's user, whether its id comes as a number or as text", async () => {
+  const { telegram, chat, place, received } = await listening();
+  await chat.draft(place, 5, toRich('So far'));
+  telegram.stopDraft();
+  telegram.push({
+    stopped_message_generation: { chat: { id: place.chatId, type: 'private' }, draft_id: '5' },
+  });
+  const press = { kind: 'press', place, senderId: telegram.ownerId, data: stopData(5) };
+  expect(await received(2)).toEqual([press, press]);
 });
 
 test.each([

@@ -1,5 +1,5 @@
 import { until } from '@citadel/test-kit';
-import { Health } from '../../src/chat/telegram/health';
+import { PollHealth } from '../../src/chat/telegram/poll-health';
 import { TelegramRefusal } from '../../src/chat/telegram/failure';
 import { connect } from './connect';
 
@@ -82,7 +82,7 @@ test('a second poller is reported once, though updates arrive between the confli
 
 test('pauses grow to a cap, obey retry_after, and start over after a success', () => {
   const notes: string[] = [];
-  const health = new Health({ info: (line) => notes.push(line), warn: () => undefined });
+  const health = new PollHealth({ info: (line) => notes.push(line), warn: () => undefined });
   const conflict = new TelegramRefusal(409, 'Conflict');
   const pauses = Array.from({ length: 2000 }, () => health.failed(conflict));
   expect([pauses[0], pauses[1], pauses.at(-1)]).toEqual([100, 200, 10_000]);

@@ -17,7 +17,7 @@ const MARKS: Partial<Record<string, string>> = {
  * ids stay bare: they are often copied from the chat, in monospace.
  */
 export function asTyped(text: string, entities: readonly MessageEntity[] = []): string {
-  const proseAt = COMMAND.test(text) ? (BEFORE_PROSE.exec(text)?.[0].length ?? text.length) : 0;
+  const proseAt = bareLength(text);
   const before = new Map<number, string>();
   for (const entity of entities.toSorted((a, b) => a.offset - b.offset || b.length - a.length)) {
     const [start, end] = [entity.offset, entity.offset + entity.length];
@@ -29,14 +29,18 @@ export function asTyped(text: string, entities: readonly MessageEntity[] = []): 
   return edges.map((at, i) => (before.get(at) ?? '') + text.slice(at, edges[i + 1])).join('');
 }
 
+/** How much of a text is a command with its ids. 0 if it starts with none. */
+export function bareLength(text: string): number {
+  return COMMAND.test(text) ? (BEFORE_PROSE.exec(text)?.[0].length ?? text.length) : 0;
+}
+
+export const startsWithProseCommand = (text: string): boolean => BEFORE_PROSE.test(text);
+
 function marksOf(text: string, start: number, end: number, entity: MessageEntity): string[] {
   const content = text.slice(start, end);
   const { type, url, language = '' } = entity;
   if (type === 'text_link' && url && url !== content) return ['[', `](${url})`];
-  if (type === 'code') {
-    const [ticks, gap] = [ticksAround(content, 1), /^`|`$/.test(content) ? ' ' : ''];
-    return [ticks + gap, gap + ticks];
-  }
+  if (type === 'code') return inlineCodeMarks(content);
   if (type !== 'pre') return [MARKS[type] ?? '', MARKS[type] ?? ''];
   const fence = ticksAround(content, 3);
   const lineBreak = (at: number) => ((text[at] ?? '\n') === '\n' ? '' : '\n');
@@ -46,7 +50,14 @@ function marksOf(text: string, start: number, end: number, entity: MessageEntity
   ];
 }
 
-function ticksAround(content: string, fewest: number): string {
+export function inlineCodeMarks(content: string): [string, string] {
+  const ticks = ticksAround(content, 1);
+  const gap = /^`|`$/.test(content) ? ' ' : '';
+  return [ticks + gap, gap + ticks];
+}
+
+/** A run of backticks that is longer than any in the content. */
+export function ticksAround(content: string, fewest: number): string {
   const runs = content.match(/`+/g) ?? [];
   return '`'.repeat(Math.max(fewest, ...runs.map((run) => run.length + 1)));
 }

@@ -19,11 +19,15 @@ const UNSUPPORTED = {
   invoice: 'an invoice',
   paid_media: 'paid media',
   live_photo: 'a live photo',
-  rich_message: 'a rich message',
 } satisfies Partial<Record<keyof Message, string>>;
 
+export type Media = Pick<
+  Message,
+  'photo' | 'voice' | 'document' | 'audio' | 'video' | 'video_note' | 'animation'
+>;
+
 /** A message holds one at most. An album comes as several messages. */
-export function attachmentOf(message: Message): Attachment | undefined {
+export function attachmentOf(message: Media): Attachment | undefined {
   const { photo, voice, document, audio, video, video_note, animation } = message;
   const largest = photo?.toSorted((a, b) => a.width * a.height - b.width * b.height).at(-1);
   if (largest) return fileOf('file', largest, 'image.jpg');

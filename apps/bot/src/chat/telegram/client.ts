@@ -1,7 +1,9 @@
+import { isAbsolute } from 'node:path';
 import { Api } from 'node-telegram-bot-api';
+import { leanFetch, type HttpRequest } from '../../http/lean-fetch';
 import { ChatError } from '../chat-error';
 import { TelegramRefusal, toChatError } from './failure';
-import { leanFetch } from './http';
+import { readLocalFile } from './local-file';
 
 export interface TelegramAccess {
   token: string;
@@ -20,21 +22,23 @@ export interface Client {
   download: (fileId: string, signal: AbortSignal) => Promise<Uint8Array>;
 }
 
-/** Telegram is silent during a long poll, and while it passes an upload on. */
-const SLOW_CALL = /\/(getUpdates|sendDocument|sendPhoto)$/;
+/** The server is silent during a long poll, and while it fetches a file or passes one on. */
+const SLOW_CALL = /\/(getUpdates|getFile|sendDocument|sendPhoto)$/;
 const SLOW_CALL_MS = 120_000;
+const TELEGRAM = 'https://api.telegram.org';
 const MINUTE_MS = 60_000;
 
 export function createClient(access: TelegramAccess): Client {
   const token = access.token.trim();
   const botId = botIdOf(token);
   const apiRoot = checkedRoot(access.apiRoot);
+  const isSelfHosted = new URL(apiRoot).hostname !== new URL(TELEGRAM).hostname;
   const { timeoutMs = 20_000 } = access;
   let clockAheadMs = 0;
-  async function transport(url: string, request: Parameters<typeof leanFetch>[1]) {
+  async function transport(url: string, request: HttpRequest) {
     const response = await leanFetch(url, request, SLOW_CALL.test(url) ? SLOW_CALL_MS : timeoutMs);
-    if (url.endsWith('/getUpdates') && response.date) {
-      const minutes = Math.round((Date.now() - Date.parse(response.date)) / MINUTE_MS);
+    if (url.endsWith('/getUpdates') && response.headers.date) {
+      const minutes = Math.round((Date.now() - Date.parse(response.headers.date)) / MINUTE_MS);
       clockAheadMs = minutes * MINUTE_MS || 0;
     }
     return response;
@@ -56,10 +60,16 @@ export function createClient(access: TelegramAccess): Client {
   }
 
   async function download(fileId: string, signal: AbortSignal): Promise<Uint8Array> {
-    const { status, bytes } = await call(async () => {
-      const { file_path = '' } = await api.getFile({ file_id: fileId }, signal);
-      return transport(`${apiRoot}/file/bot${token}/${file_path}`, { signal });
-    });
+    const { file_path: path = '' } = await call(() => api.getFile({ file_id: fileId }, signal));
+    if (isSelfHosted && isAbsolute(path)) return readLocalFile(path, token);
+    const link = `${apiRoot}/file/bot${token}/${path}`;
+    const { status, bytes } = await call(() => transport(link, { signal }));
+    if (isSelfHosted && status === 404) {
+      throw new ChatError(
+        'unavailable',
+        'The Bot API server serves no files. Start it with --local',
+      );
+    }
     if (status !== 200) throw new TelegramRefusal(status, 'the download failed');
     return bytes;
   }
@@ -76,7 +86,7 @@ function botIdOf(token: string): string {
   );
 }
 
-function checkedRoot(root = 'https://api.telegram.org'): string {
+function checkedRoot(root = TELEGRAM): string {
   const url = URL.canParse(root) ? new URL(root) : undefined;
   if (url && /^https?:$/.test(url.protocol)) return url.href.replace(/\/+$/, '');
   throw new ChatError('refused', 'TELEGRAM_API_ROOT must be an http:// or https:// address.');

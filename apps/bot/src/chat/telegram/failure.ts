@@ -1,4 +1,5 @@
 import { ParseError, TelegramApiError } from 'node-telegram-bot-api';
+import { reasonOf } from '../../http/lean-fetch';
 import { ChatError, type ChatFault } from '../chat-error';
 
 /** Anchored, since a description can go on to quote a link from the message. */
@@ -47,8 +48,5 @@ export function toChatError(error: unknown, token: string): ChatError {
 function detailOf(error: unknown): string {
   if (error instanceof ParseError || error instanceof TelegramApiError)
     return 'the answer did not come from a Bot API server';
-  // Node reports a host whose every address failed as a list, with no message of its own.
-  if (error instanceof AggregateError) return detailOf(error.errors[0]);
-  if (!(error instanceof Error)) return String(error);
-  return error.cause ? detailOf(error.cause) : error.message;
+  return reasonOf(error);
 }

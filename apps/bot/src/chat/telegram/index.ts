@@ -20,6 +20,8 @@ export function createTelegramChat(options: TelegramAccess & { log: TelegramLog 
 
   return {
     id: client.botId,
+    // Telegram for Android disables its Send button.
+    draftBlocksInput: true,
     get username() {
       return username;
     },
@@ -32,7 +34,7 @@ export function createTelegramChat(options: TelegramAccess & { log: TelegramLog 
     async draft(place, draftId, text) {
       // Only a private chat has a positive id.
       if (!hasDrafts || place.chatId < 0) return false;
-      const params = { ...address(place), draft_id: draftId, ...text };
+      const params = { ...address(place), draft_id: draftId, can_stop: true, ...text };
       try {
         return await call((api) => api.sendMessageDraft(params));
       } catch (error) {
@@ -57,6 +59,7 @@ export function createTelegramChat(options: TelegramAccess & { log: TelegramLog 
     },
 
     async acknowledge(pressId) {
+      if (pressId === undefined) return;
       await call((api) => api.answerCallbackQuery({ callback_query_id: pressId })).catch(ignore);
     },
 

@@ -1,5 +1,5 @@
-import { messageOf } from '@citadel/plain-text';
 import { given } from '../../home/home';
+import { leanFetch, reasonOf } from '../../http/lean-fetch';
 import { Refusal } from '../../refusal';
 
 /** An OpenAI-compatible speech-to-text service. */
@@ -10,7 +10,8 @@ export interface Transcription {
 }
 
 const PATH = '/audio/transcriptions';
-const TIMEOUT_MS = 120_000;
+const SILENCE_MS = 120_000;
+const MOST_REDIRECTS = 5;
 
 export function transcriptionFrom(env: NodeJS.ProcessEnv): Transcription | undefined {
   const base = given(env.CITADEL_TRANSCRIBE_URL)?.replace(/\/+$/, '');
@@ -30,24 +31,37 @@ export async function transcribe(
   audio: { name: string; bytes: Uint8Array },
   signal: AbortSignal,
 ): Promise<string> {
-  const body = new FormData();
-  body.set('model', model);
-  body.set('file', new Blob([audio.bytes]), audio.name);
+  const form = new FormData();
+  form.set('model', model);
+  form.set('file', new Blob([audio.bytes]), audio.name);
   try {
-    const response = await fetch(url, {
-      method: 'POST',
-      body,
-      headers: key ? { authorization: `Bearer ${key}` } : {},
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-    });
-    if (!response.ok) {
-      throw new Error(`status ${response.status}, ${(await response.text()).slice(0, 200)}`);
+    const response = await postForm(url, key, form, signal);
+    if (response.status !== 200) {
+      throw new Error(`status ${response.status}, ${response.text().slice(0, 200)}`);
     }
-    const { text } = (await response.json()) as { text?: unknown };
+    const { text } = JSON.parse(response.text()) as { text?: unknown };
     if (typeof text !== 'string' || !text.trim()) throw new Error('no words were heard');
     return text.trim();
   } catch (error) {
-    const cause = error instanceof Error ? (error.cause ?? error) : error;
-    throw new Refusal(`The voice message could not be transcribed: ${messageOf(cause)}.`);
+    throw new Refusal(`The voice message could not be transcribed: ${reasonOf(error)}.`);
   }
+}
+
+/** Follows the redirects that keep a request's body, but gives the key to no other origin. */
+async function postForm(url: string, key: string | undefined, form: FormData, signal: AbortSignal) {
+  const encoded = new Response(form);
+  const contentType = encoded.headers.get('content-type') ?? '';
+  const body = new Uint8Array(await encoded.arrayBuffer());
+  const { origin } = new URL(url);
+  let target = new URL(url);
+  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+    const login = key && target.origin === origin ? { authorization: `Bearer ${key}` } : {};
+    const headers = { 'content-type': contentType, 'user-agent': 'citadel', ...login };
+    const request = { method: 'POST', headers, body, signal };
+    const response = await leanFetch(target.href, request, SILENCE_MS);
+    const { location } = response.headers;
+    if (!location || ![307, 308].includes(response.status)) return response;
+    target = new URL(location, target);
+  }
+  throw new Error('too many redirects');
 }

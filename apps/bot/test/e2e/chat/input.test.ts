@@ -65,6 +65,42 @@ test('what cannot reach a worker is refused with the reason, and an edit runs no
   expect(model.requests).toEqual([]);
 });
 
+test('a reaction is not taken for an edit, also after a restart', async () => {
+  const citadel = await startCitadel();
+  const { telegram } = citadel;
+  const [liked, mended] = [telegram.say('/help'), telegram.say('/stats')];
+  await telegram.ask('/status', 'Nothing is running');
+  await citadel.bot.kill();
+  await citadel.start();
+
+  telegram.react(liked);
+  telegram.editMessage(mended, '/status');
+  await telegram.ask('/workers', 'Consultant');
+  const notices = telegram.messages.filter(({ text }) => text.includes('An edit changes nothing'));
+  expect(notices).toMatchObject([{ replyTo: mended.id }]);
+});
+
+test('a formatted paste reaches the worker as Markdown: after a command, quoted or forwarded', async () => {
+  const { telegram, model } = await startCitadel();
+  const rich = [
+    { type: 'heading', size: 2, text: 'Plan' },
+    { type: 'pre', language: 'sh', text: 'npm ci' },
+  ];
+  async function prompt(text, how) {
+    await telegram.ask(text, 'Understood.', how);
+    return model.requests.at(-1).prompt;
+  }
+
+  const command = { type: 'paragraph', text: '/d' };
+  const answer = await telegram.ask('', /Understood|cannot read/, { rich: [command, ...rich] });
+  expect(answer.text).toContain('Developer');
+  expect(model.requests.at(-1).prompt).toContain('## Plan\n\n```sh\nnpm ci\n```');
+  const quoted = /> ## Plan\n> ?\n> ```sh\n> npm ci/;
+  expect(await prompt('', { rich, forwardedFrom: 'Docs' })).toMatch(quoted);
+  const replyTo = telegram.say('', { rich, from: 666, chat: telegram.groupId });
+  expect(await prompt('/c is this right?', { replyTo })).toMatch(quoted);
+});
+
 test('a split paste is one message, whatever its pieces start with, but /stop gets through', async () => {
   const { telegram, model } = await startCitadel();
   const pieces = [`/c explain\n${'a'.repeat(4000)}`, `/usr/lib/${'b'.repeat(4000)}`, '/d rm\nend'];
