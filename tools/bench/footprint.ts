@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CITADEL_BIN, DEFAULT_ANSWER, registryFile, setStage, type Stage } from '../test-kit';
 import { medians, spread, timed, type Figure } from './figure';
@@ -8,15 +8,27 @@ import { medians, spread, timed, type Figure } from './figure';
 const IDLE_MS = 60_000;
 const proc = (pid: number | undefined, file: string) =>
   readFileSync(`/proc/${String(pid)}/${file}`, 'utf8');
-export const megabytes = (pid: number | undefined, field: 'VmRSS' | 'VmHWM') =>
-  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(proc(pid, 'status'))?.[1]) / 1024;
+
+function withDescendants(pid: number | undefined): (number | undefined)[] {
+  const children = readdirSync(`/proc/${String(pid)}/task`).flatMap((task) =>
+    proc(pid, `task/${task}/children`).split(' ').filter(Boolean).map(Number),
+  );
+  return [pid, ...children.flatMap(withDescendants)];
+}
+
+/** The memory of the bot, the dashboard and the workers, with shared pages counted once. */
+export function totalMegabytes(bot: number | undefined): number {
+  const kilobytes = (pid?: number) => Number(/^Pss:\s+(\d+)/m.exec(proc(pid, 'smaps_rollup'))?.[1]);
+  return withDescendants(bot).reduce<number>((sum, pid) => sum + kilobytes(pid), 0) / 1024;
+}
+
 /** User and system time, which Linux counts in hundredths of a second. */
 function cpuMs(pid: number | undefined): number {
   const [user, system] = proc(pid, 'stat').split(' ').slice(13, 15);
   return (Number(user) + Number(system)) * 10;
 }
 
-/** Start-up, memory and idle cost of the bot's own process. It reads Linux's /proc. */
+/** Start-up, memory and idle cost of Citadel. It reads Linux's /proc. */
 export async function benchFootprint(): Promise<Figure[]> {
   const stage = await setStage({
     record: false,
@@ -56,13 +68,13 @@ async function starts(stage: Stage): Promise<number[]> {
 async function longRun(stage: Stage): Promise<Figure[]> {
   const bot = await stage.start();
   const { pid } = bot.child;
-  const held = new Map<number, number>();
+  await sleep(IDLE_MS / 2);
+  const fresh = totalMegabytes(pid);
   const times = [];
   for (let count = 1; count <= 1000; count++) {
     times.push(await timed(() => stage.telegram.ask(`/c Question ${count}`, DEFAULT_ANSWER)));
-    if ([250, 500, 1000].includes(count)) held.set(count, megabytes(pid, 'VmRSS'));
   }
-  const peak = megabytes(pid, 'VmHWM');
+  const busy = totalMegabytes(pid);
 
   const reloads = [];
   for (let round = 0; round < 20; round++) {
@@ -82,16 +94,12 @@ async function longRun(stage: Stage): Promise<Figure[]> {
   await sleep(IDLE_MS);
   const idle = ((cpuMs(pid) - before) / IDLE_MS) * 100;
   return [
-    ...[...held].map(([count, value]) => ({
-      name: `Memory after ${count} messages`,
-      value,
-      unit: 'MB',
-      target: 100,
-    })),
-    { name: 'Memory at its peak', value: peak, unit: 'MB', target: 100 },
+    { name: 'All processes (PSS), idle after the start', value: fresh, unit: 'MB', target: 350 },
+    { name: 'All processes, straight after 1,000 messages', value: busy, unit: 'MB' },
+    { name: 'All processes, idle after them', value: totalMegabytes(pid), unit: 'MB', target: 350 },
     spread('Follow-ups 1 to 100 of one thread, back to back', times.slice(0, 100)),
     spread('Follow-ups 901 to 1,000 of that thread', times.slice(900)),
     spread('From a saved registry to its new worker', reloads, { target: 200 }),
-    { name: 'Idle', value: idle, unit: '% CPU', target: 1 },
+    { name: "The bot's own process, idle", value: idle, unit: '% CPU', target: 1 },
   ];
 }

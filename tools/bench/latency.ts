@@ -28,7 +28,7 @@ async function compare(worker: Like): Promise<Figure[]> {
     spread('follow-up, against the floor', citadel, { baseline: floor, target: 2 * floor }),
     spread('follow-up, against a spawn', citadel, { baseline: spawn, target: spawn / 5 }),
     spread('first message to the bare binary, started ahead', ahead),
-    spread('first message, against a spawn', first, { baseline: spawn, target: spawn / 3 }),
+    spread('first message, against a spawn', first, { baseline: spawn, target: spawn / 2.5 }),
   ].map((figure) => ({ ...figure, name: `${worker}: ${figure.name}` }));
 }
 

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { setStage, until, writeFiles } from '@citadel/test-kit';
+import { finishSpec, setStage, testWithSandbox, tool, until, writeFiles } from '@citadel/test-kit';
 import { DAY_MS } from '../../../src/limits';
 import { asked, caughtUp, labels, shown } from './observe';
 
@@ -53,6 +53,44 @@ test.each(versions)(
     await telegram.ask('/cost', 'Cost');
     expect(stage.specs().map(({ status }) => status)).toEqual(Array(3).fill('approved'));
     expect(shown(stage, 'failed')).toEqual([]);
+  },
+);
+
+testWithSandbox(
+  'jobs that Citadel 0.1.0 left waiting are merged and continued from their cards',
+  async () => {
+    const stage = await setStage();
+    const { telegram, model, dir } = stage;
+    const places = { project: dir, home: stage.home, user: stage.userHome, now: Date.now() };
+    const { cards, sql, files } = JSON.parse(
+      readFileSync(join(RELEASED, '0.1.0-jobs.json'), 'utf8').replaceAll(
+        /<(project|home|user|now)>/g,
+        (_, name) => places[name],
+      ),
+    );
+    for (const [path, content] of Object.entries<any>(files)) {
+      const bytes = content.base64 ? Buffer.from(content.base64, 'base64') : content;
+      writeFiles(dirname(stage.home), { [path]: bytes });
+    }
+    mkdirSync(join(stage.home, 'private'));
+    execute(stage, sql.join('\n'));
+    model.on(
+      'Implement spec blocked',
+      tool('Bash', { command: 'echo second half >> half.js' }),
+      finishSpec(),
+    );
+    await stage.start();
+
+    const status = await telegram.ask('/status', /passed .*: Ready to merge\nblocked .*: Blocked/);
+    telegram.press({ ...status, ...cards.passed }, 'Merge');
+    await telegram.next('Merged · passed');
+    telegram.press({ ...status, ...cards.blocked }, 'Retry');
+    await telegram.next('before you merge · blocked');
+    await telegram.ask('/merge blocked', 'Merged · blocked');
+    expect([stage.read('cache.js'), stage.read('half.js')]).toEqual([
+      'cache\n',
+      'first half\nsecond half\n',
+    ]);
   },
 );
 
