@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CITADEL_BIN, DEFAULT_ANSWER, registryFile, setStage, type Stage } from '../test-kit';
 import { medians, spread, timed, type Figure } from './figure';
@@ -10,9 +10,8 @@ const proc = (pid: number | undefined, file: string) =>
   readFileSync(`/proc/${String(pid)}/${file}`, 'utf8');
 
 function withDescendants(pid: number | undefined): (number | undefined)[] {
-  const children = readdirSync(`/proc/${String(pid)}/task`).flatMap((task) =>
-    proc(pid, `task/${task}/children`).split(' ').filter(Boolean).map(Number),
-  );
+  const { stdout } = spawnSync('pgrep', ['-P', String(pid)], { encoding: 'utf8' });
+  const children = stdout.split('\n').filter(Boolean).map(Number);
   return [pid, ...children.flatMap(withDescendants)];
 }
 

@@ -10,7 +10,7 @@ import {
   type Files,
 } from '../test-kit';
 import { timed, type Figure } from './figure';
-import { megabytes } from './footprint';
+import { totalMegabytes } from './footprint';
 
 const MODEL_MS = 10_000;
 
@@ -51,10 +51,10 @@ export async function benchJobs(): Promise<Figure[]> {
       target: 1.3 * one,
     },
     {
-      name: 'Memory after those jobs',
-      value: megabytes(bot.child.pid, 'VmRSS'),
+      name: 'All processes (PSS), after those jobs',
+      value: totalMegabytes(bot.child.pid),
       unit: 'MB',
-      target: 100,
+      target: 350,
     },
     ...(await steps(1000)),
     ...(await steps(10_000)),
