@@ -9,7 +9,7 @@ export const LAYERS = {
   'apps/bot/src': [
     'citadel.ts', 'cli', 'bot.ts',
     'inbox', 'upkeep', 'commands', 'decisions', 'runs', 'job-queue', 'workers', 'cards', 'outbox',
-    'projects', 'chat', 'home', 'text',
+    'projects', 'chat', 'http', 'home', 'text',
     'refusal.ts', 'limits.ts',
   ],
 };
