@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { delimiter, isAbsolute, relative, sep } from 'node:path';
 
 /** Whether `path` is `dir` or lies in it. Links are not followed. */
@@ -19,4 +20,19 @@ export const shellQuote = (text: string): string => `'${text.replaceAll("'", Str
 /** A short name that is the same for the same JSON value, and safe in a path. */
 export function fingerprint(value: unknown, length = 20): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, length);
+}
+
+/** A second change within one tick of the file system's clock would leave the same time. */
+const CLOCK_TICK_MS = 20;
+
+/** Differs after every change to what `path` leads to. Undefined where that cannot be told. */
+export function stampOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return 'absent';
+    const isRecent = Math.abs(Date.now() - stats.ctimeMs) < CLOCK_TICK_MS;
+    return isRecent ? undefined : `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+  } catch {
+    return 'unreadable';
+  }
 }

@@ -1,5 +1,6 @@
-import { readdirSync, statSync, type Dirent } from 'node:fs';
+import { readdirSync, type Dirent } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { stampOf } from '@citadel/paths';
 import { ENV_FILE_NAME } from './env-file';
 
 const NOT_THE_PROJECTS = new Set(['.git', 'node_modules']);
@@ -11,24 +12,10 @@ const SLICE_MS = 1;
 const PAUSE_MS = 4;
 /** A search rests this many times as long as it worked, so it takes 1% of the time at most. */
 const REST_FACTOR = 100;
-/** A second change within one tick of the file system's clock would leave the same time. */
-const CLOCK_TICK_MS = 20;
 
 interface Listing {
   stamp: string | undefined;
   folders: string[];
-}
-
-/** Differs after every change to what `path` leads to. Undefined where that cannot be told. */
-export function stampOf(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats) return 'absent';
-    const isRecent = Math.abs(Date.now() - stats.ctimeMs) < CLOCK_TICK_MS;
-    return isRecent ? undefined : `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
-  } catch {
-    return 'unreadable';
-  }
 }
 
 /**

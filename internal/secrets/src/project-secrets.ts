@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
-import { searchPathOutside } from '@citadel/paths';
+import { searchPathOutside, stampOf } from '@citadel/paths';
 import { secretsInEnvFile } from './env-file';
-import { EnvFileSearch, stampOf } from './env-file-search';
+import { EnvFileSearch } from './env-file-search';
 import { issuedKeysIn, looksGenerated } from './rule';
 
 const TEMPLATE = /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema)([._-]|$)/i;

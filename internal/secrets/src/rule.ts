@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 
 const SECRET_NAME =
-  /TOKEN(?!S|IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL(?!-PROVIDER)|(API|ACCESS|ACCOUNT|PRIVATE)[_-]?KEY|_(AUTH|PAT|PASS|PWD?|SALT|KEY(_?V?\d+)?)$|AuthIdent/i;
+  /TOKEN(?!S|IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL(?!-PROVIDER)|(API|ACCESS|ACCOUNT|PRIVATE)[_-]?KEY|(?<!^GIT_CONFIG)_(AUTH|PAT|PASS|PWD?|SALT|KEY(_?V?\d+)?)$|AuthIdent/i;
 
 /** `TOKEN_URL` and `PASSWORD_MIN_LENGTH` say something about a secret, and hold none. */
 const DESCRIBES_ONE =

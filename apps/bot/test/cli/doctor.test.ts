@@ -1,4 +1,10 @@
-import { rolesFile, scratchRepository, writeFiles } from '@citadel/test-kit';
+import {
+  rolesFile,
+  scratchRepository,
+  writeFiles,
+  scratchDir,
+  testWithSandbox,
+} from '@citadel/test-kit';
 import { examineNode } from '../../src/cli/doctor/machine';
 import { commandLine } from './run';
 
@@ -46,6 +52,18 @@ test('doctor reports every fault at once, each with its mend and without the tok
   expect(output).not.toMatch(/private-path|\n\s+at /);
   expect(output).not.toContain(cli.telegram.token);
 });
+
+testWithSandbox(
+  'doctor runs a real check, and so finds what a bare sandbox does not show',
+  async () => {
+    const cli = await commandLine();
+    const TMPDIR = scratchDir({ [`confined-${process.getuid()}`]: 'in the way' });
+
+    const { output } = await cli.run(['doctor'], { TMPDIR });
+
+    expect(output).toMatch(/✗ Sandbox .*no check can run.*confined-/);
+  },
+);
 
 test('doctor tells a second poller from a refused token', async () => {
   const cli = await commandLine();

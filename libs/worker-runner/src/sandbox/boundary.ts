@@ -1,10 +1,12 @@
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, join } from 'node:path';
+import { isInside, searchPathOutside } from '@citadel/paths';
 import type { Env, WorkerSettings } from '../settings';
-import { isInside, readRulesOf, type ReadRules, type WriteRules } from './file-rules';
-import { isWithin, realPath } from './paths';
+import { readRulesOf, type ReadRules, type WriteRules } from './file-rules';
+import { isInsideAny, realPath } from './paths';
+import { ownersPnpmPackages } from './pnpm';
 import { readRegistries, type Registries } from './registries';
 import { findRepository } from './repository';
-import { openScratch, type Scratch } from './scratch';
+import { openScratch, socketDirOf, type Scratch } from './scratch';
 
 /** All that a writer can reach. Its file tools, its Bash and `execConfined` share this one. */
 export interface Boundary {
@@ -15,8 +17,8 @@ export interface Boundary {
   gitDir: string | undefined;
   scratch: Scratch;
   registries: Registries;
-  /** For the programs that run outside the sandbox. */
-  outerEnv: Env;
+  /** For the programs that run outside the sandbox, and set it up. */
+  outerEnv: Env & { TMPDIR: string };
 }
 
 /** What a shell, an editor, git or Claude Code would run or obey when the owner opens the folder. */
@@ -28,27 +30,34 @@ const START_UP_FILES = [
 export async function boundaryOf(settings: WorkerSettings, env: Env): Promise<Boundary> {
   const cwd = realPath(settings.cwd);
   const { denyWrite = [], denyRead = [], allowedHosts = [] } = settings.confinement ?? {};
-  const outerEnv = withoutProgramsIn(cwd, env);
+  const outerEnv = { ...env, PATH: trustedSearchPath(cwd, env), TMPDIR: socketDirOf(env) };
   const [repository, scratch, registries] = await Promise.all([
     findRepository(cwd, outerEnv),
-    openScratch(cwd),
+    openScratch(cwd, env),
     readRegistries(env),
   ]);
   const read = readRulesOf(settings, env);
-  const readDirs = read.roots.filter((dir) => !isWithin(dir, cwd));
+  const readDirs = read.roots.filter((dir) => !isInside(cwd, dir));
   const closed = [...[...denyWrite, ...denyRead].map(realPath), ...readDirs];
-  const around = closed.filter((path) => isWithin(cwd, path));
+  const deniedParents = closed.filter((path) => isInside(path, cwd));
   const denied = [
-    ...closed.filter((path) => !around.includes(path)),
+    ...closed.filter((path) => !deniedParents.includes(path)),
     ...START_UP_FILES.map((name) => realPath(join(cwd, name))),
-    ...(repository?.controls ?? []).filter((path) => !isWithin(cwd, path)),
-    // A repository of the worker's own making would have its hooks and its configuration.
+    ...ownersPnpmPackages(cwd, [cwd, scratch.dir]),
+    ...(repository?.protectedPaths ?? []).filter((path) => !isInside(path, cwd)),
+    // In a repository that it made itself, a worker would control the hooks and the configuration.
     ...[join(cwd, '.git')].filter((path) => realPath(path) !== repository?.gitDir),
   ];
-  const gitDir = repository && !isInside(repository.gitDir, denied) ? repository.gitDir : undefined;
+  const gitDir =
+    repository && !isInsideAny(denied, repository.gitDir) ? repository.gitDir : undefined;
   return {
-    ...{ cwd, read, gitDir, scratch, registries, outerEnv },
-    write: { roots: [cwd, scratch.tmp, scratch.cache], around, denied },
+    cwd,
+    read,
+    gitDir,
+    scratch,
+    registries,
+    outerEnv,
+    write: { roots: [cwd, scratch.tmp, scratch.cache], deniedParents, denied },
     hosts: [...allowedHosts.map((host) => host.toLowerCase()), ...registries.hosts],
   };
 }
@@ -56,15 +65,16 @@ export async function boundaryOf(settings: WorkerSettings, env: Env): Promise<Bo
 /** The boundary as the sandbox takes it. */
 export function mountsOf({ read, write, gitDir }: Boundary) {
   return {
-    allowWrite: gitDir && !isInside(gitDir, write.roots) ? [...write.roots, gitDir] : write.roots,
+    allowWrite:
+      gitDir && !isInsideAny(write.roots, gitDir) ? [...write.roots, gitDir] : write.roots,
     denyWrite: write.denied,
     denyRead: read.denied,
   };
 }
 
 /** With `.venv/bin` on `PATH`, a worker could otherwise supply the next `bwrap` or `git`. */
-function withoutProgramsIn(cwd: string, env: Env): Env {
-  const isSafe = (dir: string) =>
-    isAbsolute(dir) && !isWithin(dir, cwd) && !isWithin(realPath(dir), cwd);
-  return { ...env, PATH: env.PATH?.split(delimiter).filter(isSafe).join(delimiter) };
+function trustedSearchPath(cwd: string, { PATH }: Env): string | undefined {
+  if (PATH === undefined) return undefined;
+  const dirs = searchPathOutside(cwd, PATH).split(delimiter);
+  return dirs.filter((dir) => !isInside(cwd, realPath(dir))).join(delimiter);
 }

@@ -1,8 +1,10 @@
 import { stat } from 'node:fs/promises';
+import { shellQuote } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
 import type { Confinement, Env } from '../settings';
 import { boundaryOf } from './boundary';
 import { secretVariables } from './credentials';
+import { unshareHardLinks } from './hard-links';
 import { judgeCommand } from './judge';
 import { launch, type Ending } from './launch';
 import { sandboxOf } from './launcher';
@@ -10,7 +12,7 @@ import { boundedOutput } from './output';
 import { rememberAnswers, settle, type Ask } from './permissions';
 import { holdPlaceholders } from './placeholders';
 import { LOCK_MOUNTS, type SandboxStatus } from './probe';
-import { quote, writeShellSetup } from './shell-setup';
+import { writeShellSetup } from './shell-setup';
 import { ask, type Verdict } from './verdict';
 
 export interface ExecOptions {
@@ -64,14 +66,14 @@ async function run(
 
   const boundary = await boundaryOf({ cwd, access: 'write', confinement }, env);
   const script = [
-    `cd ${quote(boundary.cwd)} || exit`,
-    `. ${quote(await writeShellSetup(boundary, env))}`,
-    `exec bash -c ${quote(command)}`,
+    `cd ${shellQuote(boundary.cwd)} || exit`,
+    `. ${shellQuote(await writeShellSetup(boundary, env))}`,
+    `exec bash -c ${shellQuote(command)}`,
   ].join('\n');
   const isLinuxSandbox = sandbox.works && process.platform === 'linux';
   const hidden = secretVariables(env);
-  const job = {
-    script: isLinuxSandbox ? `exec ${LOCK_MOUNTS} bash -c ${quote(script)}` : script,
+  const request = {
+    script: isLinuxSandbox ? `exec ${LOCK_MOUNTS} bash -c ${shellQuote(script)}` : script,
     env: Object.fromEntries(
       Object.entries(boundary.outerEnv).filter(([name]) => !hidden.includes(name)),
     ),
@@ -80,16 +82,17 @@ async function run(
 
   // One answer serves a host for the whole command, as it does in a worker's.
   const answers = new Map<string, Promise<Verdict>>();
-  async function allowsHost(host: string, over: AbortSignal) {
+  async function allowsHost(host: string, ended: AbortSignal) {
     const answer =
       answers.get(host) ??
-      settle(ask({ kind: 'host', subject: host, detail: command }), askOwner, over);
+      settle(ask({ kind: 'host', subject: host, detail: command }), askOwner, ended);
     answers.set(host, answer);
     return (await answer).is === 'allowed';
   }
 
+  await unshareHardLinks(boundary, signal);
   const release = sandbox.works ? holdPlaceholders(boundary, options.recordsDir) : undefined;
-  return launch(job, boundary, { ...options, onOutput, allowsHost }).finally(release);
+  return launch(request, boundary, { ...options, onOutput, allowsHost }).finally(release);
 }
 
 async function unlessAborted<T>(

@@ -1,7 +1,9 @@
 import { isAbsolute, relative, sep } from 'node:path';
+import { isInside } from '@citadel/paths';
+import { ENV_FILE_NAME } from '@citadel/secrets';
 import type { Env, WorkerSettings } from '../settings';
 import { credentialPaths } from './credentials';
-import { isWithin, KERNEL_DIRS, realPath } from './paths';
+import { isInsideAny, KERNEL_DIRS, realPath } from './paths';
 import { ALLOW, ask, refuse, type Verdict } from './verdict';
 
 /** What a worker can read. Every path is real: no link is left in it. */
@@ -15,14 +17,10 @@ export interface ReadRules {
 /** What a worker can write. Every path is real. */
 export interface WriteRules {
   roots: string[];
-  /** Closed, apart from the roots in them. */
-  around: string[];
+  /** Denied folders that hold a root. Only that root is open in them. */
+  deniedParents: string[];
   denied: string[];
 }
-
-/** The names of files that a read-only worker cannot read, as globs and as one pattern. */
-export const ENV_FILES = ['.env*', '*.env'];
-const ENV_FILE = /^\.env|\.env$/i;
 
 /** Folders that configure git or Claude Code, at any depth. */
 const CONTROL_NAME = /^\.(git|claude|mcp\.json)$/i;
@@ -45,40 +43,38 @@ export function canRead(path: string, settings: WorkerSettings, env: Env): boole
 export function judgeRead(path: string, { access, roots, denied }: ReadRules): Verdict {
   if (isDenied(path, [...denied, ...KERNEL_DIRS])) return refuse(`${path} is private.`);
   if (access === 'write') return ALLOW;
-  if (!isInside(path, roots)) return refuse(`${path} is outside the folders that you can read.`);
-  return hasName(path, roots, ENV_FILE) ? refuse(`${path} may hold secrets.`) : ALLOW;
+  if (!isInsideAny(roots, path)) return refuse(`${path} is outside the folders that you can read.`);
+  return hasName(path, roots, ENV_FILE_NAME) ? refuse(`${path} may hold secrets.`) : ALLOW;
 }
 
-/** Inside the roots, Claude Code leaves denied files out of a search. Outside, nothing would. */
+/** A search skips denied files only inside the roots, so one that would meet others is refused. */
 export function judgeSearch(dir: string, rules: ReadRules): Verdict {
-  const passesSecrets = [...rules.denied, ...KERNEL_DIRS].some(
-    (path) => isWithin(path, dir) && !isInside(path, rules.roots),
+  const meetsPrivateFiles = [...rules.denied, ...KERNEL_DIRS].some(
+    (path) => isInside(dir, path) && !isInsideAny(rules.roots, path),
   );
-  return passesSecrets
+  return meetsPrivateFiles
     ? refuse(`${dir} holds private files. Search a folder further down.`)
     : judgeRead(dir, rules);
 }
 
-export function judgeWrite(path: string, { roots, around, denied }: WriteRules): Verdict {
-  const inside = isInside(path, roots);
+export function judgeWrite(path: string, { roots, deniedParents, denied }: WriteRules): Verdict {
+  const inside = isInsideAny(roots, path);
   const isProtected =
     isDenied(path, [...denied, ...KERNEL_DIRS]) ||
-    (inside ? hasName(path, roots, CONTROL_NAME) : isDenied(path, around));
+    (inside ? hasName(path, roots, CONTROL_NAME) : isDenied(path, deniedParents));
   if (isProtected) return refuse(`${path} is protected. Do not look for another way to write it.`);
   return inside ? ALLOW : ask({ kind: 'write', subject: path });
 }
 
-export const isInside = (path: string, dirs: string[]) => dirs.some((dir) => isWithin(path, dir));
-
 /** Some file systems ignore letter case and the form of accents, so a denial does too. */
 function isDenied(path: string, denied: string[]): boolean {
   const fold = (text: string) => text.normalize().toLowerCase();
-  return isInside(fold(path), denied.map(fold));
+  return isInsideAny(denied.map(fold), fold(path));
 }
 
 function hasName(path: string, roots: string[], pattern: RegExp): boolean {
   return roots
-    .filter((root) => isWithin(path, root))
+    .filter((root) => isInside(root, path))
     .flatMap((root) => relative(root, path).split(sep))
     .some((name) => pattern.test(name));
 }

@@ -4,14 +4,14 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { MAX_TIMER_MS } from '../max-timer';
 import type { Boundary } from './boundary';
-import { LAUNCHER, type Launch, type LauncherMessage } from './launcher';
+import { LAUNCHER, type LaunchRequest, type LauncherMessage } from './launcher';
 
 /** How a command ended. */
 export type Ending =
   | { outcome: 'exited'; exitCode: number }
   | { outcome: 'timed-out' | 'cancelled' | 'denied' | 'cannot-start' };
 
-interface Watch {
+interface LaunchOptions {
   timeoutMs?: number;
   signal?: AbortSignal;
   onOutput: (text: string) => void;
@@ -23,18 +23,27 @@ interface Watch {
 const DRAIN_MS = 2000;
 
 /** Runs a launcher until its command ends, then ends its whole process group. */
-export async function launch(job: Launch, boundary: Boundary, watch: Watch): Promise<Ending> {
-  const dir = await mkdtemp(join(boundary.scratch.dir, 'x'));
+export async function launch(
+  request: LaunchRequest,
+  boundary: Boundary,
+  options: LaunchOptions,
+): Promise<Ending> {
+  const dir = await mkdtemp(join(boundary.outerEnv.TMPDIR, 'launcher-'));
   try {
-    return watch.signal?.aborted
+    return options.signal?.aborted
       ? { outcome: 'cancelled' }
-      : await supervise(job, dir, boundary, watch);
+      : await supervise(request, dir, boundary, options);
   } finally {
     await rm(dir, { recursive: true, force: true });
   }
 }
 
-async function supervise(job: Launch, dir: string, { outerEnv }: Boundary, watch: Watch) {
+async function supervise(
+  request: LaunchRequest,
+  dir: string,
+  { outerEnv }: Boundary,
+  options: LaunchOptions,
+) {
   const child = spawn(process.execPath, ['--input-type=module', '--eval', LAUNCHER], {
     cwd: dir,
     env: { ...outerEnv, TMPDIR: dir, NODE_OPTIONS: undefined },
@@ -44,9 +53,9 @@ async function supervise(job: Launch, dir: string, { outerEnv }: Boundary, watch
   const { pid } = child;
   if (pid === undefined) throw (await once(child, 'error'))[0];
   const streams = [child.stdout, child.stderr];
-  for (const stream of streams) stream?.setEncoding('utf8').on('data', watch.onOutput);
+  for (const stream of streams) stream?.setEncoding('utf8').on('data', options.onOutput);
   const closed = new Promise((resolve) => child.on('close', resolve));
-  const over = new AbortController();
+  const ended = new AbortController();
   const send = (message: object) => child.send(message, () => undefined);
   let timer: NodeJS.Timeout | undefined;
 
@@ -59,17 +68,17 @@ async function supervise(job: Launch, dir: string, { outerEnv }: Boundary, watch
         if (message.type === 'exited') end({ outcome: 'exited', exitCode: message.exitCode });
         else if (message.type === 'failed') fail(new Error(message.reason));
         else
-          void watch
-            .allowsHost(message.host, over.signal)
+          void options
+            .allowsHost(message.host, ended.signal)
             .then((allowed) => send({ id: message.id, allowed }));
       });
-      watch.signal?.addEventListener('abort', () => end({ outcome: 'cancelled' }), over);
-      const limit = Math.min(watch.timeoutMs ?? Infinity, MAX_TIMER_MS);
+      options.signal?.addEventListener('abort', () => end({ outcome: 'cancelled' }), ended);
+      const limit = Math.min(options.timeoutMs ?? Infinity, MAX_TIMER_MS);
       timer = setTimeout(() => end({ outcome: 'timed-out' }), limit);
-      send(job);
+      send(request);
     });
   } finally {
-    over.abort();
+    ended.abort();
     clearTimeout(timer);
     endGroup(pid);
     timer = setTimeout(() => streams.map((stream) => stream?.destroy()), DRAIN_MS);

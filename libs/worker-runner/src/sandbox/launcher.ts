@@ -4,7 +4,7 @@ import type { Env } from '../settings';
 import { mountsOf, type Boundary } from './boundary';
 
 /** What a launcher is to run. Without `sandbox`, the owner has allowed it to run unconfined. */
-export interface Launch {
+export interface LaunchRequest {
   script: string;
   env: Env;
   sandbox?: ReturnType<typeof sandboxOf>;

@@ -1,15 +1,15 @@
 import { readlinkSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { isAbsolute, join, sep } from 'node:path';
+import { isInside } from '@citadel/paths';
 
 /** What lies here depends on which process looks, so links in it are never followed. */
 export const KERNEL_DIRS = ['/proc', '/dev', '/sys'];
 
 const MAX_LINKS = 64;
 
-export function isWithin(path: string, dir: string): boolean {
-  return path === dir || path.startsWith(dir.endsWith(sep) ? dir : dir + sep);
-}
+export const isInsideAny = (dirs: string[], path: string): boolean =>
+  dirs.some((dir) => isInside(dir, path));
 
 /** Where an absolute path leads, also when its end, or the target of a link, is yet to be made. */
 export function realPath(path: string): string {

@@ -10,13 +10,13 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 
-/** What a running command has standing in the owner's folders. */
-export interface Placed {
+/** The placeholders of one running command. */
+export interface PlaceholderRecord {
   cwd: string;
   /** `cwd` and the git folder. */
   roots: string[];
   paths: string[];
-  /** Removed afterwards, whatever stands there. */
+  /** Paths that must not exist. Whatever the command puts there is removed. */
   absent: string[];
 }
 
@@ -24,10 +24,10 @@ const PREFIX = 'placeholders-';
 const live = new Set<string>();
 
 /** Notes in `dir` what a crash would leave behind. Gives the function that forgets it. */
-export function record(dir: string, placed: Placed): () => void {
+export function record(dir: string, placeholders: PlaceholderRecord): () => void {
   const file = join(dir, PREFIX + randomUUID());
   mkdirSync(dir, { recursive: true, mode: 0o700 });
-  writeFileSync(file, JSON.stringify(placed));
+  writeFileSync(file, JSON.stringify(placeholders));
   live.add(file);
   return () => {
     live.delete(file);
@@ -43,6 +43,9 @@ export function leftRecords(dir: string): string[] {
     .filter((file) => !live.has(file));
 }
 
-export function readRecord(file: string): Placed & { sinceMs: number } {
-  return { ...(JSON.parse(readFileSync(file, 'utf8')) as Placed), sinceMs: statSync(file).mtimeMs };
+export function readRecord(file: string): PlaceholderRecord & { sinceMs: number } {
+  return {
+    ...(JSON.parse(readFileSync(file, 'utf8')) as PlaceholderRecord),
+    sinceMs: statSync(file).mtimeMs,
+  };
 }

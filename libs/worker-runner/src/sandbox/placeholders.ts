@@ -9,7 +9,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Boundary } from './boundary';
-import { isInside } from './file-rules';
+import { isInsideAny } from './paths';
 import { leftRecords, readRecord, record } from './placeholder-records';
 
 /*
@@ -24,9 +24,16 @@ const STICKY = 0o1000;
 /** Git takes configuration from these and fails on a stand-in, so they are removed afterwards. */
 const GIT_READS = ['commondir', 'config.worktree'];
 
+/** Put in a placeholder at `.git`, so that it is not empty. */
 const FILLER = 'placeholder';
 
+/** How many running commands rely on each placeholder. */
 const holders = new Map<string, number>();
+
+const running = new Set<{ cwd: string }>();
+
+/** The folders in which a sandboxed command is running. */
+export const busyFolders = (): string[] => [...running].map(({ cwd }) => cwd);
 
 /** Keeps something at every protected path while a command runs. Gives the function that ends it. */
 export function holdPlaceholders(
@@ -35,7 +42,7 @@ export function holdPlaceholders(
 ): () => void {
   const roots = gitDir ? [cwd, gitDir] : [cwd];
   const withParents = (path: string): string[] =>
-    isInside(path, roots) && !roots.includes(path) ? [...withParents(dirname(path)), path] : [];
+    isInsideAny(roots, path) && !roots.includes(path) ? [...withParents(dirname(path)), path] : [];
   // Claude Code would replace an empty `.git` with a file, at which the owner's git stops.
   const filled = write.denied.map((path) =>
     path === join(cwd, '.git') ? join(path, FILLER) : path,
@@ -51,7 +58,10 @@ export function holdPlaceholders(
     holders.set(path, (holders.get(path) ?? 0) + 1);
     attempt(() => mkdirSync(path, { mode: 0o777 | STICKY }));
   }
+  const command = { cwd };
+  running.add(command);
   return () => {
+    running.delete(command);
     absent.forEach(remove);
     for (const path of paths.toReversed()) {
       const left = (holders.get(path) ?? 1) - 1;
@@ -77,7 +87,7 @@ export function clearLeftPlaceholders(recordsDir: string): void {
   }
 }
 
-/** Outside the sandbox a stand-in is an empty read-only file. As `config.lock` it blocks git. */
+/** A killed sandbox leaves its own stand-ins as empty read-only files. `config.lock` blocks git. */
 function removeStandIns(dir: string, sinceMs: number): void {
   for (const path of readdirSync(dir).map((name) => join(dir, name))) {
     const stats = lstatSync(path);
@@ -96,7 +106,7 @@ export function tidyClaudeFolder(cwd: string): void {
   attempt(() => rmdirSync(dir));
 }
 
-/** A parent folder that got files stays, as an ordinary folder. */
+/** Removes a placeholder. One in which a command has put files stays, as an ordinary folder. */
 function clear(path: string): void {
   const stats = lstatSync(path);
   if (!stats.isDirectory() || !(stats.mode & STICKY)) return;

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Env } from '../settings';
+import { adviceFor, INSTALL, thisHost } from './advice';
 
 /** Whether commands can be confined on this machine, and if not, what to do about it. */
 export type SandboxStatus = { works: true } | { works: false; reason: string; mend: string };
@@ -10,6 +11,9 @@ export const LOCK_MOUNTS = 'bwrap --dev-bind / / --unshare-user --disable-userns
 
 const ISOLATE = 'bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --unshare-user';
 
+const LEAVE_SANDBOX = 'Seatbelt does not nest. Start this program outside any other sandbox.';
+
+/** A command that nests two sandboxes, as a real one does. */
 function trialFor(platform: NodeJS.Platform): string[] {
   if (platform === 'darwin') return ['sandbox-exec', '-p', '(version 1) (allow default)', 'true'];
   // Root needs this one to enter a second namespace. Any other user must have none.
@@ -17,11 +21,6 @@ function trialFor(platform: NodeJS.Platform): string[] {
   const words = [ISOLATE, ...capability, LOCK_MOUNTS, 'socat -V'].join(' ').split(' ');
   return platform === 'linux' ? words : [];
 }
-
-const INSTALL = 'Install bubblewrap 0.8 or later and socat: sudo apt-get install bubblewrap socat';
-const UNBLOCK =
-  'Allow user namespaces. On Ubuntu: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0. ' +
-  'In Docker: --security-opt seccomp=unconfined --security-opt systempaths=unconfined';
 
 /** Finds out by running it, since a container can block a sandbox that is installed. */
 export async function probeSandbox(env: Env): Promise<SandboxStatus> {
@@ -37,8 +36,12 @@ export async function probeSandbox(env: Env): Promise<SandboxStatus> {
     const { code, stderr = '' } = error as { code?: unknown; stderr?: string };
     if (code === 'ENOENT')
       return { works: false, reason: `${program} is not installed.`, mend: INSTALL };
-    const said = stderr.trim().split('\n')[0] ?? '';
-    const mend = /execvp|Unknown option/.test(said) ? INSTALL : UNBLOCK;
-    return { works: false, reason: `The sandbox does not start (${said || String(code)}).`, mend };
+    const complaint = stderr.trim().split('\n')[0] ?? '';
+    const mend = process.platform === 'darwin' ? LEAVE_SANDBOX : adviceFor(complaint, thisHost());
+    return {
+      works: false,
+      reason: `The sandbox does not start (${complaint || String(code)}).`,
+      mend,
+    };
   }
 }

@@ -1,8 +1,10 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, readdir, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { fingerprint } from '@citadel/paths';
+import type { Env } from '../settings';
 import { linkTarget, realPath } from './paths';
 
 /**
@@ -16,18 +18,29 @@ export interface Scratch {
   cache: string;
 }
 
+/** A link to the folder whose commands use the scratch folder. */
 const OWNER_LINK = 'for';
 
-function scratchOf(cwd: string): Scratch {
-  // Short, since the path of a socket in it may have about 100 bytes.
-  const name = createHash('sha256').update(cwd).digest('hex').slice(0, 12);
-  const dir = join(realPath(tmpdir()), `confined-${process.getuid?.() ?? 0}`, name);
+/** A socket's path may have 103 bytes on macOS, and a launcher adds 51 to this folder's. */
+const LONGEST_SOCKET_DIR = 52;
+
+const tmpdirOf = ({ TMPDIR = '' }: Env) => (isAbsolute(TMPDIR) ? resolve(TMPDIR) : tmpdir());
+
+/** The temporary folder for the sandbox itself, whose proxies listen on sockets there. */
+export function socketDirOf(env: Env): string {
+  const dir = tmpdirOf(env);
+  return Buffer.byteLength(dir) <= LONGEST_SOCKET_DIR ? dir : '/tmp';
+}
+
+function scratchOf(cwd: string, env: Env): Scratch {
+  const root = join(realPath(tmpdirOf(env)), `confined-${process.getuid?.() ?? 0}`);
+  const dir = join(root, fingerprint(cwd, 12));
   return { dir, tmp: join(dir, 'tmp'), cache: join(dir, 'cache') };
 }
 
-/** Creates it, and clears away those whose folders are gone. */
-export async function openScratch(cwd: string): Promise<Scratch> {
-  const scratch = scratchOf(cwd);
+/** Creates the scratch folder of `cwd`, and removes those of folders that are gone. */
+export async function openScratch(cwd: string, env: Env): Promise<Scratch> {
+  const scratch = scratchOf(cwd, env);
   const root = dirname(scratch.dir);
   await mkdir(root, { recursive: true, mode: 0o700 });
   const stats = await lstat(root);
@@ -54,8 +67,8 @@ async function removeOrphans(root: string): Promise<void> {
     const cwd = linkTarget(join(root, name, OWNER_LINK));
     if (cwd === undefined || existsSync(cwd)) continue;
     // A new folder at the same path then starts afresh, however long the removal takes.
-    const doomed = join(root, randomUUID());
-    await rename(join(root, name), doomed);
-    await rm(doomed, { recursive: true, force: true });
+    const trash = join(root, randomUUID());
+    await rename(join(root, name), trash);
+    await rm(trash, { recursive: true, force: true });
   }
 }

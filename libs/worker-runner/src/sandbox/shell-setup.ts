@@ -1,11 +1,17 @@
 import { join } from 'node:path';
+import { shellQuote } from '@citadel/paths';
 import type { Env } from '../settings';
 import type { Boundary } from './boundary';
 import { writeScratchFile } from './scratch';
 
-export const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
-
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+
+/** The owner's keys are out of reach, so a commit that git tried to sign would fail. */
+const NO_SIGNING = `for setting in commit.gpgSign tag.gpgSign tag.forceSignAnnotated; do
+  export "GIT_CONFIG_KEY_\${GIT_CONFIG_COUNT:-0}=$setting" "GIT_CONFIG_VALUE_\${GIT_CONFIG_COUNT:-0}=false"
+  export GIT_CONFIG_COUNT=$((\${GIT_CONFIG_COUNT:-0} + 1))
+done
+unset setting`;
 
 /**
  * Writes the script that a shell reads before each command, and gives its path. In the sandbox it
@@ -20,33 +26,44 @@ export async function writeShellSetup(boundary: Boundary, env: Env): Promise<str
   const direct = LOOPBACK.filter((name) => !hosts.some((host) => host.startsWith(`${name}:`)));
   const sandboxed = {
     ...variables,
-    ...{ npm_config_userconfig: npmrc, NPM_CONFIG_USERCONFIG: npmrc },
-    ...{ npm_config_cache: join(cache, 'npm'), NPM_CONFIG_CACHE: join(cache, 'npm') },
-    ...{ YARN_GLOBAL_FOLDER: join(cache, 'yarn'), BUN_INSTALL_CACHE_DIR: join(cache, 'bun') },
+    npm_config_userconfig: npmrc,
+    NPM_CONFIG_USERCONFIG: npmrc,
+    npm_config_cache: join(cache, 'npm'),
+    NPM_CONFIG_CACHE: join(cache, 'npm'),
+    YARN_GLOBAL_FOLDER: join(cache, 'yarn'),
+    BUN_INSTALL_CACHE_DIR: join(cache, 'bun'),
     // For pnpm's store, and for its locks.
-    ...{ PNPM_HOME: join(cache, 'pnpm-home'), XDG_RUNTIME_DIR: tmp },
-    ...{ PIP_CONFIG_FILE: await copyOf('pip'), PIP_CACHE_DIR: join(cache, 'pip') },
-    ...{ GOENV: await copyOf('go'), GOPATH: join(cache, 'go'), GOMODCACHE: join(cache, 'gomod') },
-    ...{ CARGO_HOME: join(cache, 'cargo'), XDG_CACHE_HOME: cache, TMPDIR: tmp },
+    PNPM_HOME: join(cache, 'pnpm-home'),
+    XDG_RUNTIME_DIR: tmp,
+    PIP_CONFIG_FILE: await copyOf('pip'),
+    PIP_CACHE_DIR: join(cache, 'pip'),
+    GOENV: await copyOf('go'),
+    GOPATH: join(cache, 'go'),
+    GOMODCACHE: join(cache, 'gomod'),
+    CARGO_HOME: join(cache, 'cargo'),
+    XDG_CACHE_HOME: cache,
+    TMPDIR: tmp,
     // Python would leave a __pycache__ in each new folder, to be committed with the work.
     PYTHONDONTWRITEBYTECODE: '1',
-    ...{ NO_PROXY: direct.join(), no_proxy: direct.join() },
+    NO_PROXY: direct.join(),
+    no_proxy: direct.join(),
   };
   const script = [
-    ...(env.PATH ? [`export PATH=${quote(env.PATH)}`] : []),
+    ...(env.PATH ? [`export PATH=${shellQuote(env.PATH)}`] : []),
     'unset ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS CLAUDE_CODE_OAUTH_TOKEN',
     'if [ -n "${SANDBOX_RUNTIME-}" ]; then',
     ...Object.entries(sandboxed)
       .filter(([name]) => /^\w+$/.test(name))
-      .map(([name, value]) => `export ${name}=${quote(value)}`),
+      .map(([name, value]) => `export ${name}=${shellQuote(value)}`),
     // Yarn 2 and later ignore the usual variables, and only the proxy leads out.
     'export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTPS_PROXY"',
     pythonSetup(boundary.cwd),
+    NO_SIGNING,
     // Go makes its cache read-only, which would keep it from being cleared away.
     'export GOFLAGS="-modcacherw ${GOFLAGS-}"',
     // Cargo has no variable for its configuration alone. Only the sandbox writes in the cache.
     'if [ ! -L "$CARGO_HOME/config.toml" ]; then',
-    `mkdir -p "$CARGO_HOME" && ln -sf ${quote(await copyOf('cargo'))} "$CARGO_HOME/config.toml"`,
+    `mkdir -p "$CARGO_HOME" && ln -sf ${shellQuote(await copyOf('cargo'))} "$CARGO_HOME/config.toml"`,
     'fi',
     'fi',
   ];
@@ -57,7 +74,7 @@ export async function writeShellSetup(boundary: Boundary, env: Env): Promise<str
  * Activates the folder's virtual environment. Any other, such as one that a link leads to, may
  * have the project installed from another checkout, and tests would then judge that one's code.
  */
-const pythonSetup = (cwd: string) => `here=${quote(cwd)} own=
+const pythonSetup = (cwd: string) => `here=${shellQuote(cwd)} own=
 for venv in "$here/venv" "$here/.venv"; do
   if [ -f "$venv/pyvenv.cfg" ]; then PATH="$venv/bin:$PATH"; [ -L "$venv" ] || own=1; fi
 done

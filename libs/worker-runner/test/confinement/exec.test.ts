@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { testWithSandbox, until, writeFiles } from '@citadel/test-kit';
 import type { PermissionRequest } from '../../src';
 import { execConfined, probeSandbox } from '../../src/sandbox';
+import { adviceFor } from '../../src/sandbox/advice';
 import { machine, SECRET, viaProxy, webServer } from './setup';
 
 const sandbox = { works: true } as const;
@@ -25,6 +26,27 @@ test('the probe tells a blocked sandbox from a missing one', async () => {
     reason: expect.stringContaining('No permissions'),
     mend: expect.stringContaining('user namespaces'),
   });
+});
+
+test.each([
+  ['Ubuntu 22.04', 'Unknown option --disable-userns', {}, /older than 0\.8.*conda-forge/],
+  ['Ubuntu 24.04', 'setting up uid map', { restrictsNamespaces: true }, /userns=0$/],
+  [
+    'Ubuntu 25.04',
+    'No permissions',
+    { restrictsNamespaces: true, hasBwrapProfile: true },
+    /userns=0 && .*apparmor_parser -R/,
+  ],
+  [
+    'Docker on Ubuntu',
+    'Failed to make / slave',
+    { restrictsNamespaces: true, isContainer: true },
+    /apparmor=unconfined.*on its host.*userns=0/,
+  ],
+])('the advice fits %s', (_, complaint, host, advice) => {
+  const plain = { isContainer: false, restrictsNamespaces: false, hasBwrapProfile: false };
+
+  expect(adviceFor(`bwrap: ${complaint}`, { ...plain, ...host })).toMatch(advice);
 });
 
 testWithSandbox(

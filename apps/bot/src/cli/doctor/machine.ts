@@ -1,8 +1,14 @@
 import { execFile } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gitTooOld, isOlder } from '@citadel/job';
-import { createRunner } from '@citadel/worker-runner';
+import { oneLine } from '@citadel/plain-text';
+import { createRunner, type Runner } from '@citadel/worker-runner';
 import { about, type Finding } from './finding';
+
+const TRIAL_LIMIT_MS = 60_000;
 
 export function examineNode(version: string, range: string): Finding {
   const { ok, problem } = about('Node');
@@ -33,12 +39,23 @@ export async function examineWorkers(env: NodeJS.ProcessEnv): Promise<Finding[]>
         ? claude.ok('Has a login or a key.')
         : claude.problem('Not logged in. Run `citadel login`, or set ANTHROPIC_API_KEY.'),
     ),
-    sandbox.examine(async () => {
-      const status = await runner.sandbox();
-      if (status.works) return sandbox.ok('Works.');
-      return sandbox.warning(`${status.reason} You are asked before each command. ${status.mend}`);
-    }),
+    sandbox.examine(() => examineSandbox(runner)),
   ]);
   await runner.close();
   return findings;
+}
+
+/** Runs a command the way a job runs a check: through the launcher, the proxies and every layer. */
+async function examineSandbox(runner: Runner): Promise<Finding> {
+  const { ok, warning, problem } = about('Sandbox');
+  const status = await runner.sandbox();
+  if (!status.works) {
+    return warning(`${status.reason} You are asked before each command. ${status.mend}`);
+  }
+  const cwd = await mkdtemp(join(tmpdir(), 'citadel-doctor-'));
+  const trial = await runner.exec('touch written', { cwd, timeoutMs: TRIAL_LIMIT_MS });
+  await rm(cwd, { recursive: true, force: true });
+  if (trial.outcome === 'exited' && trial.exitCode === 0) return ok('Works.');
+  const complaint = oneLine(trial.output, 300) || trial.outcome;
+  return problem(`It starts, but no check can run in it (${complaint}). See docs/deployment.md.`);
 }

@@ -1,5 +1,6 @@
 import { promises as dns } from 'node:dns';
 import type { CanUseTool, HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
+import { unshareHardLinks } from '../../sandbox/hard-links';
 import { hostOf, judgeAddresses } from '../../sandbox/host-rules';
 import { judge, mayChangeFiles, type Policy } from '../../sandbox/judge';
 import { realPath } from '../../sandbox/paths';
@@ -64,15 +65,19 @@ export function openGate(policy: Policy, context: Context): Gate {
     running.delete(id);
   }
 
-  const before: HookCallback = async (event) => {
+  const before: HookCallback = async (event, _id, { signal }) => {
     if (event.hook_event_name !== 'PreToolUse') return {};
     const outputsDir = realPath(event.transcript_path.replace(/\.jsonl$/, '/tool-results'));
     place = { cwd: event.cwd, outputsDir };
-    const verdict = await prepared(
+    let verdict = await prepared(
       verdictOn(event.tool_name, event.tool_input),
       event.tool_name,
       event.tool_input,
     );
+    if (boundary && event.tool_name === 'Bash' && verdict.is !== 'refused') {
+      const failure = await unshareHardLinks(boundary, signal).catch(String);
+      if (failure ?? signal.aborted) verdict = refuse(failure ?? 'The run was stopped.');
+    }
     if (boundary && event.tool_name === 'Bash' && verdict.is === 'allowed') {
       const { command } = event.tool_input as { command: string };
       running.set(event.tool_use_id, { command, release: holdPlaceholders(boundary, recordsDir) });

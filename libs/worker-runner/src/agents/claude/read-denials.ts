@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { ENV_FILE_GLOBS } from '@citadel/secrets';
 import type { Env } from '../../settings';
 import { homeOf } from '../../sandbox/credentials';
-import { ENV_FILES, isInside, type ReadRules } from '../../sandbox/file-rules';
-import { realPath } from '../../sandbox/paths';
+import type { ReadRules } from '../../sandbox/file-rules';
+import { isInsideAny, realPath } from '../../sandbox/paths';
 
 const CLAUDE_SECRETS = [
   '.credentials.json',
@@ -20,11 +21,11 @@ export function readDenials({ access, roots, denied }: ReadRules, env: Env): str
   const claudeDir = realPath(env.CLAUDE_CONFIG_DIR ?? join(homeOf(env), '.claude'));
   // A rule has no exceptions, and a worker must be able to read its long outputs in there.
   const paths = denied.flatMap((path) =>
-    path === claudeDir && !isInside(path, roots)
+    path === claudeDir && !isInsideAny(roots, path)
       ? CLAUDE_SECRETS.map((name) => join(path, name))
       : path,
   );
-  const names = access === 'read-only' ? ENV_FILES : [];
+  const names = access === 'read-only' ? ENV_FILE_GLOBS : [];
   return [
     ...paths.map(literal),
     ...roots.flatMap((root) => names.map((name) => `${literal(root)}/**/${name}`)),
