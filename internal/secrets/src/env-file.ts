@@ -35,6 +35,9 @@ function readingsAt(text: string, index: number): string[] {
   const quoted = QUOTED.exec(text)?.[2];
   if (quoted !== undefined) return [quoted.trim(), quoted.replace(/\\(["'`$\\])/g, '$1').trim()];
   const [line = ''] = text.slice(index).split('\n', 1);
-  const value = line.replace(/(^|\s)#.*/, '').replace(/^["']|["'\s]+$/g, '');
+  const value = line
+    .replace(/(^|\s)#.*/, '')
+    .trim()
+    .replace(/^["']|["']$/g, '');
   return [value, value.replace(/#.*/, '')];
 }
