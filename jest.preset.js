@@ -1,4 +1,4 @@
-/** Tests run as ES modules, since the Agent SDK, chokidar and nanoid ship as nothing else. */
+/** Tests run as ES modules, since the Agent SDK and nanoid ship as nothing else. */
 export default {
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts', '.tsx'],

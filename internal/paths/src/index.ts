@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { statSync } from 'node:fs';
-import { delimiter, isAbsolute, relative, sep } from 'node:path';
+import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 /** Whether `path` is `dir` or lies in it. Links are not followed. */
 export function isInside(dir: string, path: string): boolean {
@@ -12,6 +12,18 @@ export function isInside(dir: string, path: string): boolean {
 export function searchPathOutside(dir: string, searchPath = ''): string {
   const isOutside = (entry: string) => isAbsolute(entry) && !isInside(dir, entry);
   return searchPath.split(delimiter).filter(isOutside).join(delimiter);
+}
+
+/** Where `path` leads through every symbolic link, even if nothing exists there yet. */
+export function targetOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+  }
+  const folder = targetOf(dirname(path));
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? targetOf(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }
 
 /** One word for a shell, whatever `text` holds. */

@@ -1,7 +1,8 @@
+import { watchPaths } from '@citadel/folder-watch';
 import { catchUp } from './catch-up';
 import { decodeCursor, encodeCursor } from './cursor';
 import type { FollowedRecord } from './entries';
-import { FolderWatch } from './folder-watch';
+import { LogError } from './log-error';
 import { checkCategory } from './log-files';
 import { presentEnd } from './snapshot';
 
@@ -26,14 +27,14 @@ export function follow<Entry>(
 
   return (async function* () {
     if (signals.some(({ aborted }) => aborted)) return;
-    const folder = new FolderWatch(dir);
+    const folder = new FolderChanges(dir);
     const stop = () => {
       folder.close();
       for (const each of signals) each.removeEventListener('abort', stop);
     };
     for (const each of signals) each.addEventListener('abort', stop);
     try {
-      while (await folder.changed()) {
+      while (await folder.next()) {
         for await (const record of catchUp<Entry>(dir, cursor, categories)) {
           if (folder.closed) return;
           yield { ...record, cursor: encodeCursor(cursor) };
@@ -43,4 +44,43 @@ export function follow<Entry>(
       stop();
     }
   })();
+}
+
+/** A folder's changes, for a reader that takes them at its own pace. */
+class FolderChanges {
+  closed = false;
+  #changed = true;
+  #failure: LogError | undefined;
+  #wake: (() => void) | undefined;
+  readonly #stopWatching: () => void;
+
+  constructor(dir: string) {
+    this.#stopWatching = watchPaths({
+      paths: () => [dir],
+      onChange: () => this.#notice(),
+      onError: (cause, path) => {
+        this.#failure = new LogError('read-failed', `Cannot watch ${path}`, cause);
+      },
+    });
+  }
+
+  /** Waits for a change since the last call; the first call does not wait. False once closed. */
+  async next(): Promise<boolean> {
+    if (!this.#changed) await new Promise<void>((resolve) => (this.#wake = resolve));
+    if (this.closed) return false;
+    if (this.#failure) throw this.#failure;
+    this.#changed = false;
+    return true;
+  }
+
+  close(): void {
+    this.closed = true;
+    this.#stopWatching();
+    this.#notice();
+  }
+
+  #notice(): void {
+    this.#changed = true;
+    this.#wake?.();
+  }
 }

@@ -220,6 +220,7 @@ test("the watched paths are Citadel's files in both layers", async () => {
 
 test('the rest of the project is not watched, even through a link in skills/', async () => {
   const watchers = () => process.getActiveResourcesInfo().filter((r) => r === 'FSEventWrap').length;
+  await until(() => watchers() === 0);
   const dir = project({ ...model('old'), 'skills/a.md': 'A' });
   for (let n = 0; n < 50; n++) writeFiles(dir, { [`../src/${n}/a`]: '', [`locales/${n}/a`]: '' });
   symlinkSync('../../src', join(dir, 'skills/src'));

@@ -1,22 +1,21 @@
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { watchPaths } from '@citadel/folder-watch';
 import type { Config, Worker } from '../config';
 import { CONFIG_ENTRIES } from '../files/config-files';
 import { foldersOf, readLayers, type Layer } from '../files/layers';
 import { resolveConfig } from '../load-config';
 import { toRegistryError, type RegistryError } from '../registry-error';
+import { configPaths } from './config-paths';
 import type { Registry, RegistryEvents, RegistryOptions } from './registry';
-import { watchFolder, type FolderWatch } from './watch-folder';
 
 /** Long enough for the steps of one save (move aside, create, write) to be seen as one. */
 const SETTLE_MS = 40;
 
 /** Loads the configuration and keeps it current. Rejects with a `RegistryError` if it is broken. */
-export async function openRegistry(options: RegistryOptions): Promise<Registry> {
-  const registry = new LiveRegistry(options);
-  await registry.watch();
-  return registry;
+export function openRegistry(options: RegistryOptions): Promise<Registry> {
+  return new Promise((resolve) => resolve(new LiveRegistry(options)));
 }
 
 class LiveRegistry implements Registry {
@@ -26,7 +25,7 @@ class LiveRegistry implements Registry {
   readonly #folders;
   readonly #options;
   readonly #events = new EventEmitter().setMaxListeners(0);
-  #watches: FolderWatch[] = [];
+  readonly #stopWatches: (() => void)[];
   #settling: NodeJS.Timeout | undefined;
   #grace: { message: string; timer: NodeJS.Timeout } | undefined;
   #watchFailure: RegistryError | undefined;
@@ -40,17 +39,13 @@ class LiveRegistry implements Registry {
       .toReversed()
       .flatMap(({ dir }) => CONFIG_ENTRIES.map((entry) => join(dir, entry)));
     this.current = this.#read();
-  }
-
-  async watch(): Promise<void> {
-    this.#watches = this.#folders.map(({ dir }) =>
-      watchFolder(
-        dir,
-        () => this.#reloadSoon(),
-        (cause) => this.#onWatchError(dir, cause),
-      ),
+    this.#stopWatches = this.#folders.map(({ dir }) =>
+      watchPaths({
+        paths: () => configPaths(dir),
+        onChange: () => this.#reloadSoon(),
+        onError: (cause) => this.#onWatchError(dir, cause),
+      }),
     );
-    await Promise.all(this.#watches.map(({ ready }) => ready));
     // A save may have landed between the first read and the start of watching.
     this.reload();
   }
@@ -65,7 +60,9 @@ class LiveRegistry implements Registry {
     try {
       next = this.#read();
     } catch (cause) {
-      this.#suspect(toRegistryError(cause, 'UNREADABLE', this.#options.dir, 'cannot be loaded'));
+      this.#reportIfLasting(
+        toRegistryError(cause, 'UNREADABLE', this.#options.dir, 'cannot be loaded'),
+      );
       return;
     }
     this.#accept(next);
@@ -80,12 +77,13 @@ class LiveRegistry implements Registry {
     return () => void this.#events.off(event, listener);
   }
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
     this.#closed = true;
     this.#events.removeAllListeners();
     clearTimeout(this.#settling);
     this.#endGrace();
-    await Promise.all(this.#watches.map((watch) => watch.close()));
+    for (const stop of this.#stopWatches) stop();
+    return Promise.resolve();
   }
 
   #read(): Config {
@@ -113,7 +111,7 @@ class LiveRegistry implements Registry {
   }
 
   /** Reports an error only if a second read, after the grace period, still finds it. */
-  #suspect(error: RegistryError): void {
+  #reportIfLasting(error: RegistryError): void {
     const { message } = error;
     if (message === this.#grace?.message) return;
     this.#endGrace();

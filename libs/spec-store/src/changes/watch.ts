@@ -1,23 +1,19 @@
-import { statSync, watch, type FSWatcher } from 'node:fs';
-import { basename, dirname } from 'node:path';
-import { targetOf } from '../file/target';
+import { watchPaths } from '@citadel/folder-watch';
 
 const POLL_MS = 250;
 
 /**
- * Calls `look` whenever `file` may have changed, and gives the function that stops that. Events of
- * its folder make this quick. A slow poll makes it sure, whether the folder is missing or replaced
- * or sends no events. What `look` throws goes to `onError` once, and only if it lasts from one poll
- * to the next, since a file that is being saved in place is broken for a moment.
+ * Calls `read` whenever `file` may have changed, and gives the function that stops that. Events
+ * make this quick, and a poll makes it sure where the file system sends none. What `read` throws
+ * goes to `onError` once, and only if it lasts from one poll to the next, since a file that is
+ * being saved in place is broken for a moment.
  */
-export function watchFile(file: string, look: () => void, onError: (error: Error) => void) {
-  let watcher: FSWatcher | undefined;
-  let watched: string | undefined;
+export function watchFile(file: string, read: () => void, onError: (error: Error) => void) {
   let failure: { message: string; polls: number } | undefined;
 
-  function tryLook(): Error | undefined {
+  function tryRead(): Error | undefined {
     try {
-      look();
+      read();
       failure = undefined;
       return undefined;
     } catch (error) {
@@ -25,33 +21,19 @@ export function watchFile(file: string, look: () => void, onError: (error: Error
     }
   }
 
-  function followFolder(): void {
-    try {
-      const target = targetOf(file);
-      const identity = `${target}:${statSync(dirname(target)).ino}`;
-      if (identity === watched) return;
-      watcher?.close();
-      watcher = watch(dirname(target), (_event, name) => {
-        if (name === basename(target)) tryLook();
-      }).on('error', () => (watched = undefined));
-      watched = identity;
-    } catch {
-      watched = undefined;
-    }
-  }
-
   function poll(): void {
-    followFolder();
-    const error = tryLook();
+    const error = tryRead();
     if (!error) return;
     if (failure?.message !== error.message) failure = { message: error.message, polls: 0 };
     if (++failure.polls === 2) onError(error);
   }
 
+  // A failure to watch needs no report, since the poll goes on.
+  const stopWatching = watchPaths({ paths: () => [file], onChange: tryRead, onError: () => {} });
   const timer = setInterval(poll, POLL_MS);
   poll();
   return () => {
     clearInterval(timer);
-    watcher?.close();
+    stopWatching();
   };
 }

@@ -1,9 +1,9 @@
 import { renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { targetOf } from '@citadel/paths';
 import { acquireLock } from '../lock/lock';
 import { checkFileSize } from './cache';
 import { makeFolder, syncFolder, writeFailure, writeReplacement } from './durable';
-import { targetOf } from './target';
 
 /** Replaces the file's bytes. `onVisible` runs in the very tick in which readers can see them. */
 export type Replace = (bytes: Buffer, onVisible: () => void) => Promise<void>;
