@@ -12,6 +12,8 @@ const FILE_NAME = new RegExp(String.raw`^(${CATEGORY})-(\d{4}-\d\d-\d\d)\.log$`)
 export interface LogFile {
   path: string;
   category: string;
+  /** As `YYYY-MM-DD`. */
+  date: string;
   /** The date's digits, such as 20260405. */
   day: number;
 }
@@ -44,7 +46,7 @@ export function listFiles(dir: string, categories?: readonly string[]): LogFile[
     const [, category, date] = FILE_NAME.exec(item.name) ?? [];
     if (!category || !date || item.isDirectory()) continue;
     if (categories && !categories.includes(category)) continue;
-    files.push({ path: pathOf(dir, category, date), category, day: dayOf(date) });
+    files.push({ path: pathOf(dir, category, date), category, date, day: dayOf(date) });
   }
   return files.sort((a, b) => a.day - b.day);
 }

@@ -24,7 +24,10 @@ export interface Logs<Entry = LogEntry> {
   cursor(): string;
   /** Every record after a cursor, then each new one. Throws at once if the cursor is bad. */
   follow(options?: FollowOptions): AsyncGenerator<FollowedRecord<Entry>, void>;
-  /** Deletes the files whose whole day is more than `keepDays` days ago, and gives their paths. */
+  /**
+   * Deletes the files whose whole day is more than `keepDays` days ago, and gives their paths.
+   * Days that the clock skipped count only once 30 days have been seen since: it may be wrong.
+   */
   prune(keepDays: number): string[];
   /** Closes the files and ends every `follow`. */
   close(): void;
@@ -64,7 +67,7 @@ export function openLogs<Entry = LogEntry>(
     prune(keepDays) {
       checkOpen();
       writer.release(); // A deleted file keeps its disk space while it is open.
-      return prune(dir, keepDays, new Date(now()));
+      return prune(dir, keepDays, Number(now()));
     },
     close() {
       writer.release();

@@ -1,16 +1,30 @@
-import { rmSync } from 'node:fs';
-import { LogError } from './log-error';
-import { dayOf, listFiles } from './log-files';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DAY_MS, dayNumber, rememberDays, trustedTime } from '@citadel/trusted-clock';
+import { ifPresent, LogError } from './log-error';
+import { dateOf, dayOf, listFiles } from './log-files';
 
-const DAY_MS = 24 * 60 * 60 * 1000;
+/** The last dates that the clock has shown, one a line. It is made when the logs' own have a gap. */
+const DATES_FILE = '.dates-seen';
 
-/** Deletes the files whose whole day is more than `keepDays` days ago, and gives their paths. */
-export function prune(dir: string, keepDays: number, now: Date): string[] {
+/** Deletes the files whose whole day is surely more than `keepDays` days ago, and gives their paths. */
+export function prune(dir: string, keepDays: number, now: number): string[] {
   if (typeof keepDays !== 'number' || !(keepDays >= 0)) {
     throw new LogError('bad-option', `keepDays must be 0 or more, not ${keepDays}`);
   }
-  const oldestKept = dayOf(new Date(Math.max(now.getTime() - keepDays * DAY_MS, 0)).toISOString());
-  const paths = listFiles(dir).flatMap(({ day, path }) => (day < oldestKept ? path : []));
+  const files = listFiles(dir);
+  if (files.length === 0) return [];
+
+  const datesFile = join(dir, DATES_FILE);
+  const stored = storedDays(datesFile);
+  const lastStored = Math.max(...stored);
+  const logged = daysOf(files.map(({ date }) => date)).filter((day) => day > lastStored);
+  const remembered = rememberDays([...stored, ...logged, dayNumber(now)]);
+  const hasGap = Math.max(...remembered) - Math.min(...remembered) >= remembered.length;
+
+  const cutoff = Math.max(trustedTime(remembered, now) - keepDays * DAY_MS, 0);
+  const oldestKept = dayOf(new Date(cutoff).toISOString());
+  const paths = files.flatMap(({ day, path }) => (day < oldestKept ? path : []));
   for (const path of paths) {
     try {
       rmSync(path, { force: true });
@@ -18,5 +32,29 @@ export function prune(dir: string, keepDays: number, now: Date): string[] {
       throw new LogError('write-failed', `Cannot delete ${path}`, error);
     }
   }
+  // Last, so that pruning can make room on a full disk.
+  if ((hasGap || stored.length > 0) && remembered.join() !== stored.join()) {
+    storeDays(datesFile, remembered);
+  }
   return paths;
+}
+
+function daysOf(dates: string[]): number[] {
+  return dates.map((date) => dayNumber(Date.parse(date))).filter(Number.isFinite);
+}
+
+function storedDays(file: string): number[] {
+  return daysOf(ifPresent(file, () => readFileSync(file, 'utf8').match(/\S+/g)) ?? []);
+}
+
+function storeDays(file: string, days: number[]): void {
+  const lines = days.map((day) => `${dateOf(new Date(day * DAY_MS).toISOString())}\n`);
+  const temporary = `${file}.${process.pid}`;
+  try {
+    writeFileSync(temporary, lines.join(''), { mode: 0o600 });
+    renameSync(temporary, file);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw new LogError('write-failed', `Cannot write ${file}`, error);
+  }
 }

@@ -93,9 +93,9 @@ test('a cursor into pruned days goes on with what is left', async () => {
   const { logs, clock } = fixture();
   logs.append('chat', { n: 1 });
   const from = logs.cursor();
-  clock.ms += 9 * DAY_MS;
+  clock.ms += DAY_MS;
   logs.append('chat', { n: 2 });
-  logs.prune(1);
+  logs.prune(0);
   expect(numbers(await take(logs.follow({ from }), 1))).toEqual([2]);
 });
 
