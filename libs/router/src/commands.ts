@@ -1,4 +1,4 @@
-import type { CommandInfo, Parser } from './command';
+import type { CitadelCommand, CommandDefinition, Parser } from './command';
 import * as parse from './parsers';
 
 // prettier-ignore
@@ -7,9 +7,9 @@ const LINES: [name: string, takes: string, description: string, parser: Parser][
   ['d',       '[text]',        'Instruct the developer',                   parse.addressTo('developer')],
   ['w',       '<id> [text]',   'Write to any worker',                      parse.address],
   ['role',    '[id]',          'Show or set the active worker',            parse.role],
-  ['workers', '',              'List the workers',                         parse.alone('workers')],
-  ['new',     '',              'Start a fresh thread',                     parse.alone('new')],
-  ['specs',   '',              'List the specs',                           parse.alone('specs')],
+  ['workers', '',              'List the workers',                         parse.noArguments('workers')],
+  ['new',     '',              'Start a fresh thread',                     parse.noArguments('new')],
+  ['specs',   '',              'List the specs',                           parse.noArguments('specs')],
   ['spec',    '<id>',          'Show one spec and its next steps',         parse.oneId('spec')],
   ['approve', '<id>…',         'Approve drafts, without starting them',    parse.approve],
   ['reject',  '<id> [reason]', 'Reject a spec',                            parse.reject],
@@ -20,22 +20,27 @@ const LINES: [name: string, takes: string, description: string, parser: Parser][
   ['undo',    '<id>',          'Take back a merge',                        parse.oneId('undo')],
   ['done',    '<id>',          'Close a spec done by hand, unchecked',     parse.oneId('done')],
   ['stop',    '[worker or id]', 'Stop one worker or job, or everything',   parse.stop],
-  ['status',  '',              'Show what is running and waiting',         parse.alone('status')],
-  ['cost',    '',              'Show what has been spent',                 parse.alone('cost')],
+  ['status',  '',              'Show what is running and waiting',         parse.noArguments('status')],
+  ['cost',    '',              'Show what has been spent',                 parse.noArguments('cost')],
   ['project', '[name]',        'Show or switch the project',               parse.project],
   ['help',    '',              'List the commands',                        parse.help],
   ['start',   '',              'Get started',                              parse.start],
 ];
 
-/** Every command by its name, with its parser. */
-export const TABLE = new Map(
-  LINES.map(([name, takes, description, parser]) => [
-    name,
-    { name, usage: `/${name} ${takes}`.trimEnd(), description, parser },
-  ]),
-);
+const OTHER_WORDS: Record<string, string[]> = {
+  c: ['consultant'],
+  d: ['developer', 'dev'],
+  new: ['clear'],
+  stop: ['cancel'],
+};
 
-/** Every command, in the order in which help and menus show them. */
-export const COMMANDS: readonly CommandInfo[] = [...TABLE.values()].map(
-  ({ parser, ...info }) => info,
+/** Citadel's own commands, for a router that adds to them or takes only some. */
+export const CITADEL_COMMANDS: readonly CommandDefinition<CitadelCommand>[] = LINES.map(
+  ([name, takes, description, parser]) => ({
+    name,
+    takes,
+    description,
+    parse: parser,
+    suggestFor: OTHER_WORDS[name] ?? [],
+  }),
 );

@@ -7,7 +7,7 @@ const PLACES = [
   { certain: true, pattern: /^()@(\w+bot)[\s,:\p{Cf}]*(?=[/／])/iu },
   { certain: false, pattern: /^()@(\w+)[\s,:\p{Cf}]*(?=[/／])/u },
   // /status@some_bot, /w:id@some_bot
-  { certain: true, pattern: /^([/／][\p{L}\p{Cf}]+(?::[\w.-]+)?)@(\w+)(?![\w/])/u },
+  { certain: true, pattern: /^([/／][\p{L}\p{N}_\p{Cf}]+(?::[\w.-]+)?)@(\w+)(?![\w/])/u },
   // /status @some_bot, /approve id@some_bot
   { certain: false, pattern: /^([/／]\S+(?:\s+[\w-]+(?=@))?)\s*@(\w+)(?=\s|$)/u },
 ];

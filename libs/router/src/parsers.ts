@@ -1,14 +1,15 @@
-import type { Command, CommandOf, Parser } from './command';
-import { afterName, distinctIds, idsIn, trim, withoutBackticks, visible } from './typing';
+import type { CitadelCommand, CommandOf, Parser } from './command';
+import { afterName, distinctIds, idsIn, trim, withoutBackticks, withoutInvisibles } from './typing';
 
 const WORKER = /^[:`"'“‘<\s]*([\p{L}\p{N}_](?:\.?[\p{L}\p{N}_\-\p{Cf}])*)[`"'”’>]?\p{Cf}*(.*)$/su;
 
 /** A command that takes nothing. More text is refused, since it would be lost in silence. */
-export function alone(kind: 'workers' | 'new' | 'specs' | 'status' | 'cost'): Parser {
+export function noArguments<const Kind extends string>(kind: Kind): Parser<{ kind: Kind }> {
   return (rest) => (rest ? 'extra' : { kind });
 }
 
-export function oneId(kind: 'spec' | 'merge' | 'discard' | 'undo' | 'done'): Parser {
+/** A command that takes exactly one id. */
+export function oneId<const Kind extends string>(kind: Kind): Parser<{ kind: Kind; id: string }> {
   return (rest) => {
     const [id, another] = distinctIds(rest);
     if (!id) return 'incomplete';
@@ -16,7 +17,7 @@ export function oneId(kind: 'spec' | 'merge' | 'discard' | 'undo' | 'done'): Par
   };
 }
 
-function optionalId(build: (id?: string) => Command): Parser {
+function optionalId(build: (id?: string) => CitadelCommand): Parser {
   return (rest) => {
     const [id, another] = distinctIds(rest);
     // Without an id `/stop` stops everything, so one that cannot be read must not count as none.
@@ -33,7 +34,7 @@ export const address: Parser = (rest) => {
   const [, worker, tail = ''] = WORKER.exec(rest) ?? [];
   const text = afterName(tail);
   if (!worker || text === undefined) return 'incomplete';
-  return { kind: 'address', worker: visible(worker).toLowerCase(), text };
+  return { kind: 'address', worker: withoutInvisibles(worker).toLowerCase(), text };
 };
 
 export const role = optionalId((id) => ({ kind: 'role', ...(id && { worker: id.toLowerCase() }) }));
@@ -59,7 +60,7 @@ export const run: Parser = (rest) => {
 
 /** A project is named after its folder, so spaces and dots are part of the name. */
 export const project: Parser = (rest) => {
-  const name = withoutBackticks(visible(rest)).replace(/^["“„](.*)["“”]$/u, '$1');
+  const name = withoutBackticks(withoutInvisibles(rest)).replace(/^["“„](.*)["“”]$/u, '$1');
   return { kind: 'project', ...(name && { name }) };
 };
 

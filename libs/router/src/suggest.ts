@@ -1,25 +1,23 @@
-import { COMMANDS } from './commands';
-
-const SPELLED_OUT = new Map([
-  ['consultant', 'c'],
-  ['developer', 'd'],
-  ['dev', 'd'],
-  ['cancel', 'stop'],
-  ['clear', 'new'],
-]);
+import type { CommandDefinition } from './command';
 
 /** The name of the command that someone who typed `typed` probably meant. */
-export function suggest(typed: string): string | undefined {
+export function suggest(typed: string, commands: readonly CommandDefinition[]): string | undefined {
+  // A name may hold digits and `_`, but they may also be an id that was typed without its space.
+  const [whole = ''] = typed.split(/[^\p{L}\p{N}_]/u, 1);
   const [word = ''] = typed.split(/[^\p{L}]/u, 1);
-  const names = COMMANDS.map(({ name }) => name);
+  const names = commands.map(({ name }) => name);
   // One letter is a slip away from any other, and begins too many words to say anything.
-  const long = word.length < 2 ? [] : names.filter((name) => name.length > 1);
+  const long = whole.length < 2 ? [] : names.filter((name) => name.length > 1);
+  const nearest = (text: string) =>
+    long.find((name) => withinSlips(text, name, 1)) ??
+    long.find((name) => name.startsWith(text) || text.startsWith(name)) ??
+    long.find((name) => name.length > 5 && withinSlips(text, name, 2));
   return (
-    SPELLED_OUT.get(word) ??
+    commands.find(({ suggestFor }) => suggestFor?.includes(whole) || suggestFor?.includes(word))
+      ?.name ??
+    long.find((name) => /[\d_]/.test(name) && withinSlips(whole, name, 1)) ??
     names.find((name) => name === word) ??
-    long.find((name) => withinSlips(word, name, 1)) ??
-    long.find((name) => name.startsWith(word) || word.startsWith(name)) ??
-    long.find((name) => name.length > 5 && withinSlips(word, name, 2))
+    (word.length < 2 ? undefined : nearest(word))
   );
 }
 

@@ -12,7 +12,7 @@ export function trim(text: string): string {
   return text.replace(LEADING_BLANKS, '').trimEnd();
 }
 
-export function visible(text: string): string {
+export function withoutInvisibles(text: string): string {
   return text.replace(INVISIBLE, '');
 }
 
@@ -25,7 +25,7 @@ export function afterName(rest: string): string | undefined {
 /** Each id in a text, freed of quotes and punctuation, and where the text goes on after it. */
 export function* idsIn(text: string): Generator<{ id: string; end: number }, undefined> {
   for (const word of text.matchAll(WORD)) {
-    const id = ID_IN_WORD.exec(visible(word[0]))?.[0];
+    const id = ID_IN_WORD.exec(withoutInvisibles(word[0]))?.[0];
     if (id) yield { id, end: word.index + word[0].length };
   }
 }
