@@ -1,5 +1,5 @@
 import type { Node } from 'jsonc-parser';
-import { parseJsonc, type Span } from './parse';
+import { parseJsonc, withPlainSpaces, type Span } from './parse';
 import { parser } from './parser';
 
 /** Where a comment goes in the new text: above the line that holds `offset`, or at its end. */
@@ -19,7 +19,10 @@ export function keepComments(before: string, after: string, idKey = 'id'): strin
   const parsed = parseJsonc(before);
   if ('fault' in parsed || parsed.comments.length === 0) return after;
   const { parseTree, findNodeAtLocation } = parser();
-  const [oldRoot, newRoot] = [before, after].map((text) => parseTree(text)) as [Node, Node];
+  const [oldRoot, newRoot] = [withPlainSpaces(before), after].map((text) => parseTree(text)) as [
+    Node,
+    Node,
+  ];
 
   function nameOf(node: Node): unknown {
     if (node.type === 'property') return node.children?.[0]?.value;

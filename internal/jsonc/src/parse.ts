@@ -41,11 +41,25 @@ export function parseJsonc(text: string): Result {
     // The slower parser accepts the text, or finds the place of the fault.
   }
   try {
-    return parseLeniently(text);
+    return parseLeniently(withPlainSpaces(text));
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     return { fault: 'at line 1. Its brackets are nested too deeply.' };
   }
+}
+
+/** Text that was copied from a page or a chat has no-break spaces between its values. Offsets stay. */
+export function withPlainSpaces(text: string): string {
+  const unusualSpace = /[^\S \t\r\n]/g;
+  if (text.search(unusualSpace) === -1) return text;
+  const scanner = parser().createScanner(text);
+  let plain = '';
+  while (plain.length < text.length) {
+    scanner.scan();
+    const token = text.slice(plain.length, scanner.getPosition());
+    plain += /^["/]/.test(token) ? token : token.replace(unusualSpace, ' ');
+  }
+  return plain;
 }
 
 function parseLeniently(text: string): Result {

@@ -8,6 +8,12 @@ test('comments and trailing commas change nothing, and text that looks like them
   expect(parseJsonc(text)).toMatchObject({ value: { url: 'http://a/*b*/,]', list: [1, [], {}] } });
 });
 
+test('a no-break space is a space between values, and stays as it is in a text', () => {
+  expect(parseJsonc('{\n\u00a0\u00a0"a":\u00a0true, "b": "\u00a0"}')).toMatchObject({
+    value: { a: true, b: '\u00a0' },
+  });
+});
+
 test.each([
   ['{\n"a": 1,\n"a": 1}', 'at line 3, column 1. "a" is already on line 2. Keep one.'],
   ['[{"a": 1}, {"b": {"a": 1, "\\u0061": 2}}]', 'column 27. "a" is already on line 1'],

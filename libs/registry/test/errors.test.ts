@@ -91,6 +91,11 @@ test('comments and trailing commas make no difference', () => {
   expect(load(roles(text))).toEqual(load(roles({ checks: ['make'] })));
 });
 
+test('the default worker may be named in any letter case', () => {
+  const { settings } = load(roles({ defaults: { activeRole: ' Consultant' } }));
+  expect(settings.activeRole).toBe('consultant');
+});
+
 test('an id may be used only once in a file', () => {
   expect(refusal(workers(chat({}), chat({}))).message).toContain('"id" is used twice');
 });

@@ -63,7 +63,7 @@ export function openSpecStore(file: string, options: SpecStoreOptions = {}): Spe
     if (!['change', 'error'].includes(name)) {
       throw new TypeError(`A store has the events "change" and "error", not "${name}".`);
     }
-    // The watch takes its first look before the listener is added, which so hears only what follows.
+    // The first read comes before the listener is added, so that it hears only later changes.
     stopWatching ??= watchFile(
       path,
       () => queue.read(),

@@ -24,6 +24,11 @@ describe('reading', () => {
     expect(fs.statSync(dir).mtimeMs).toBe(1000);
   });
 
+  test('takes a status or a complexity in any letter case', async () => {
+    const { store } = scratchStore([{ ...STORED, status: 'Approved', complexity: ' LOW' }]);
+    expect(await store.list()).toEqual([{ ...STORED, revision: 1 }]);
+  });
+
   test('gives the same frozen list until the bytes change', async () => {
     const { store, file } = scratchStore([{ ...STORED, extra: { deep: [1] } }]);
     const list = (await store.list()) as any;

@@ -25,15 +25,17 @@ export function resolveSettings(layers: Layer[], workerIds: string[]): Settings 
 function rolesOf(layer: Layer, workerIds: string[]): RolesFile {
   const file = join(layer.dir, ROLES_FILE);
   const roles = parseFile(file, layer.files[ROLES_FILE] ?? '{}', rolesSchema) as RolesFile;
-  const role = roles.defaults?.activeRole;
-  if (role !== undefined && !workerIds.includes(role)) {
+  const typed = roles.defaults?.activeRole;
+  if (typed === undefined) return roles;
+  const role = typed.trim().toLowerCase();
+  if (!workerIds.includes(role)) {
     const others = workerIds.length > 0 ? `, or use ${anyOf(workerIds)}` : '';
     const mend = didYouMean(role, workerIds) ?? `Declare it${others}.`;
     rejectProblems(file, [
-      `"defaults.activeRole" is ${anyOf([role])}, which is no worker. ${mend}`,
+      `"defaults.activeRole" is ${anyOf([typed])}, which is no worker. ${mend}`,
     ]);
   }
-  return roles;
+  return { ...roles, defaults: { ...roles.defaults, activeRole: role } };
 }
 
 function merge(beneath: Settings, roles: RolesFile): Settings {

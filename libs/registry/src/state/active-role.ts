@@ -50,7 +50,8 @@ export function writeActiveRole(stateDir: string, role: string): void {
  * or followed gives a read-only worker, so that a question is never taken for an order to write.
  */
 export function activeWorker(stateDir: string, config: Config): ActiveWorker {
-  const find = (id: string) => config.workers.find((worker) => worker.id === id.toLowerCase());
+  const find = (id: string) =>
+    config.workers.find((worker) => worker.id === id.trim().toLowerCase());
   let choice;
   try {
     choice = readActiveRole(stateDir);

@@ -2,6 +2,7 @@ import { parseJsonc } from '@citadel/jsonc';
 import { SpecStoreError } from '../error';
 import type { SpecContent } from '../spec';
 import { checkContent } from '../validation/content';
+import { lowerCaseKeywords } from '../validation/keywords';
 import { scanBlocks } from './scan';
 
 /** A part of an answer. `source` is the block as it was written, fences included. */
@@ -42,6 +43,7 @@ function readBlock(json: string, source: string): Segment {
     return invalid('A spec block must hold one JSON object. Give each spec a block of its own.');
   }
 
+  lowerCaseKeywords(parsed.value);
   // Models write null for an optional field that they do not need.
   const fields = Object.entries(parsed.value).filter(([, value]) => value !== null);
   const { revises = '', ...proposal } = Object.fromEntries<unknown>(fields);

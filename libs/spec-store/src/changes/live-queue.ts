@@ -8,7 +8,7 @@ import { SPEC_QUEUE_SCHEMA } from '../validation/schema';
 import type { SpecChange } from './diff';
 import { ChangeTracker } from './tracker';
 
-/** The one road to the file. Every read and write passes here, so no change goes unreported. */
+/** Every read and write of the file passes here, so no change goes unreported. */
 export class LiveQueue {
   readonly #file: string;
   readonly #lockWaitMs: number;

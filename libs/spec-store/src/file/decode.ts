@@ -3,6 +3,7 @@ import { parseJsonc } from '@citadel/jsonc';
 import { SpecStoreError } from '../error';
 import type { StoredSpec } from '../spec';
 import { describeFaults, findFaults } from '../validation/faults';
+import { lowerCaseKeywords } from '../validation/keywords';
 import { SPEC_QUEUE_SCHEMA } from '../validation/schema';
 import { queueOf, type Queue } from './queue';
 
@@ -28,14 +29,16 @@ export function decodeQueue(file: string, bytes: Buffer): Queue | SpecStoreError
   if ('fault' in parsed) return damaged(`it is not valid JSON ${parsed.fault.slice(0, -1)}`);
   if (!Array.isArray(parsed.value)) return damaged('it must hold a list of specs, in [ and ]');
   const stored = parsed.value as StoredSpec[];
+  stored.forEach(lowerCaseKeywords);
   const fault = shapeFault(stored) ?? duplicateFault(stored);
   if (fault !== undefined) return damaged(fault);
   // Plain JSON is decoded again for a write, so that a reader does not hold the text in memory.
   if (parsed.json === text) return queueOf(stored, decode);
-  return queueOf(stored, returning(parsed.json), parsed.comments.length > 0 ? text : undefined);
+  return queueOf(stored, constant(parsed.json), parsed.comments.length > 0 ? text : undefined);
 }
 
-const returning = (text: string) => () => text;
+/** Made out here, since a closure in `decodeQueue` would keep the text alive for plain JSON too. */
+const constant = (text: string) => () => text;
 
 function shapeFault(stored: unknown[]): string | undefined {
   for (const [index, spec] of stored.entries()) {

@@ -19,7 +19,9 @@ export function findCycle(spec: Spec, specs: readonly Spec[]): string[] | undefi
 
 /** Sorts specs in the order in which they were approved. */
 export function byApproval(a: Spec, b: Spec): number {
-  return Date.parse(a.approvedAt ?? a.updatedAt) - Date.parse(b.approvedAt ?? b.updatedAt);
+  // A time that cannot be read comes first, where NaN would upset the order of all the others.
+  const time = (spec: Spec) => Date.parse(spec.approvedAt ?? spec.updatedAt) || 0;
+  return time(a) - time(b);
 }
 
 /** The approved specs that wait for nothing, in order of approval. */
