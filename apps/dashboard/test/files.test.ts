@@ -128,6 +128,13 @@ test('damaged files are problems of their project, which pass when they are mend
   });
 });
 
+test('an active worker that cannot be read shows as the read-only one that the bot uses', async () => {
+  const site = await startSite({ 'state/active_role.json': '{"role": "devel' });
+  expect(await site.json('/api/projects')).toMatchObject([
+    { activeRole: { role: 'consultant' }, problems: [expect.stringContaining('active_role.json')] },
+  ]);
+});
+
 test('the secrets of MCP servers are never shown, and nothing is written', async () => {
   const withKey = (env: unknown) =>
     registryFile({ id: 'ops', type: 'terminal', mcp_servers: { db: { command: 'db', env } } });

@@ -1,4 +1,4 @@
-import { readActiveRole, writeActiveRole, type Worker } from '@citadel/registry';
+import { activeWorker, readOnlyWorker, writeActiveRole, type Worker } from '@citadel/registry';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
 import { StoredValue } from '../home/stored-value';
@@ -33,18 +33,27 @@ export class Focus {
   }
 
   worker(place: Place, project: Project): Worker {
-    const id = this.#topicWorker(place, project)?.get() ?? readActiveRole(project.stateDir)?.role;
-    if (id === undefined) return project.worker(project.settings.activeRole);
-    // A message meant for a worker that has been removed must not start the developer.
-    return project.registry.worker(id) ?? project.worker('consultant');
+    return this.active(place, project).worker;
+  }
+
+  /** Who gets plain text. With a `problem`, the owner's choice is unknown and it is a read-only one. */
+  active(place: Place, project: Project): { worker: Worker; problem?: string } {
+    const config = project.registry.current;
+    const id = this.#topicWorker(place, project)?.get();
+    const { worker, problem } =
+      id === undefined
+        ? activeWorker(project.stateDir, config)
+        : { worker: project.registry.worker(id) };
+    // The reviewer always exists, and is always read-only.
+    return { worker: worker ?? (readOnlyWorker(config) as Worker), problem };
   }
 
   setWorker(place: Place, project: Project, { id }: Worker): void {
     const ofTopic = this.#topicWorker(place, project);
-    if (ofTopic) ofTopic.set(id);
-    else if (readActiveRole(project.stateDir)?.role !== id && !project.isGone) {
-      writeActiveRole(project.stateDir, id);
-    }
+    if (ofTopic) return ofTopic.set(id);
+    const { worker, since } = activeWorker(project.stateDir, project.registry.current);
+    const isStored = since !== undefined && worker?.id === id;
+    if (!isStored && !project.isGone) writeActiveRole(project.stateDir, id);
   }
 
   /** What a plain message sent here at that time is about, after a button has asked for one. */

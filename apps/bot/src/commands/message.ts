@@ -1,4 +1,4 @@
-import type { Worker } from '@citadel/registry';
+import { readOnlyWorker, type Worker } from '@citadel/registry';
 import type { Spec } from '@citadel/spec-store';
 import type { Ask } from '../workers/asks/asks';
 import { workerName } from '../cards/heading';
@@ -28,14 +28,18 @@ export const message: Handler<
     return orderJob(jobs, request, found, { input: { ...input, quote: undefined } });
   }
   const spec = about?.spec && (await project.specs.get(about.spec.id));
-  const active = focus.worker(place, project);
+  const { worker: active, problem } = focus.active(place, project);
   // A job's developer is gone with its job. The one in the chat knows nothing of it.
   const named = about?.worker && about.job === undefined ? project.worker(about.worker) : undefined;
   const worker = spec ? authorOf(project, spec) : named;
   if (about && !worker && active.type !== 'chat')
     return replyToNobody(parts, request, active, input);
   await sendTo(parts, request, worker ?? active, input);
-  return undefined;
+  if (worker || problem === undefined) return undefined;
+  return {
+    text: `⚠️ ${problem}\nSo your message went to ${workerName(active)}, who only reads, and who is now the active worker. Choose another with /workers`,
+    about: { project: project.dir, worker: active.id },
+  };
 };
 
 export const authorOf = (project: Project, { author }: Spec): Worker =>
@@ -49,9 +53,7 @@ async function replyToNobody(
   input: RunInput,
 ): Promise<Reply> {
   const { project } = request;
-  const reader = [project.worker('consultant'), project.worker('reviewer')].find(
-    ({ type }) => type === 'chat',
-  ) as Worker;
+  const reader = readOnlyWorker(project.registry.current) as Worker;
   await sendTo(parts, request, reader, input);
   const command = active.id === 'developer' ? '/d' : `/w ${active.id}`;
   return {

@@ -35,6 +35,14 @@ test('a damaged spec queue is named, never overwritten, and serves again once me
   await telegram.upcoming(/⚠️.*spec_queue\.json/s);
 });
 
+test('while the active worker cannot be read, a message goes to one that only reads, with the reason', async () => {
+  const stage = await startCitadel({ files: { 'state/active_role.json': '{"role": "consul' } });
+  stage.model.on('drop the cache', 'That would be slow.');
+  await stage.telegram.ask('drop the cache?', /active_role\.json.*line 1.*went to .*Consultant/s);
+  await until(() => shown(stage, 'That would be slow.').length);
+  expect(JSON.parse(stage.read('state/active_role.json')).role).toBe('consultant');
+});
+
 test('a job that ends while the spec queue is damaged waits, and is done once it is mended', async () => {
   const stage = await startCitadel({ files: specQueue({ id: 'one' }) });
   const held = heldStep(finishSpec());
