@@ -11,6 +11,8 @@ const MACHINE_CODES = ['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT', 'EMFILE',
 /** Whether the error's message is all that anyone needs. Any other is a bug, and keeps its stack. */
 export function isExpected(error: unknown): boolean {
   if (error instanceof Refusal) return true;
-  const { code } = Object(error) as { code?: unknown };
+  const { code, name } = Object(error) as { code?: unknown; name?: unknown };
+  // The registry's codes are in capitals too.
+  if (name === 'RegistryError') return true;
   return typeof code === 'string' && (OWN_CODE.test(code) || MACHINE_CODES.includes(code));
 }
