@@ -119,7 +119,7 @@ export async function openBot(options: BotOptions) {
       projects.forEach(takeUp);
       for (const folder of stateFolders) void folder.watch(closing.signal);
       tellOfUnserved(db, outbox, projects);
-      keepHouse({ home, inbox, log, outbox, projects, runs: runs.store }, closing.signal);
+      keepHouse({ db, home, inbox, log, outbox, projects, runs: runs.store }, closing.signal);
       outbox.resume();
       inbox.wake();
       void chat.setMenu([...COMMANDS]);

@@ -5,7 +5,9 @@ const STEADY = run(901, 100);
 
 test.each([
   ['a steady clock is believed', [], 1000],
-  ['a jump ahead is not', [1365], 1000],
+  ['so is a week off', [1007], 1007],
+  ['a longer step is not', [1008], 1000],
+  ['nor is a year', [1365], 1000],
   ['nor are many starts on the wrong day', Array(100).fill(1365), 1000],
   ['nor are different wrong days', [1365, 2000, 1200, 1365], 1000],
   ['nor is a clock that flips back and forth', Array(50).fill([1000, 1365]).flat(), 1000],

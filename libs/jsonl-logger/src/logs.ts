@@ -26,7 +26,7 @@ export interface Logs<Entry = LogEntry> {
   follow(options?: FollowOptions): AsyncGenerator<FollowedRecord<Entry>, void>;
   /**
    * Deletes the files whose whole day is more than `keepDays` days ago, and gives their paths.
-   * Days that the clock skipped count only once 30 days have been seen since: it may be wrong.
+   * A jump of the clock by over a week counts only once 30 dates have been seen since.
    */
   prune(keepDays: number): string[];
   /** Closes the files and ends every `follow`. */

@@ -1,13 +1,13 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DAY_MS, dayNumber, rememberDays, trustedTime } from '@citadel/trusted-clock';
+import { DAY_MS, dayNumber, hasJumped, rememberDays, trustedTime } from '@citadel/trusted-clock';
 import { ifPresent, LogError } from './log-error';
 import { dateOf, dayOf, listFiles } from './log-files';
 
-/** The last dates that the clock has shown, one a line. It is made when the logs' own have a gap. */
+/** The last dates that the clock has shown, one a line. It is made at the first jump. */
 const DATES_FILE = '.dates-seen';
 
-/** Deletes the files whose whole day is surely more than `keepDays` days ago, and gives their paths. */
+/** Deletes the files whose whole day is more than `keepDays` days ago, and gives their paths. */
 export function prune(dir: string, keepDays: number, now: number): string[] {
   if (typeof keepDays !== 'number' || !(keepDays >= 0)) {
     throw new LogError('bad-option', `keepDays must be 0 or more, not ${keepDays}`);
@@ -20,7 +20,6 @@ export function prune(dir: string, keepDays: number, now: number): string[] {
   const lastStored = Math.max(...stored);
   const logged = daysOf(files.map(({ date }) => date)).filter((day) => day > lastStored);
   const remembered = rememberDays([...stored, ...logged, dayNumber(now)]);
-  const hasGap = Math.max(...remembered) - Math.min(...remembered) >= remembered.length;
 
   const cutoff = Math.max(trustedTime(remembered, now) - keepDays * DAY_MS, 0);
   const oldestKept = dayOf(new Date(cutoff).toISOString());
@@ -33,7 +32,7 @@ export function prune(dir: string, keepDays: number, now: number): string[] {
     }
   }
   // Last, so that pruning can make room on a full disk.
-  if ((hasGap || stored.length > 0) && remembered.join() !== stored.join()) {
+  if ((hasJumped(remembered) || stored.length > 0) && remembered.join() !== stored.join()) {
     storeDays(datesFile, remembered);
   }
   return paths;

@@ -46,7 +46,7 @@ test.each([true, false])(
 test('a program that logs daily and prunes seldom is believed', () => {
   const { logs, clock } = fixture();
   logs.append('chat', { n: 0 });
-  clock.ms += 5 * DAY_MS;
+  clock.ms += 10 * DAY_MS;
   expect(logs.prune(1)).toEqual([]);
   for (let n = 0; n < 40; n++, clock.ms += DAY_MS) logs.append('chat', { n });
   expect(logs.prune(1)).toHaveLength(40);

@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Incoming, Update } from '../chat/chat';
 import type { Database } from '../home/database';
-import { LIMITS } from '../limits';
 import { Edits } from './edits';
 import { gather, patience, type Waiting } from './gather';
 
@@ -71,10 +70,10 @@ export class Inbox {
     return this.#round !== undefined || this.#timer !== undefined;
   }
 
-  prune(): void {
+  prune(before: number): void {
     const sql = 'DELETE FROM inbox WHERE incoming IS NULL AND received_at < ?';
-    this.parts.db.run(sql, Date.now() - LIMITS.duplicateMs);
-    this.#edits.prune(Date.now() - LIMITS.duplicateMs);
+    this.parts.db.run(sql, before);
+    this.#edits.prune(before);
   }
 
   async close(): Promise<void> {

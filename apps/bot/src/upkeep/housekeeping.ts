@@ -1,19 +1,23 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { dayNumber, rememberDays, trustedTime } from '@citadel/trusted-clock';
+import type { Database } from '../home/database';
 import type { Home } from '../home/home';
 import type { Log } from '../home/log';
+import { StoredValue } from '../home/stored-value';
 import { HOUR_MS, LIMITS } from '../limits';
 import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import type { RunStore } from '../runs/store';
-import { rescueDir } from './lost-specs';
 import { filesDir } from '../workers/settings';
+import { rescueDir } from './lost-specs';
 
 const FIRST_MS = 2000;
 
 interface Parts {
+  db: Database;
   home: Home;
-  inbox: { prune(): void };
+  inbox: { prune(before: number): void };
   log: Log;
   outbox: Outbox;
   projects: readonly Project[];
@@ -22,25 +26,40 @@ interface Parts {
 
 /** Prunes what is finished, soon after the start and then hourly. */
 export function keepHouse(parts: Parts, closing: AbortSignal): void {
-  const { home, inbox, log, outbox, projects, runs } = parts;
-  async function tidy(): Promise<void> {
-    const forgotten = Date.now() - LIMITS.memoryMs;
-    inbox.prune();
-    runs.prune(Date.now() - LIMITS.duplicateMs, forgotten);
-    outbox.prune(forgotten);
-    outbox.resume({ hopeless: true });
+  const run = () => void tidy(parts, Date.now()).catch((error: unknown) => parts.log.error(error));
+  const timers = [setTimeout(run, FIRST_MS), setInterval(run, HOUR_MS)];
+  closing.addEventListener('abort', () => timers.forEach(clearTimeout));
+}
+
+/** Ages are measured by `trustedTime`, so that a clock that has jumped ahead deletes nothing. */
+export async function tidy(
+  { db, home, inbox, outbox, projects, runs }: Parts,
+  now: number,
+): Promise<void> {
+  const daysSeen = new StoredValue<number[]>(db, 'days seen');
+  // With no record, nothing speaks for the clock, so it counts as a jump from day 0.
+  const earlier = daysSeen.get() ?? [0];
+  const days = rememberDays([...earlier, dayNumber(now)]);
+  const trusted = trustedTime(days, now);
+  const [handled, forgotten] = [trusted - LIMITS.duplicateMs, trusted - LIMITS.memoryMs];
+
+  inbox.prune(handled);
+  runs.prune(handled, forgotten);
+  outbox.prune(forgotten);
+  outbox.resume({ hopeless: true });
+  try {
     await pruneFolder(rescueDir(home), forgotten);
     for (const project of projects) {
-      const days = project.settings.logRetentionDays;
-      if (days > 0) project.logs.prune(days);
       for (const dir of [filesDir(home, project), join(home.cache, project.slug)]) {
         await pruneFolder(dir, forgotten);
       }
+      const { logRetentionDays } = project.settings;
+      if (logRetentionDays > 0) project.logs.prune(logRetentionDays);
     }
+  } finally {
+    // Last, so that pruning can make room on a full disk.
+    if (days.at(-1) !== earlier.at(-1)) daysSeen.set(days);
   }
-  const run = () => void tidy().catch((error: unknown) => log.error(error));
-  const timers = [setTimeout(run, FIRST_MS), setInterval(run, HOUR_MS)];
-  closing.addEventListener('abort', () => timers.forEach(clearTimeout));
 }
 
 async function pruneFolder(dir: string, before: number): Promise<void> {

@@ -64,7 +64,7 @@ test('handled updates are pruned after two days, and waiting ones never', async 
   await inbox.close();
   inbox.store([update(3, 'waiting')]);
   db.run('UPDATE inbox SET received_at = ? WHERE update_id != 2', Date.now() - 3 * DAY_MS);
-  inbox.prune();
+  inbox.prune(Date.now() - 2 * DAY_MS);
   expect(db.all('SELECT update_id AS id FROM inbox')).toEqual([{ id: 2 }, { id: 3 }]);
 });
 
