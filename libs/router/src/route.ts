@@ -1,11 +1,4 @@
-import type {
-  ArgumentProblem,
-  Command,
-  CommandDefinition,
-  CommandInfo,
-  Invalid,
-  Routed,
-} from './command';
+import type { ArgumentProblem, CommandDefinition, CommandInfo, Invalid, Routed } from './command';
 import { CITADEL_COMMANDS } from './commands';
 import { withoutMention } from './mention';
 import { suggest } from './suggest';
@@ -98,7 +91,7 @@ const citadel = createRouter(CITADEL_COMMANDS);
  * Says what a message means to Citadel. Never throws. A text that starts with a slash is a command
  * or `invalid`, so a mistyped command cannot reach a worker as a message.
  */
-export const route: (text: string, options?: RouteOptions) => Command = citadel.route;
+export const route = citadel.route;
 
 /** Citadel's commands, in the order in which help and menus show them. */
 export const COMMANDS: readonly CommandInfo[] = citadel.commands;
