@@ -1,3 +1,5 @@
 export * from './evidence';
 export { EvidenceError, evidenceDir, readEvidence, readEvidenceDiff, writeEvidence } from './files';
+export * from './proof';
+export * from './proof-words';
 export * from './readiness';
