@@ -35,6 +35,10 @@ export class Redactor {
 
   /** Starts with the secrets among these variables. */
   constructor(env: NodeJS.ProcessEnv) {
+    this.addVariables(env);
+  }
+
+  addVariables(env: NodeJS.ProcessEnv): void {
     this.add(Object.entries(env).flatMap(([name, value = '']) => secretsIn(name, value.trim())));
   }
 

@@ -1,6 +1,17 @@
-export type { Agent, AgentProcess, Outcome, Progress, RunResult } from './agent';
+export type {
+  Agent,
+  AgentHost,
+  AgentProcess,
+  AgentRunOptions,
+  Outcome,
+  Progress,
+  RunResult,
+} from './agents/agent';
 export { claudeExecutable } from './agents/claude/installation';
+export { claudeLoginSaved, claudeLoginVariables } from './agents/claude/login';
 export { canRead, type ExecResult, type SandboxStatus } from './sandbox';
+export type { Action } from './sandbox/judge';
+export type { Program, SandboxedProgram } from './sandbox/processes/child';
 export { rememberAnswers } from './sandbox/permissions';
 export type { ExecOptions } from './sandbox/processes/commands';
 export type * from './run';

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
-import type { Agent } from './agent';
+import type { Agent, BuiltInHost } from './agents/agent';
 import { claudeAgent } from './agents/claude/claude-agent';
+import { hidingLogin } from './agents/supervisor';
 import {
   canRead,
   clearLeftPlaceholders,
@@ -12,10 +13,11 @@ import { Commands, type ExecOptions } from './sandbox/processes/commands';
 import { Marks } from './sandbox/processes/marks';
 import type { Env, WorkerSettings } from './settings';
 import { IdlePool } from './threads/idle-pool';
-import { FileThread, type Thread } from './threads/thread';
+import type { Thread } from './threads/thread';
+import { Threads } from './threads/threads';
 
 export interface RunnerOptions {
-  /** The whole environment of Claude Code. Nothing is added from this process's own. */
+  /** The whole environment of the agent. Nothing is added from this process's own. */
   env: Env;
   /** A private folder for the records that `endOrphans` needs. One runner uses it at a time. */
   dir?: string;
@@ -54,33 +56,26 @@ export function createRunner(options: RunnerOptions): Runner {
   const marks = new Marks(options.dir && resolve(options.dir));
   let probed: Promise<SandboxStatus> | undefined;
   const sandbox = () => (probed ??= probeSandbox(env));
-  const agent = options.agent ?? claudeAgent({ env, marks, silenceMs, sandbox });
-  const context = { agent, pool: new IdlePool({ maxIdleProcesses, idleMs }), closed: false };
+  const agent: Agent<BuiltInHost> = options.agent ?? claudeAgent(env);
+  const pool = new IdlePool({ maxIdleProcesses, idleMs });
   const commands = new Commands({ env, marks, sandbox });
-  const threads = new Map<string, Thread>();
+  const threads = new Threads({ agent, env, marks, silenceMs, sandbox }, pool);
 
   return {
     sandbox,
     loggedIn: () => agent.loggedIn(),
-    exec: (command, how) => commands.exec(command, how),
-    canRead: (path, settings) => canRead(path, settings, env),
+    exec: (command, how) => commands.exec(command, hidingLogin(how, agent)),
+    canRead: (path, settings) => canRead(path, hidingLogin(settings, agent), env),
+    thread: (file) => threads.get(resolve(file)),
 
     async endOrphans() {
-      const ended = await marks.endOrphans();
+      const ended = await marks.endOrphans(() => agent.beforeEnd?.());
       if (marks.dir) clearLeftPlaceholders(marks.dir);
       return ended;
     },
 
-    thread(file) {
-      const path = resolve(file);
-      const thread = threads.get(path) ?? new FileThread(path, context);
-      threads.set(path, thread);
-      return thread;
-    },
-
     async close() {
-      context.closed = true;
-      await Promise.all([commands, ...threads.values()].map((part) => part.close()));
+      await Promise.all([commands.close(), threads.close()]);
     },
   };
 }

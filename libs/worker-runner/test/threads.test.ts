@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { scratchDir, until, writeFiles } from '@citadel/test-kit';
+import { Session } from 'node:inspector/promises';
+import { onCleanUp, scratchDir, until, writeFiles } from '@citadel/test-kit';
 import { createRunner, type Agent } from '../src';
 import { collect, REQUEST_USD, setUp } from './setup';
 
@@ -132,6 +133,22 @@ test('another agent can stand in for Claude Code', async () => {
   });
   expect(thread.info()).toMatchObject({ threadId: 'echo-1', messageCount: 1 });
   await runner.close();
+});
+
+test('a thread that is closed and let go is forgotten', async () => {
+  const { runner, state, settings } = await setUp();
+  async function job(file: string) {
+    const thread = runner.thread(file);
+    await thread.run('hello', settings);
+    await thread.close();
+    return new WeakRef(thread);
+  }
+  const closed = await job(`${state}/a.json`);
+  const inspector = new Session();
+  inspector.connect();
+  onCleanUp(() => inspector.disconnect());
+  await until(() => inspector.post('HeapProfiler.collectGarbage').then(() => !closed.deref()));
+  expect(runner.thread(`${state}/a.json`).info()?.messageCount).toBe(1);
 });
 
 test('an edited CLAUDE.md reaches the next run, with the history intact', async () => {

@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
-import { Caller } from '../src/agents/claude/caller';
-import { Watchdog } from '../src/agents/claude/watchdog';
+import { Caller } from '../src/agents/caller';
+import { Watchdog } from '../src/agents/watchdog';
 
 const HOUR = 3_600_000;
 const onSilence = jest.fn();
@@ -49,13 +49,14 @@ test('time spent in the callbacks does not count', async () => {
     };
   const caller = new Caller(
     { onPermission: slow('once'), onQuestion: slow('Yes'), onTool: slow({ text: 'Ok' }) },
+    [{ name: 'finish', description: '', input: {} }],
     watchdog,
   );
   const { signal } = new AbortController();
   expect([
-    await caller.permit({ kind: 'host', subject: 'example.com' }, signal),
-    await caller.ask({ question: 'Now?', options: [], multiSelect: false }, signal),
-    await caller.useTool('finish', {}, signal),
+    await caller.onPermission({ kind: 'host', subject: 'example.com' }, signal),
+    await caller.onQuestion({ question: 'Now?', options: [], multiSelect: false }, signal),
+    await caller.onTool('finish', {}, signal),
   ]).toEqual(['once', 'Yes', { text: 'Ok' }]);
   expectAlarmAfter(1000);
 });

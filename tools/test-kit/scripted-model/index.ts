@@ -1,3 +1,4 @@
 export type { ModelMessage, ModelRequest } from './request';
 export { DEFAULT_ANSWER, startScriptedModel, type Match, type ScriptedModel } from './server';
 export { apiError, tool, type Step } from './steps';
+export { startSubscription, type Subscription } from './subscription';

@@ -17,6 +17,8 @@ export interface ScriptedModel {
   url: string;
   /** Oldest first, without Claude Code's side requests. */
   requests: ModelRequest[];
+  /** The API keys and bearer tokens that came with them. */
+  keys: Set<string>;
   /** A whole environment for Claude Code, with nothing of this machine in it but `PATH`. */
   env(home: string): Record<string, string>;
   /** Answers a matching prompt with `steps`, one for each request. The newest rule wins. */
@@ -34,6 +36,7 @@ function matches(match: Match, request: ModelRequest): boolean {
 export async function startScriptedModel({ record = true } = {}): Promise<ScriptedModel> {
   const rules: { match: Match; steps: Step[] }[] = [];
   const requests: ModelRequest[] = [];
+  const keys = new Set<string>();
 
   function stepFor(request: ModelRequest): Step | undefined {
     if (isSideRequest(request)) return undefined;
@@ -44,6 +47,8 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
   async function answer(incoming: IncomingMessage, response: ServerResponse) {
     const receivedAt = performance.timeOrigin + performance.now();
     const body = (await json(incoming)) as RequestBody;
+    const { authorization, 'x-api-key': apiKey } = incoming.headers;
+    keys.add(authorization?.replace('Bearer ', '') ?? String(apiKey));
     const request = readRequest(body, receivedAt);
     const reply = await play(stepFor(request) ?? DEFAULT_ANSWER, request);
     if (!Array.isArray(reply)) sendError(response, reply);
@@ -75,6 +80,7 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
   return {
     url,
     requests,
+    keys,
     close,
     on: (match, ...steps) => void rules.push({ match, steps }),
     env: (home) => ({

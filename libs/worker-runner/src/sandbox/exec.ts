@@ -3,17 +3,14 @@ import { shellQuote } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
 import type { Confinement, Env } from '../settings';
 import { boundaryOf } from './boundary';
-import { secretVariables } from './credentials';
 import { unshareHardLinks } from './hard-links';
 import { judgeCommand } from './judge';
-import { launch, type Ending } from './launch';
-import { sandboxOf } from './launcher';
+import { launch, requestFor, type Ending } from './launch';
 import { boundedOutput } from './output';
 import { rememberAnswers, settle, type Ask } from './permissions';
 import { holdPlaceholders } from './placeholders';
-import { LOCK_MOUNTS, type SandboxStatus } from './probe';
-import { writeShellSetup } from './shell-setup';
-import { ask, type Verdict } from './verdict';
+import type { SandboxStatus } from './probe';
+import { ask, type Ruling } from './ruling';
 
 export interface ExecOptions {
   cwd: string;
@@ -55,33 +52,25 @@ async function run(
   if (!(await stat(cwd)).isDirectory()) throw new Error(`${cwd} is not a folder.`);
   const askOwner = rememberAnswers(options.onPermission);
 
-  const verdict = await unlessAborted(signal, () =>
+  const ruling = await unlessAborted(signal, () =>
     settle(judgeCommand(command, sandbox), askOwner, signal),
   );
-  if (!verdict) return { outcome: 'cancelled' };
-  if (verdict.is === 'refused') {
-    onOutput(verdict.reason);
+  if (!ruling) return { outcome: 'cancelled' };
+  if (ruling.is === 'refused') {
+    onOutput(ruling.reason);
     return { outcome: 'denied' };
   }
 
   const boundary = await boundaryOf({ cwd, access: 'write', confinement }, env);
-  const script = [
-    `cd ${shellQuote(boundary.cwd)} || exit`,
-    `. ${shellQuote(await writeShellSetup(boundary, env))}`,
+  const request = await requestFor(
     `exec bash -c ${shellQuote(command)}`,
-  ].join('\n');
-  const isLinuxSandbox = sandbox.works && process.platform === 'linux';
-  const hidden = secretVariables(env);
-  const request = {
-    script: isLinuxSandbox ? `exec ${LOCK_MOUNTS} bash -c ${shellQuote(script)}` : script,
-    env: Object.fromEntries(
-      Object.entries(boundary.outerEnv).filter(([name]) => !hidden.includes(name)),
-    ),
-    sandbox: sandbox.works ? sandboxOf(boundary) : undefined,
-  };
+    boundary,
+    env,
+    sandbox.works,
+  );
 
   // One answer serves a host for the whole command, as it does in a worker's.
-  const answers = new Map<string, Promise<Verdict>>();
+  const answers = new Map<string, Promise<Ruling>>();
   async function allowsHost(host: string, ended: AbortSignal) {
     const answer =
       answers.get(host) ??

@@ -4,7 +4,7 @@ import { ENV_FILE_NAME } from '@citadel/secrets';
 import type { Env, WorkerSettings } from '../settings';
 import { credentialPaths } from './credentials';
 import { isInsideAny, KERNEL_DIRS, realPath } from './paths';
-import { ALLOW, ask, refuse, type Verdict } from './verdict';
+import { ALLOW, ask, refuse, type Ruling } from './ruling';
 
 /** What a worker can read. Every path is real: no link is left in it. */
 export interface ReadRules {
@@ -40,7 +40,7 @@ export function canRead(path: string, settings: WorkerSettings, env: Env): boole
   return judgeRead(file, readRulesOf(settings, env)).is === 'allowed';
 }
 
-export function judgeRead(path: string, { access, roots, denied }: ReadRules): Verdict {
+export function judgeRead(path: string, { access, roots, denied }: ReadRules): Ruling {
   if (isDenied(path, [...denied, ...KERNEL_DIRS])) return refuse(`${path} is private.`);
   if (access === 'write') return ALLOW;
   if (!isInsideAny(roots, path)) return refuse(`${path} is outside the folders that you can read.`);
@@ -48,7 +48,7 @@ export function judgeRead(path: string, { access, roots, denied }: ReadRules): V
 }
 
 /** A search skips denied files only inside the roots, so one that would meet others is refused. */
-export function judgeSearch(dir: string, rules: ReadRules): Verdict {
+export function judgeSearch(dir: string, rules: ReadRules): Ruling {
   const meetsPrivateFiles = [...rules.denied, ...KERNEL_DIRS].some(
     (path) => isInside(dir, path) && !isInsideAny(rules.roots, path),
   );
@@ -57,7 +57,7 @@ export function judgeSearch(dir: string, rules: ReadRules): Verdict {
     : judgeRead(dir, rules);
 }
 
-export function judgeWrite(path: string, { roots, deniedParents, denied }: WriteRules): Verdict {
+export function judgeWrite(path: string, { roots, deniedParents, denied }: WriteRules): Ruling {
   const inside = isInsideAny(roots, path);
   const isProtected =
     isDenied(path, [...denied, ...KERNEL_DIRS]) ||

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { ALLOW, ask, refuse, type Verdict } from './verdict';
+import { ALLOW, ask, refuse, type Ruling } from './ruling';
 
 /** Whether an IP address belongs to the open internet: not loopback, private or otherwise special. */
 export function isPublicAddress(address: string): boolean {
@@ -21,7 +21,7 @@ function isAllowedHost(url: URL, patterns: string[]): boolean {
 }
 
 /** Judges a URL as written. With no `patterns`, every public host is allowed. */
-export function judgeUrl(text: string, patterns?: string[]): Verdict {
+export function judgeUrl(text: string, patterns?: string[]): Ruling {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) return refuse(`${text} is not a web address.`);
   const host = hostOf(url);
@@ -32,7 +32,7 @@ export function judgeUrl(text: string, patterns?: string[]): Verdict {
 }
 
 /** Judges what a name resolved to. Behind a proxy it may resolve only there. */
-export function judgeAddresses(host: string, addresses: string[], isProxied: boolean): Verdict {
+export function judgeAddresses(host: string, addresses: string[], isProxied: boolean): Ruling {
   if (addresses.length === 0 && !isProxied) return refuse(`${host} was not found.`);
   return addresses.every(isPublicAddress) ? ALLOW : notPublic(host);
 }

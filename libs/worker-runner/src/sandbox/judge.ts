@@ -1,11 +1,13 @@
 import { isAbsolute, resolve, sep } from 'node:path';
 import { isInside } from '@citadel/paths';
-import type { Boundary } from './boundary';
-import { judgeRead, judgeSearch, judgeWrite, type ReadRules } from './file-rules';
+import type { Env, WorkerSettings } from '../settings';
+import { boundaryOf, type Boundary } from './boundary';
+import { homeOf } from './credentials';
+import { judgeRead, judgeSearch, judgeWrite, readRulesOf, type ReadRules } from './file-rules';
 import { judgeUrl } from './host-rules';
 import { realPath } from './paths';
 import type { SandboxStatus } from './probe';
-import { ALLOW, ask, refuse, type Verdict } from './verdict';
+import { ALLOW, ask, refuse, type Ruling } from './ruling';
 
 /** What a tool call would do, in terms that hold for every agent. */
 export type Action =
@@ -14,6 +16,8 @@ export type Action =
       path: string;
       /** Where a relative path starts. Default: the worker's folder. */
       cwd?: string;
+      /** Where the agent keeps this thread's long outputs, which are always readable. */
+      outputsDir?: string;
     }
   | { kind: 'command'; command: string; outsideSandbox?: boolean }
   /** Fetching a page. */
@@ -33,16 +37,28 @@ export interface Policy {
   home: string;
 }
 
+const NOT_PROBED: SandboxStatus = { works: false, reason: 'The worker is read-only.', mend: '' };
+
+export async function policyOf(
+  settings: WorkerSettings,
+  env: Env,
+  probe: () => Promise<SandboxStatus>,
+): Promise<Policy> {
+  const writes = settings.access === 'write';
+  const sandbox = writes ? await probe() : NOT_PROBED;
+  const boundary = writes ? await boundaryOf(settings, env) : undefined;
+  const read = boundary?.read ?? readRulesOf(settings, env);
+  return { cwd: settings.cwd, read, boundary, sandbox, home: homeOf(env) };
+}
+
 export const mayChangeFiles = ({ kind }: Action): boolean =>
   ['edit', 'command', 'mcp', 'other'].includes(kind);
 
-/**
- * The one place that decides about a tool call, for a worker and its subagents alike.
- * `outputsDir` is where the agent keeps this thread's outputs that were too long to show.
- */
-export function judge(action: Action, policy: Policy, outputsDir?: string): Verdict {
+/** The one place that decides about a tool call, for a worker and its subagents alike. */
+export function judge(action: Action, policy: Policy): Ruling {
   const { read, boundary } = policy;
   if (action.kind === 'read' || action.kind === 'search') {
+    const { outputsDir } = action;
     const rule = action.kind === 'read' ? judgeRead : judgeSearch;
     return judgePath(action, policy, (path) =>
       outputsDir && isInside(outputsDir, path) ? ALLOW : rule(path, read),
@@ -68,7 +84,7 @@ export function judge(action: Action, policy: Policy, outputsDir?: string): Verd
   }
 }
 
-export function judgeCommand(command: string, sandbox: SandboxStatus, optsOut = false): Verdict {
+export function judgeCommand(command: string, sandbox: SandboxStatus, optsOut = false): Ruling {
   if (sandbox.works && !optsOut) return ALLOW;
   return ask({
     kind: 'command',
@@ -81,8 +97,8 @@ export function judgeCommand(command: string, sandbox: SandboxStatus, optsOut = 
 function judgePath(
   { path, cwd }: { path: string; cwd?: string },
   policy: Policy,
-  rule: (real: string) => Verdict,
-): Verdict {
+  rule: (real: string) => Ruling,
+): Ruling {
   const expanded = path.trim().replace(/^~(?=$|\/)/, () => policy.home);
   const absolute = isAbsolute(expanded) ? expanded : (cwd ?? policy.cwd) + sep + expanded;
   const real = realPath(resolve(absolute));

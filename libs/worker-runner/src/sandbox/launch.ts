@@ -2,9 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { shellQuote } from '@citadel/paths';
 import { MAX_TIMER_MS } from '../max-timer';
+import type { Env } from '../settings';
 import type { Boundary } from './boundary';
-import { LAUNCHER, type LaunchRequest, type LauncherMessage } from './launcher';
+import { secretVariables } from './credentials';
+import { LAUNCHER, sandboxOf, type LaunchRequest, type LauncherMessage } from './launcher';
+import { LOCK_MOUNTS } from './probe';
+import { writeShellSetup } from './shell-setup';
 
 /** How a command ended. */
 export type Ending =
@@ -22,13 +27,48 @@ interface LaunchOptions {
 /** Only a daemon started outside the sandbox can keep the output open once the group is dead. */
 const DRAIN_MS = 2000;
 
+/** Has `lines` run in the worker's folder, after the shell's set-up and with no secret variable. */
+export async function requestFor(
+  lines: string,
+  boundary: Boundary,
+  env: Env,
+  isSandboxed: boolean,
+): Promise<LaunchRequest> {
+  const script = [
+    `cd ${shellQuote(boundary.cwd)} || exit`,
+    `. ${shellQuote(await writeShellSetup(boundary, env))}`,
+    lines,
+  ].join('\n');
+  const isLinuxSandbox = isSandboxed && process.platform === 'linux';
+  const hidden = secretVariables(env);
+  return {
+    script: isLinuxSandbox ? `exec ${LOCK_MOUNTS} bash -c ${shellQuote(script)}` : script,
+    env: Object.fromEntries(
+      Object.entries(boundary.outerEnv).filter(([name]) => !hidden.includes(name)),
+    ),
+    sandbox: isSandboxed ? sandboxOf(boundary) : undefined,
+  };
+}
+
+export const makeLauncherDir = ({ outerEnv }: Boundary) =>
+  mkdtemp(join(outerEnv.TMPDIR, 'launcher-'));
+
+export function spawnLauncher(dir: string, env: Env, stdin: 'ignore' | 'pipe') {
+  return spawn(process.execPath, ['--input-type=module', '--eval', LAUNCHER], {
+    cwd: dir,
+    env: { ...env, TMPDIR: dir, NODE_OPTIONS: undefined },
+    stdio: [stdin, 'pipe', 'pipe', 'ipc'],
+    detached: true,
+  });
+}
+
 /** Runs a launcher until its command ends, then ends its whole process group. */
 export async function launch(
   request: LaunchRequest,
   boundary: Boundary,
   options: LaunchOptions,
 ): Promise<Ending> {
-  const dir = await mkdtemp(join(boundary.outerEnv.TMPDIR, 'launcher-'));
+  const dir = await makeLauncherDir(boundary);
   try {
     return options.signal?.aborted
       ? { outcome: 'cancelled' }
@@ -44,12 +84,7 @@ async function supervise(
   { outerEnv }: Boundary,
   options: LaunchOptions,
 ) {
-  const child = spawn(process.execPath, ['--input-type=module', '--eval', LAUNCHER], {
-    cwd: dir,
-    env: { ...outerEnv, TMPDIR: dir, NODE_OPTIONS: undefined },
-    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-    detached: true,
-  });
+  const child = spawnLauncher(dir, outerEnv, 'ignore');
   const { pid } = child;
   if (pid === undefined) throw (await once(child, 'error'))[0];
   const streams = [child.stdout, child.stderr];

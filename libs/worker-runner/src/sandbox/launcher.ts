@@ -8,6 +8,11 @@ export interface LaunchRequest {
   script: string;
   env: Env;
   sandbox?: ReturnType<typeof sandboxOf>;
+  /**
+   * An agent gets the launcher's three streams, and its exit is the launcher's. It outlives a host
+   * that crashes, so that `endOrphans` can let it save its work.
+   */
+  isAgent?: boolean;
 }
 
 export type LauncherMessage =
@@ -31,7 +36,8 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 
 process.on('disconnect', () => process.kill(0, 'SIGKILL'));
-const [{ script, env, sandbox }] = await once(process, 'message');
+const [{ script, env, sandbox, isAgent }] = await once(process, 'message');
+if (isAgent) process.removeAllListeners('disconnect');
 const answers = [];
 process.on('message', ({ id, allowed }) => answers[id](allowed));
 const ask = ({ host }) =>
@@ -58,15 +64,18 @@ async function wrap({ runtime, hosts, ...filesystem }) {
     ripgrepConfig: ripgrep,
   });
   // Node's pipes are sockets, and a script cannot open /dev/stderr on one.
-  return 'set -o pipefail; ' + wrapped + ' 2>&1 | cat';
+  return isAgent ? wrapped : 'set -o pipefail; ' + wrapped + ' 2>&1 | cat';
 }
 
 try {
   const command = sandbox ? await wrap(sandbox) : script;
-  const child = spawn('bash', ['-c', command], { env, stdio: ['ignore', 1, 1] });
+  const child = spawn('bash', ['-c', command], { env, stdio: isAgent ? 'inherit' : ['ignore', 1, 1] });
   const [code, signal] = await once(child, 'exit');
-  process.send({ type: 'exited', exitCode: code ?? 128 + constants.signals[signal] });
+  const exitCode = code ?? 128 + constants.signals[signal];
+  if (isAgent) process.exit(exitCode);
+  process.send({ type: 'exited', exitCode });
 } catch (error) {
+  if (isAgent) throw error;
   process.send({ type: 'failed', reason: error.message });
 }
 `;

@@ -1,5 +1,5 @@
 import type { Permission, PermissionRequest } from '../run';
-import { ALLOW, refuse, type Verdict } from './verdict';
+import { ALLOW, refuse, type FinalRuling, type Ruling } from './ruling';
 
 export type Ask = (request: PermissionRequest, signal: AbortSignal) => Promise<Permission>;
 
@@ -20,10 +20,10 @@ export function rememberAnswers(onPermission: Ask | undefined): Ask {
   };
 }
 
-/** Puts a verdict of `asked` to the owner, and gives any other back. */
-export async function settle(verdict: Verdict, ask: Ask, signal: AbortSignal): Promise<Verdict> {
-  if (verdict.is !== 'asked') return verdict;
-  const answer = await ask(verdict.request, signal).catch((error: unknown) => ({
+/** Puts a ruling of `asked` to the owner, and gives any other back. */
+export async function settle(ruling: Ruling, ask: Ask, signal: AbortSignal): Promise<FinalRuling> {
+  if (ruling.is !== 'asked') return ruling;
+  const answer = await ask(ruling.request, signal).catch((error: unknown) => ({
     deny: `Nobody could be asked: ${String(error)}`,
   }));
   return answer === 'once' || answer === 'run' ? ALLOW : refuse(answer.deny);

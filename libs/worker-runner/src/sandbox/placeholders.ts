@@ -35,8 +35,25 @@ const running = new Set<{ cwd: string }>();
 /** The folders in which a sandboxed command is running. */
 export const busyFolders = (): string[] => [...running].map(({ cwd }) => cwd);
 
+/** Counts `cwd` among the busy folders. Gives the function that ends it. */
+export function markBusy(cwd: string): () => void {
+  const command = { cwd };
+  running.add(command);
+  return () => void running.delete(command);
+}
+
 /** Keeps something at every protected path while a command runs. Gives the function that ends it. */
-export function holdPlaceholders(
+export function holdPlaceholders(boundary: Boundary, recordsDir?: string): () => void {
+  const takeAway = placePlaceholders(boundary, recordsDir);
+  const release = markBusy(boundary.cwd);
+  return () => {
+    release();
+    takeAway();
+  };
+}
+
+/** The same for a sandbox that also stands idle, and so does not make its folder busy. */
+export function placePlaceholders(
   { cwd, write, gitDir }: Boundary,
   recordsDir?: string,
 ): () => void {
@@ -58,10 +75,7 @@ export function holdPlaceholders(
     holders.set(path, (holders.get(path) ?? 0) + 1);
     attempt(() => mkdirSync(path, { mode: 0o777 | STICKY }));
   }
-  const command = { cwd };
-  running.add(command);
   return () => {
-    running.delete(command);
     absent.forEach(remove);
     for (const path of paths.toReversed()) {
       const left = (holders.get(path) ?? 1) - 1;

@@ -1,6 +1,6 @@
 import { addAbortListener } from 'node:events';
 import { Readable } from 'node:stream';
-import type { RunResult } from '../agent';
+import type { RunResult } from '../agents/agent';
 import type { RunEnd, RunEvent } from '../run';
 
 /** A run as its caller sees it. It keeps the order: one `start`, the rest, one `end`. */

@@ -1,13 +1,13 @@
 import { rm } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '@citadel/plain-text';
-import type { Agent, RunResult } from '../agent';
+import type { RunResult } from '../agents/agent';
+import type { AgentContext } from '../agents/supervisor';
 import type { Prompt, Run, RunOptions } from '../run';
 import { RunnerError } from '../runner-error';
-import { NOBODY_TO_ASK } from '../sandbox/permissions';
 import type { WorkerSettings } from '../settings';
 import type { IdlePool } from './idle-pool';
-import { Launch } from './launch';
+import { ThreadProcess } from './thread-process';
 import { RunStream } from './run-stream';
 import { readThreadFile, writeThreadFile, type ThreadInfo } from './thread-file';
 
@@ -27,15 +27,17 @@ export interface Thread {
 
 /** What the threads of one runner share. */
 export interface ThreadContext {
-  agent: Agent;
+  agents: AgentContext;
   pool: IdlePool;
+  /** Keeps a thread from being forgotten while it has a run. The pool keeps one with a process. */
+  running: Set<Thread>;
   closed: boolean;
 }
 
 export class FileThread implements Thread {
   readonly #runs = new Set<RunStream>();
   #queue: Promise<unknown> = Promise.resolve();
-  #launch: Launch | undefined;
+  #process: ThreadProcess | undefined;
 
   constructor(
     private readonly file: string,
@@ -46,6 +48,7 @@ export class FileThread implements Thread {
     const prompt = typeof input === 'string' ? { text: input } : input;
     const run = new RunStream(options.signal);
     this.#runs.add(run);
+    this.context.running.add(this);
     this.context.pool.remove(this.#retire);
 
     const earlier = this.#queue;
@@ -65,7 +68,7 @@ export class FileThread implements Thread {
 
   warm(settings: WorkerSettings): void {
     const warmUp = async () => {
-      await this.#launchFor(settings);
+      await this.#processFor(settings);
       this.#rest();
     };
     // Whatever goes wrong here goes wrong again for the next run, which reports it.
@@ -87,10 +90,9 @@ export class FileThread implements Thread {
   }
 
   async #serve(run: RunStream, prompt: Prompt, settings: WorkerSettings, options: RunOptions) {
-    const launch = await this.#launchFor(settings);
-    const worker = await run.wait(launch.ready);
-    const { threadId } = worker;
-    const { storedId } = launch;
+    const process = await this.#processFor(settings);
+    const { threadId, supervisor } = await run.wait(process.ready);
+    const { storedId } = process;
 
     const known = storedId === threadId ? this.info() : undefined;
     const info = known ?? { threadId, startedAt: new Date().toISOString(), messageCount: 0 };
@@ -102,35 +104,38 @@ export class FileThread implements Thread {
       nextTurn()
         .then(save)
         .catch(() => undefined);
-    launch.storedId = threadId;
+    process.storedId = threadId;
 
     run.start(threadId);
     if (!known && storedId !== undefined) run.emit({ type: 'thread-lost', threadId: storedId });
-    const result = await worker.run(
+    const result = await supervisor.run({
       prompt,
-      { ...options, onTool: withHandlers(settings, options), signal: run.signal },
-      run.emit,
-    );
+      hostTools: settings.hostTools ?? [],
+      options: { ...options, signal: run.signal },
+      emit: run.emit,
+    });
     await saved;
     return result;
   }
 
-  async #launchFor(settings: WorkerSettings): Promise<Launch> {
-    if (this.#launch?.serves(settings, readThreadFile(this.file))) return this.#launch;
+  async #processFor(settings: WorkerSettings): Promise<ThreadProcess> {
+    if (this.#process?.serves(settings, readThreadFile(this.file))) return this.#process;
     await this.#endProcess();
     if (this.context.closed) throw new RunnerError('cannot-start', 'The runner is closed.');
-    this.#launch = new Launch(this.context.agent, settings, readThreadFile(this.file));
-    return this.#launch;
+    this.#process = new ThreadProcess(this.context.agents, settings, readThreadFile(this.file));
+    return this.#process;
   }
 
   async #endProcess(): Promise<void> {
     this.context.pool.remove(this.#retire);
-    await this.#launch?.close();
-    this.#launch = undefined;
+    await this.#process?.close();
+    this.#process = undefined;
   }
 
   #rest(): void {
-    if (this.#launch && this.#runs.size === 0) this.context.pool.add(this.#retire);
+    if (this.#runs.size > 0) return;
+    this.context.running.delete(this);
+    if (this.#process) this.context.pool.add(this.#retire);
   }
 
   readonly #retire = () => void this.#inOrder(() => this.#endProcess());
@@ -140,13 +145,6 @@ export class FileThread implements Thread {
     this.#queue = done.catch(() => undefined);
     return done;
   }
-}
-
-function withHandlers({ hostTools }: WorkerSettings, { onTool }: RunOptions): RunOptions['onTool'] {
-  return (name, input, signal) =>
-    hostTools?.find((tool) => tool.name === name)?.handler?.(input, signal) ??
-    onTool?.(name, input, signal) ??
-    Promise.reject(new Error(NOBODY_TO_ASK));
 }
 
 function notStarted(run: RunStream, error: unknown): RunResult {

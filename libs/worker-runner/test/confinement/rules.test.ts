@@ -1,9 +1,11 @@
 import { promises as dns } from 'node:dns';
 import { jest } from '@jest/globals';
 import { onCleanUp } from '@citadel/test-kit';
-import { confine } from '../../src/agents/claude/confine';
+import { openGate } from '../../src/agents/claude/gate';
 import { canRead } from '../../src/sandbox';
 import { isPublicAddress, judgeAddresses, judgeUrl } from '../../src/sandbox/host-rules';
+import { judge, policyOf, type Action } from '../../src/sandbox/judge';
+import { settle } from '../../src/sandbox/permissions';
 import { readRegistries } from '../../src/sandbox/registries';
 import { actionOf } from '../../src/agents/claude/tools';
 import { machine, SECRET } from './setup';
@@ -127,10 +129,15 @@ test('WebFetch is held to the addresses that a name resolves to, and only then l
       { address: host === 'inner.example.test' ? '10.0.0.1' : '8.8.8.8' },
     ]) as any);
   onCleanUp(() => lookup.mockRestore());
-  const { options } = await confine(
-    { cwd, access: 'write', confinement: { allowedHosts: ['*.example.test'] } },
-    { env, sandbox: { works: true }, ask: async () => ({ deny: 'No.' }) },
-  );
+  const settings = {
+    cwd,
+    access: 'write' as const,
+    confinement: { allowedHosts: ['*.example.test'] },
+  };
+  const policy = await policyOf(settings, env, async () => ({ works: true }));
+  const permit = (action: Action) =>
+    settle(judge(action, policy), async () => ({ deny: 'No.' }), call.signal);
+  const { options } = openGate(settings, policy, { env, permit, recordsDir: undefined });
   const call = { signal: new AbortController().signal, toolUseID: '1', requestId: '1' };
   const fetching = (host: string) =>
     options.canUseTool!('WebFetch', { url: `https://${host}` }, call);

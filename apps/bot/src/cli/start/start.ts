@@ -1,4 +1,5 @@
 import { readProjects } from '@citadel/registry';
+import { claudeLoginSaved, claudeLoginVariables } from '@citadel/worker-runner';
 import { openBot } from '../../bot';
 import { launchDashboard } from '../dashboard/launch';
 import { loadAccount } from '../../home/account';
@@ -19,6 +20,7 @@ export async function start(options: ProjectOptions): Promise<void> {
   const db = new Database(home);
   const account = loadAccount(home, env);
   const secrets = new Secrets(account, env);
+  secrets.addVariables(claudeLoginVariables(env));
   const log = createLog(secrets);
   secrets.removeFrom(process.env);
   // Whoever read the log may leave, as `head` does, or its disk may fill up.
@@ -31,7 +33,7 @@ export async function start(options: ProjectOptions): Promise<void> {
   const locations = chooseProjects(readProjects(home.dir), options);
   for (const { dir } of locations) secrets.addProject(dir, [home.work, home.cache]);
   const transcription = transcriptionFrom(env);
-  const { signal, quit } = watchForShutdown();
+  const { signal, quit } = watchForShutdown(() => claudeLoginSaved(env));
   const onInterrupt = () => void bot.stopEverything().then((stopped) => stopped || quit());
   const line = await openChat({ home, account, env, log, signal, onInterrupt });
   if (!line) process.exit();

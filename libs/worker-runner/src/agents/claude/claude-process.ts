@@ -1,27 +1,26 @@
 import { PassThrough } from 'node:stream';
 import type { Options, Query, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
-import type { AgentProcess, Progress, RunResult } from '../../agent';
-import type { Prompt, RunOptions } from '../../run';
-import type { Child } from './child';
+import type { Prompt } from '../../run';
+import { within } from '../../within';
+import type { AgentProcess, AgentRunOptions, BuiltInHost, Progress } from '../agent';
+import { NO_RUN } from '../caller';
 import type { Confined } from './confine';
 import { CostMeter } from './cost-meter';
-import { watchFooting } from './footing';
 import type { Sdk } from './installation';
 import { LiveRun } from './live-run';
 import type { Wiring } from './options';
 import { failed } from './outcome';
+import { watchForChanges } from './outdated';
 
-const CLOSE_GRACE_MS = 1000;
-const KILL_GRACE_MS = 100;
+const LAST_MESSAGES_MS = 500;
 
 /** What belongs to a process, and is known before it starts. */
 export interface Parts {
   sdk: Sdk;
   threadId: string;
   cwd: string;
-  silenceMs: number;
-  child: Child;
-  confined: Pick<Confined, 'endRun' | 'isSpent'>;
+  host: Pick<BuiltInHost, 'spawnUnconfined' | 'heard' | 'lastWords'>;
+  confined: Pick<Confined, 'endRun' | 'remembersAHost'>;
 }
 
 function messageFor({ text, images = [] }: Prompt): SDKUserMessage {
@@ -38,11 +37,12 @@ function messageFor({ text, images = [] }: Prompt): SDKUserMessage {
 /** A live Claude Code, spoken to through the Agent SDK. */
 export class ClaudeProcess implements AgentProcess {
   readonly threadId: string;
+  alive = true;
   readonly #prompts = new PassThrough({ objectMode: true });
   readonly #query: Query;
   readonly #meter: CostMeter;
-  readonly #gone: Promise<void>;
-  readonly #footingChanged: () => boolean;
+  readonly #listening: Promise<void>;
+  readonly #hasChanged: () => boolean;
   #run: LiveRun | undefined;
 
   constructor(
@@ -51,50 +51,48 @@ export class ClaudeProcess implements AgentProcess {
   ) {
     this.threadId = parts.threadId;
     const options = optionsWith({
-      caller: () => this.caller,
+      run: () => {
+        if (!this.#run) throw new Error(NO_RUN);
+        return this.#run.options;
+      },
       betweenTurns: async () => ({ continue: await this.#withinBudget() }),
     });
-    this.#footingChanged = watchFooting(parts.cwd, options.env?.CLAUDE_ENV_FILE);
-    options.spawnClaudeCodeProcess = parts.child.spawn;
+    this.#hasChanged = watchForChanges(parts.cwd, options.env?.CLAUDE_ENV_FILE);
+    options.spawnClaudeCodeProcess = ({ command, args, env }) =>
+      parts.host.spawnUnconfined({ command, args, env });
     this.#query = parts.sdk.query({ prompt: this.#prompts, options });
     this.#meter = new CostMeter(this.#query);
-    this.#gone = this.#listen();
-  }
-
-  get alive(): boolean {
-    return this.parts.child.alive;
+    this.#listening = this.#listen();
   }
 
   get outdated(): boolean {
-    return this.#footingChanged();
-  }
-
-  get caller() {
-    if (!this.#run) throw new Error('The run has ended.');
-    return this.#run.caller;
+    return this.parts.confined.remembersAHost() || this.#hasChanged();
   }
 
   async ready(resumed: boolean): Promise<void> {
     await this.#query.initializationResult();
-    if (resumed) await this.#meter.refresh();
-    this.#meter.take();
+    if (resumed) await this.#meter.readResumedTotal();
     setImmediate(() => this.#rehearse());
   }
 
-  async run(prompt: Prompt, options: RunOptions, emit: (event: Progress) => void) {
-    if (options.signal?.aborted) return { outcome: 'cancelled', text: '', costUsd: 0 } as const;
-
-    const { cwd, silenceMs, child } = this.parts;
+  async run(prompt: Prompt, options: AgentRunOptions, emit: (event: Progress) => void) {
     const interrupt = () => void this.#query.interrupt().catch(() => undefined);
-    const kill = () => void child.end(KILL_GRACE_MS);
-    this.#run = new LiveRun(options, { cwd, silenceMs, emit, interrupt, kill });
+    const run = new LiveRun(options, { cwd: this.parts.cwd, emit, interrupt });
+    this.#run = run;
     if (this.alive) this.#prompts.write(messageFor(prompt));
-    else void this.#gone.then(() => this.#died());
-    return this.#finish(this.#run);
+    else this.#died();
+    const outcome = await run.ended;
+    this.#run = undefined;
+    return { ...outcome, text: run.answer, costUsd: this.#meter.take() };
+  }
+
+  afterRun(): void {
+    this.parts.confined.endRun();
   }
 
   async close(): Promise<void> {
-    await this.parts.child.end(CLOSE_GRACE_MS);
+    // Its last messages may still be on their way, with the cost of a run that was cut short.
+    await within(LAST_MESSAGES_MS, this.#listening);
     this.#query.close();
     this.#prompts.end();
   }
@@ -105,39 +103,27 @@ export class ClaudeProcess implements AgentProcess {
     this.#query.getContextUsage({ detail: 'summary' }).catch(() => undefined);
   }
 
-  async #finish(run: LiveRun): Promise<RunResult> {
-    const outcome = await run.ended;
-    this.#run = undefined;
-    const { child, confined } = this.parts;
-    // An interrupt lets a command that ignores SIGTERM live on. And after a failure, only a new
-    // process finds a login that was mended meanwhile.
-    const spoilt = outcome.outcome === 'cancelled' ? run.usedTools : outcome.outcome === 'failed';
-    if (spoilt || confined.isSpent() || !this.alive) await this.close();
-    else if (run.usedTools) await child.endStrays();
-    confined.endRun();
-    return { ...outcome, text: run.text, costUsd: this.#meter.take() };
-  }
-
   async #listen(): Promise<void> {
     try {
       for await (const message of this.#query) {
+        this.parts.host.heard();
         if (message.type === 'result') this.#meter.saw(message.total_cost_usd);
         this.#run?.receive(message);
       }
     } catch {
-      // The SDK throws for any exit but a clean one. The child knows the cause.
+      // The SDK throws for any exit but a clean one. The runner knows the cause.
     }
-    await this.close();
+    this.alive = false;
     this.#died();
   }
 
   #died(): void {
-    this.#run?.end(failed('process-died', this.parts.child.lastWords));
+    this.#run?.end(failed('process-died', this.parts.host.lastWords()));
   }
 
   async #measure(): Promise<void> {
     const run = this.#run;
-    await this.#meter.refresh();
+    await this.#meter.estimate();
     if (run === this.#run) run?.options.onCost?.(this.#meter.spent);
   }
 
@@ -146,14 +132,14 @@ export class ClaudeProcess implements AgentProcess {
     const run = this.#run;
     const ask = run?.options.withinBudget;
     if (!ask) {
-      if (this.#meter.due) this.#measure().catch(() => undefined);
+      this.#measure().catch(() => undefined);
       return true;
     }
     // Claude Code would go on if its hook threw.
     const isWithin = await this.#measure()
       .then(() => ask(this.#meter.spent))
       .catch(() => false);
-    if (!isWithin) run.decide({ outcome: 'budget' });
+    if (!isWithin) run.stopAs({ outcome: 'budget' });
     return isWithin;
   }
 }

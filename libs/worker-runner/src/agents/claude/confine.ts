@@ -1,33 +1,21 @@
+import { join } from 'node:path';
 import type { Options } from '@anthropic-ai/claude-agent-sdk';
-import type { Env, WorkerSettings } from '../../settings';
-import { boundaryOf, mountsOf, type Boundary } from '../../sandbox/boundary';
-import { homeOf, secretVariables } from '../../sandbox/credentials';
-import { readRulesOf, type ReadRules } from '../../sandbox/file-rules';
-import { openGate } from './gate';
-import type { Ask } from '../../sandbox/permissions';
+import { fingerprint, shellQuote } from '@citadel/paths';
+import { mountsOf, type Boundary } from '../../sandbox/boundary';
+import { secretVariables } from '../../sandbox/credentials';
+import type { ReadRules } from '../../sandbox/file-rules';
 import type { SandboxStatus } from '../../sandbox/probe';
-import { readDenials } from './read-denials';
+import { writeScratchFile } from '../../sandbox/scratch';
 import { writeShellSetup } from '../../sandbox/shell-setup';
+import type { Env, WorkerSettings } from '../../settings';
+import type { BuiltInHost } from '../agent';
+import { openGate, type Gate, type GateHost } from './gate';
+import { loginFor } from './login';
+import { readDenials } from './read-denials';
 import { offeredTools } from './tools';
 
-export interface Confined {
+export interface Confined extends Omit<Gate, 'options'> {
   options: Partial<Options>;
-  /** Clears up after a run's commands. */
-  endRun: () => void;
-  /**
-   * Whether the next run needs a new process. Claude Code remembers the answer about a command's
-   * host for as long as it lives.
-   */
-  isSpent: () => boolean;
-}
-
-interface Context {
-  env: Env;
-  sandbox: SandboxStatus;
-  ask: Ask;
-  prepareWrite: () => Promise<string | undefined>;
-  /** Where to note the placeholders, for clearing up after a crash. */
-  recordsDir?: string;
 }
 
 const SWITCHES = {
@@ -43,20 +31,16 @@ const SWITCHES = {
 /** The options of the Agent SDK that hold a worker to its settings. */
 export async function confine(
   settings: WorkerSettings,
-  { env, sandbox, ask, prepareWrite, recordsDir }: Context,
+  host: GateHost & Pick<BuiltInHost, 'policy'>,
 ): Promise<Confined> {
-  const boundary = settings.access === 'write' ? await boundaryOf(settings, env) : undefined;
-  const read = boundary?.read ?? readRulesOf(settings, env);
-  const { options, ...gate } = openGate(
-    { cwd: settings.cwd, read, boundary, sandbox, home: homeOf(env) },
-    {
-      settings,
-      ask,
-      prepareWrite,
-      recordsDir,
-      isProxied: Boolean(env.HTTPS_PROXY ?? env.https_proxy),
-    },
-  );
+  const { env } = host;
+  const policy = await host.policy();
+  const { boundary, read, sandbox } = policy;
+  const { options, ...gate } = openGate(settings, policy, host);
+  const { variables, helpers } = loginFor(env);
+  const own = boundary
+    ? await writerOptions(boundary, env, sandbox, Object.keys(variables))
+    : readerOptions(read, env);
   return {
     ...gate,
     options: {
@@ -66,8 +50,9 @@ export async function confine(
       settingSources: [],
       strictMcpConfig: true,
       verbatimPrompts: true,
-      settings: { permissions: { deny: readDenials(read, env) } },
-      ...(boundary ? await writerOptions(boundary, env, sandbox) : readerOptions(read, env)),
+      settings: { ...helpers, permissions: { deny: readDenials(read, env) } },
+      ...own,
+      env: { ...own.env, ...variables },
     },
   };
 }
@@ -80,7 +65,21 @@ function readerOptions({ roots }: ReadRules, env: Env): Partial<Options> {
   };
 }
 
-async function writerOptions(boundary: Boundary, env: Env, sandbox: SandboxStatus) {
+/** The shell's set-up, which then drops `names`, also for a command outside the sandbox. */
+async function shellSetupWithout(names: string[], boundary: Boundary, env: Env): Promise<string> {
+  const setup = await writeShellSetup(boundary, env);
+  if (names.length === 0) return setup;
+  const script = `. ${shellQuote(setup)}\nunset ${names.map(shellQuote).join(' ')}\n`;
+  return writeScratchFile(join(boundary.scratch.dir, `setup-${fingerprint(names)}.sh`), script);
+}
+
+async function writerOptions(
+  boundary: Boundary,
+  env: Env,
+  sandbox: SandboxStatus,
+  loginNames: string[],
+) {
+  const hidden = [...new Set([...secretVariables(env), ...loginNames])];
   const options: Partial<Options> = {
     // Not `readDirs`: the sandbox would make them writable.
     additionalDirectories: [boundary.cwd],
@@ -89,7 +88,7 @@ async function writerOptions(boundary: Boundary, env: Env, sandbox: SandboxStatu
       ...SWITCHES,
       // Not its `tmp`: Claude Code keeps files here that commands must not change.
       CLAUDE_CODE_TMPDIR: boundary.scratch.dir,
-      CLAUDE_ENV_FILE: await writeShellSetup(boundary, env),
+      CLAUDE_ENV_FILE: await shellSetupWithout(loginNames, boundary, env),
     },
   };
   if (sandbox.works) {
@@ -99,7 +98,7 @@ async function writerOptions(boundary: Boundary, env: Env, sandbox: SandboxStatu
       autoAllowBashIfSandboxed: true,
       filesystem: mountsOf(boundary),
       network: { allowedDomains: boundary.hosts, allowLocalBinding: true },
-      credentials: { envVars: secretVariables(env).map((name) => ({ name, mode: 'deny' })) },
+      credentials: { envVars: hidden.map((name) => ({ name, mode: 'deny' })) },
     };
   }
   return options;

@@ -1,5 +1,5 @@
 import type { SDKAPIRetryMessage, SDKMessage } from '@anthropic-ai/claude-agent-sdk';
-import type { Progress } from '../../agent';
+import type { Progress } from '../agent';
 import { hostToolOf, kindOf } from './tools';
 
 /** The fields of a tool's input that say most about the call, best first. */

@@ -1,6 +1,6 @@
 import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
 import type { WorkerSettings } from '../../settings';
-import type { Caller } from './caller';
+import type { AgentRunOptions } from '../agent';
 import { serveHostTools } from './host-tools';
 import { claudeExecutable, type Sdk } from './installation';
 import { withQuestions } from './questions';
@@ -28,7 +28,7 @@ const OWN_ENV = {
 
 /** How a process reaches the run that it is serving. */
 export interface Wiring {
-  caller: () => Caller;
+  run: () => AgentRunOptions;
   /** Called after a turn's tools, before the next request to the model. */
   betweenTurns: HookCallback;
 }
@@ -38,7 +38,7 @@ export function optionsFor(
   sdk: Sdk,
   settings: WorkerSettings,
   confined: Partial<Options>,
-  { caller, betweenTurns }: Wiring,
+  { run, betweenTurns }: Wiring,
 ): Options {
   const { cwd, model, maxTurns, systemPrompt: append, hostTools = [] } = settings;
   const { env, hooks, disallowedTools = [] } = confined;
@@ -60,14 +60,14 @@ export function optionsFor(
     // Where tools cannot be searched for, the model would be offered a placeholder for that.
     env: { ...env, ...OWN_ENV, ...(!searchesTools && { ENABLE_TOOL_SEARCH: 'false' }) },
     disallowedTools: [...disallowedTools, ...SELF_STARTING_TOOLS],
-    canUseTool: withQuestions(confined.canUseTool, caller),
+    canUseTool: withQuestions(confined.canUseTool, run),
     hooks: {
       ...hooks,
       PostToolBatch: [...(hooks?.PostToolBatch ?? []), { hooks: [betweenTurns] }],
     },
     mcpServers: {
       ...(settings.access === 'write' && settings.mcpServers),
-      ...(hostTools.length > 0 && { [HOST_SERVER]: serveHostTools(sdk, hostTools, caller) }),
+      ...(hostTools.length > 0 && { [HOST_SERVER]: serveHostTools(sdk, hostTools, run) }),
     },
   };
 }

@@ -1,26 +1,12 @@
 import type { SDKAssistantMessageError, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
-import type { Outcome } from '../../agent';
+import type { Outcome } from '../agent';
 import type { RunFailure } from '../../run';
+import { failureOf } from '../failures';
 
-const CAUSES: Record<RunFailure['code'], string> = {
-  'not-logged-in': 'Claude Code is not logged in.',
-  'bad-key': 'The API refused the key or login that Claude Code uses.',
-  'rate-limited': 'The rate limit or usage limit is reached.',
-  overloaded: 'The API is overloaded.',
-  'context-too-long': 'The thread has grown too long for the model.',
-  'api-error': 'The request to the model failed.',
-  'process-died': 'Claude Code ended in the middle of the run.',
-  'process-silent': 'Claude Code stopped responding, and was ended.',
-  'cannot-start': 'Claude Code could not start.',
-};
+export const NAME = 'Claude Code';
 
-export function causeOf(code: RunFailure['code'], detail?: string): string {
-  return detail ? `${CAUSES[code].slice(0, -1)} (${detail}).` : CAUSES[code];
-}
-
-export function failed(code: RunFailure['code'], detail?: string): Outcome {
-  return { outcome: 'failed', failure: { code, message: causeOf(code, detail) } };
-}
+export const failed = (code: RunFailure['code'], detail?: string): Outcome =>
+  failureOf(NAME, code, detail);
 
 /** `error` is the kind of the run's last API error, which the result itself does not name. */
 export function outcomeOf(result: SDKResultMessage, error?: SDKAssistantMessageError): Outcome {

@@ -1,19 +1,22 @@
 import type { CanUseTool } from '@anthropic-ai/claude-agent-sdk';
 import type { Question } from '../../run';
-import type { Caller } from './caller';
+import type { AgentRunOptions } from '../agent';
 
 const NO_ANSWER = 'No answer was given. Use your own judgement, and say what you assumed.';
 
 /** Claude Code takes the answers to AskUserQuestion as part of the permission to use it. */
-export function withQuestions(others: CanUseTool | undefined, caller: () => Caller): CanUseTool {
+export function withQuestions(
+  others: CanUseTool | undefined,
+  run: () => AgentRunOptions,
+): CanUseTool {
   return async (tool, input, context) => {
     if (tool !== 'AskUserQuestion') {
       return others?.(tool, input, context) ?? { behavior: 'deny', message: 'Not allowed.' };
     }
-    const asked = caller();
+    const { onQuestion } = run();
     const answers = new Map<string, string>();
     for (const { question, options, multiSelect } of input.questions as Question[]) {
-      const answer = await asked.ask({ question, options, multiSelect }, context.signal);
+      const answer = await onQuestion({ question, options, multiSelect }, context.signal);
       answers.set(question, answer ?? NO_ANSWER);
     }
     if ([...answers.values()].every((answer) => answer === NO_ANSWER)) {

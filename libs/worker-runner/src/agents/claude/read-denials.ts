@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { ENV_FILE_GLOBS } from '@citadel/secrets';
 import type { Env } from '../../settings';
-import { homeOf } from '../../sandbox/credentials';
 import type { ReadRules } from '../../sandbox/file-rules';
 import { isInsideAny, realPath } from '../../sandbox/paths';
+import { claudeDirOf } from './login';
 
 const CLAUDE_SECRETS = [
   '.credentials.json',
@@ -18,7 +18,7 @@ const CLAUDE_SECRETS = [
  * across, and a CLAUDE.md that links to another file or imports it.
  */
 export function readDenials({ access, roots, denied }: ReadRules, env: Env): string[] {
-  const claudeDir = realPath(env.CLAUDE_CONFIG_DIR ?? join(homeOf(env), '.claude'));
+  const claudeDir = realPath(claudeDirOf(env));
   // A rule has no exceptions, and a worker must be able to read its long outputs in there.
   const paths = denied.flatMap((path) =>
     path === claudeDir && !isInsideAny(roots, path)

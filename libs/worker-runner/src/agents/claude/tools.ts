@@ -6,7 +6,7 @@ import type { WorkerSettings } from '../../settings';
 /** The MCP server under which Claude Code sees the host tools. */
 export const HOST_SERVER = 'citadel';
 /** How Claude Code asks for a host that a command in the sandbox wants. */
-export const NETWORK_REQUEST = 'SandboxNetworkAccess';
+const NETWORK_REQUEST = 'SandboxNetworkAccess';
 
 /** The tools that are judged here, and so make up `all`. */
 const KINDS = new Map<string, ToolKind>([
@@ -53,16 +53,20 @@ export function offeredTools({ access, tools = 'all' }: WorkerSettings): string[
 export function actionOf(
   tool: string,
   input: Record<string, unknown>,
-  { cwd, mcpServers = {} }: Pick<WorkerSettings, 'cwd' | 'mcpServers'>,
+  {
+    cwd,
+    outputsDir,
+    mcpServers = {},
+  }: Pick<WorkerSettings, 'cwd' | 'mcpServers'> & { outputsDir?: string },
 ): Action | undefined {
   const text = (key: string) => (typeof input[key] === 'string' ? input[key] : '');
   switch (tool) {
     case 'Read':
-      return { kind: 'read', path: text('file_path'), cwd };
+      return { kind: 'read', path: text('file_path'), cwd, outputsDir };
     case 'Grep':
-      return { kind: 'search', path: text('path'), cwd };
+      return { kind: 'search', path: text('path'), cwd, outputsDir };
     case 'Glob':
-      return { kind: 'search', path: globRoot(text('pattern'), text('path')), cwd };
+      return { kind: 'search', path: globRoot(text('pattern'), text('path')), cwd, outputsDir };
     case 'Write':
     case 'Edit':
       return { kind: 'edit', path: text('file_path'), cwd };

@@ -20,3 +20,11 @@ export function familyOf(table: ProcessRow[], spare?: number): number[] {
   );
   return [...withDescendants(table, roots)].filter((row) => !spared.has(row)).map(({ pid }) => pid);
 }
+
+/** The marked programs that no other one started. The sandbox around a program does not count. */
+export function headsOf(table: ProcessRow[]): number[] {
+  const programs = table.filter(({ marked, isWrapper }) => marked && !isWrapper);
+  return programs
+    .filter(({ parent }) => !programs.some(({ pid }) => pid === parent))
+    .map(({ pid }) => pid);
+}

@@ -7,7 +7,12 @@ export interface ProcessRow {
   group: number;
   /** Its environment holds the mark that was asked for. */
   marked: boolean;
+  /** It is part of the sandbox around a program. */
+  isWrapper: boolean;
 }
+
+/** The value of a wrapper's mark. */
+export const WRAPPER = 'wrapper';
 
 const LINUX = process.platform === 'linux';
 
@@ -34,14 +39,18 @@ function statOf(pid: string) {
 /** A time, on the system's own scale, before which this process can have started no other. */
 export const ownStart = (): number => (LINUX ? statOf('self').startedAt : 0);
 
+const markIn = (environment: string, mark: string) => ({
+  marked: environment.includes(`${mark}=`),
+  isWrapper: environment.includes(`${mark}=${WRAPPER}`),
+});
+
 function fromProc(mark: string, since: number): ProcessRow[] {
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .flatMap((pid) => {
       const { zombie, parent, group, startedAt } = statOf(pid);
       if (zombie || !(startedAt >= since)) return [];
-      const marked = readProc(pid, 'environ').includes(`${mark}=`);
-      return { pid: Number(pid), parent, group, marked };
+      return { pid: Number(pid), parent, group, ...markIn(readProc(pid, 'environ'), mark) };
     });
 }
 
@@ -53,7 +62,7 @@ function fromPs(mark: string): ProcessRow[] {
       pid: Number(pid),
       parent: Number(parent),
       group: Number(group),
-      marked: line.includes(` ${mark}=`),
+      ...markIn(line, ` ${mark}`),
     }),
   );
 }

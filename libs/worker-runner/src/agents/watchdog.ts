@@ -1,7 +1,7 @@
-import { MAX_TIMER_MS } from '../../max-timer';
-import type { Progress } from '../../agent';
+import { MAX_TIMER_MS } from '../max-timer';
+import type { Progress } from './agent';
 
-/** Claude Code's own longest timeout for a command, unless the call names a longer one. */
+/** How long a tool may be quiet, unless its input names a longer `timeout`. */
 const TOOL_MS = 600_000;
 const LATE_MS = 5000;
 

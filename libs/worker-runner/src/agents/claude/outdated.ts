@@ -7,7 +7,7 @@ const INSTRUCTIONS = ['CLAUDE.md', '.claude/CLAUDE.md'];
  * Claude Code reads its instructions once, and its sandbox stays broken once the temporary folder
  * has been cleaned. Gives a test of whether either has changed since now.
  */
-export function watchFooting(cwd: string, temporaryFile: string | undefined): () => boolean {
+export function watchForChanges(cwd: string, temporaryFile: string | undefined): () => boolean {
   const stamp = () =>
     JSON.stringify([
       INSTRUCTIONS.map((file) => statsOf(join(cwd, file))?.mtimeMs),
@@ -17,7 +17,7 @@ export function watchFooting(cwd: string, temporaryFile: string | undefined): ()
   return () => stamp() !== atStart;
 }
 
-function statsOf(path: string): Stats | undefined {
+export function statsOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {

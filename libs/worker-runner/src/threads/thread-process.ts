@@ -1,4 +1,4 @@
-import type { Agent, AgentProcess } from '../agent';
+import { Supervisor, type AgentContext } from '../agents/supervisor';
 import { RunnerError } from '../runner-error';
 import type { WorkerSettings } from '../settings';
 import type { StoredThread } from './thread-file';
@@ -10,20 +10,31 @@ function idOf(stored: StoredThread): string | undefined {
 }
 
 /** A thread's process, from the moment it begins to start. */
-export class Launch {
-  readonly ready: Promise<AgentProcess>;
+export class ThreadProcess {
+  readonly ready: Promise<{ threadId: string; supervisor: Supervisor }>;
   /** The id that the thread's file holds as long as this process is the right one for it. */
   storedId: string | undefined;
+  /** As JSON, which leaves out the handlers of host tools. */
   readonly #settings: string;
   readonly #giveUp = new AbortController();
   #usable = () => true;
 
-  constructor(agent: Agent, settings: WorkerSettings, stored: StoredThread) {
+  constructor(context: AgentContext, settings: WorkerSettings, stored: StoredThread) {
     this.storedId = idOf(stored);
     this.#settings = JSON.stringify(settings);
-    this.ready = this.#start(agent, settings);
+    const start = async (resume?: string) => {
+      const { signal } = this.#giveUp;
+      signal.throwIfAborted();
+      const supervisor = new Supervisor(settings, context);
+      return { threadId: await supervisor.start(resume, signal), supervisor };
+    };
+    const afreshIfLost = (error: unknown) => {
+      if (error instanceof RunnerError && error.code === 'thread-lost') return start();
+      throw error;
+    };
+    this.ready = this.storedId ? start(this.storedId).catch(afreshIfLost) : start();
     this.ready.then(
-      (started) => (this.#usable = () => started.alive && !started.outdated),
+      ({ supervisor }) => (this.#usable = () => supervisor.usable),
       () => (this.#usable = () => false),
     );
   }
@@ -36,16 +47,6 @@ export class Launch {
   async close(): Promise<void> {
     this.#giveUp.abort();
     const started = await this.ready.catch(() => undefined);
-    await started?.close();
-  }
-
-  async #start(agent: Agent, settings: WorkerSettings): Promise<AgentProcess> {
-    const { signal } = this.#giveUp;
-    try {
-      if (this.storedId) return await agent.start(settings, { resume: this.storedId, signal });
-    } catch (error) {
-      if (!(error instanceof RunnerError && error.code === 'thread-lost')) throw error;
-    }
-    return agent.start(settings, { signal });
+    await started?.supervisor.close();
   }
 }

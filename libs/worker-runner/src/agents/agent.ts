@@ -1,0 +1,81 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { Prompt, RunEnd, RunEvent, RunFailure, RunOptions } from '../run';
+import type { Action, Policy } from '../sandbox/judge';
+import type { Program, SandboxedProgram } from '../sandbox/processes/child';
+import type { FinalRuling } from '../sandbox/ruling';
+import type { Env, WorkerSettings } from '../settings';
+
+/** What a run reports between its `start` and its `end`. */
+export type Progress = Exclude<RunEvent, { type: 'start' | 'thread-lost' | 'end' }>;
+
+export type Outcome =
+  { outcome: Exclude<RunEnd['outcome'], 'failed'> } | { outcome: 'failed'; failure: RunFailure };
+
+export type RunResult = Outcome & Pick<RunEnd, 'text' | 'costUsd'>;
+
+/** A run's options as its agent gets them. These callbacks are always there, and never reject. */
+export type AgentRunOptions = RunOptions &
+  Required<Pick<RunOptions, 'signal' | 'onPermission' | 'onQuestion' | 'onTool'>>;
+
+/** One process that serves one thread, a run at a time. */
+export interface AgentProcess {
+  readonly threadId: string;
+  /** False once it has ended, for whatever reason. */
+  readonly alive: boolean;
+  /** True once only a new process would see what has changed, such as the folder's instructions. */
+  readonly outdated?: boolean;
+  /** Resolves when the agent has answered, or has stopped for `options.signal`. */
+  run(
+    prompt: Prompt,
+    options: AgentRunOptions,
+    emit: (event: Progress) => void,
+  ): Promise<RunResult>;
+  /** Called after each run, once its commands have ended. */
+  afterRun?(): void;
+  /** Frees what the agent holds. The runner has ended what it spawned by then. */
+  close(): Promise<void>;
+}
+
+/** What the runner gives an agent for one process. */
+export interface AgentHost {
+  /** The thread to continue. */
+  resume?: string;
+  /** Gives up a start that is still under way. */
+  signal: AbortSignal;
+  /** Starts a program in the worker's folder, wrapped whole in the sandbox. Without one it rejects. */
+  spawn: (program: SandboxedProgram) => Promise<ChildProcessWithoutNullStreams>;
+  /** The same outside the sandbox, for a program that confines its own tools and commands. */
+  spawnUnconfined: (program: Program) => ChildProcessWithoutNullStreams;
+  /** Judges a tool call, asks the owner where that is due, and waits for `beforeWrite`. */
+  permit: (action: Action, signal?: AbortSignal) => Promise<FinalRuling>;
+  /** Tells the runner that the process has spoken, where that makes no event. */
+  heard: () => void;
+}
+
+/** The agents in this library also get what they need to set up a sandbox of their own. */
+export interface BuiltInHost extends AgentHost {
+  env: Env;
+  policy: () => Promise<Policy>;
+  /** Where to note the placeholders, for clearing up after a crash. */
+  recordsDir: string | undefined;
+  /** The end of what the process wrote to its error output. */
+  stderr: () => string;
+  /** How the process ended, for a message. */
+  lastWords: () => string;
+}
+
+/** A coding agent's protocol. The runner adds threads, confinement and the care of processes. */
+export interface Agent<Host extends AgentHost = AgentHost> {
+  /** For messages. Default: "The agent". */
+  name?: string;
+  /**
+   * Resolves once the process takes prompts. With `resume` it continues that thread, or rejects
+   * with the `RunnerError` `thread-lost`.
+   */
+  start(settings: WorkerSettings, host: Host): Promise<AgentProcess>;
+  loggedIn(): Promise<boolean>;
+  /** Files that hold its login, which the runner adds to every `denyRead`. */
+  loginFiles?(): string[];
+  /** Awaited before its processes are ended, for work that must not be cut short. */
+  beforeEnd?(): Promise<void>;
+}

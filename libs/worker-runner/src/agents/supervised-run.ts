@@ -1,0 +1,103 @@
+import { addAbortListener } from 'node:events';
+import { messageOf } from '@citadel/plain-text';
+import type { Prompt, RunOptions } from '../run';
+import type { HostTool } from '../settings';
+import { within } from '../within';
+import type { AgentProcess, Outcome, Progress, RunResult } from './agent';
+import { Caller } from './caller';
+import { failureOf } from './failures';
+import { Watchdog } from './watchdog';
+
+/** An interrupt takes some 20 ms. A process that needs this long is ended instead. */
+const INTERRUPT_MS = 600;
+/** How long an agent may take to report, once its process has ended. */
+export const REPORT_MS = 2000;
+
+/** A run, with the settings that may differ between two runs of one process. */
+export interface RunRequest {
+  prompt: Prompt;
+  hostTools: HostTool[];
+  options: RunOptions & { signal: AbortSignal };
+  emit: (event: Progress) => void;
+}
+
+interface Context {
+  agentName: string;
+  silenceMs: number;
+  endProcess: () => Promise<void>;
+}
+
+/** Sees to it that a run ends, even if its agent goes silent, dies or does not stop when told. */
+export class SupervisedRun {
+  readonly caller: Caller;
+  readonly watchdog: Watchdog;
+  usedTools = false;
+  /** What is known without the agent's own report. */
+  readonly #seen = { text: '', costUsd: 0 };
+  #words = '';
+  #cutShort: (outcome: Outcome) => void = () => undefined;
+  readonly #cut = new Promise<Outcome>((resolve) => (this.#cutShort = resolve));
+
+  constructor(
+    private readonly request: RunRequest,
+    private readonly context: Context,
+  ) {
+    const silent = failureOf(context.agentName, 'process-silent');
+    this.watchdog = new Watchdog(context.silenceMs, () => this.#cutShort(silent));
+    this.caller = new Caller(request.options, request.hostTools, this.watchdog);
+  }
+
+  async follow(process: AgentProcess): Promise<RunResult> {
+    let interruptLimit: NodeJS.Timeout | undefined;
+    const cancel = addAbortListener(this.request.options.signal, () => {
+      this.caller.hangUp();
+      interruptLimit = setTimeout(() => this.#cutShort({ outcome: 'cancelled' }), INTERRUPT_MS);
+    });
+    this.watchdog.heard();
+    const reported = this.#report(process);
+    const cut = await Promise.race([reported.then(() => undefined), this.#cut]);
+    cancel[Symbol.dispose]();
+    clearTimeout(interruptLimit);
+    this.watchdog.stop();
+    this.caller.hangUp();
+    const result = cut ? await this.#endAs(cut, reported) : await reported;
+    return { ...result, text: result.text || this.#seen.text };
+  }
+
+  async #endAs(cut: Outcome, reported: Promise<RunResult>): Promise<RunResult> {
+    await this.context.endProcess();
+    const late = await within(REPORT_MS, reported);
+    // A process may answer and then exit.
+    if (late && cut.outcome === 'failed' && cut.failure.code === 'process-died') return late;
+    const { text, costUsd } = late ?? this.#seen;
+    return { ...cut, text, costUsd };
+  }
+
+  processDied(lastWords: string): void {
+    this.#cutShort(failureOf(this.context.agentName, 'process-died', lastWords));
+  }
+
+  async #report(process: AgentProcess): Promise<RunResult> {
+    const { prompt, options } = this.request;
+    const { onPermission, onQuestion, onTool } = this.caller;
+    const onCost = (costUsd: number) => {
+      this.#seen.costUsd = costUsd;
+      options.onCost?.(costUsd);
+    };
+    try {
+      const safe = { ...options, onPermission, onQuestion, onTool, onCost };
+      return await process.run(prompt, safe, (event) => this.#hear(event));
+    } catch (error) {
+      const died = failureOf(this.context.agentName, 'process-died', messageOf(error));
+      return { ...died, ...this.#seen };
+    }
+  }
+
+  #hear(event: Progress): void {
+    this.watchdog.heard([event]);
+    if (event.type === 'tool-use') this.usedTools = true;
+    this.#words = event.type === 'delta' ? this.#words + event.text : '';
+    this.#seen.text = event.type === 'text' ? event.text : this.#words || this.#seen.text;
+    this.request.emit(event);
+  }
+}

@@ -1,0 +1,195 @@
+import { addAbortListener } from 'node:events';
+import { messageOf } from '@citadel/plain-text';
+import { RunnerError } from '../runner-error';
+import { unshareHardLinks } from '../sandbox/hard-links';
+import { judge, mayChangeFiles, policyOf, type Action, type Policy } from '../sandbox/judge';
+import { settle } from '../sandbox/permissions';
+import type { SandboxStatus } from '../sandbox/probe';
+import { spawnUnconfined, type Child } from '../sandbox/processes/child';
+import type { Marks } from '../sandbox/processes/marks';
+import { spawnSandboxed } from '../sandbox/processes/sandboxed-child';
+import { refuse, type FinalRuling } from '../sandbox/ruling';
+import type { Confinement, Env, WorkerSettings } from '../settings';
+import { within } from '../within';
+import type { Agent, AgentProcess, BuiltInHost, RunResult } from './agent';
+import { NO_RUN } from './caller';
+import { causeOf } from './failures';
+import { REPORT_MS, SupervisedRun, type RunRequest } from './supervised-run';
+
+const START_LIMIT_MS = 120_000;
+
+/** What the processes of one runner share. */
+export interface AgentContext {
+  agent: Agent<BuiltInHost>;
+  env: Env;
+  marks: Marks;
+  silenceMs: number;
+  sandbox: () => Promise<SandboxStatus>;
+}
+
+export function hidingLogin<T extends { confinement?: Confinement }>(
+  settings: T,
+  agent: Pick<Agent, 'loginFiles'>,
+): T {
+  const denyRead = [...(settings.confinement?.denyRead ?? []), ...(agent.loginFiles?.() ?? [])];
+  return { ...settings, confinement: { ...settings.confinement, denyRead } };
+}
+
+/** The runner's side of one process of an agent: what it spawns, what it may do, and its end. */
+export class Supervisor {
+  readonly #children = new Set<Child>();
+  readonly #over = new AbortController();
+  #policy: Promise<Policy> | undefined;
+  #process: AgentProcess | undefined;
+  #run: SupervisedRun | undefined;
+  #closed: Promise<void> | undefined;
+  /** The first of the agent's own processes to have ended. */
+  #dead: Child | undefined;
+  #onDeath: (child: Child) => void = () => undefined;
+
+  constructor(
+    private readonly settings: WorkerSettings,
+    private readonly context: AgentContext,
+  ) {}
+
+  get usable(): boolean {
+    return !this.#closed && this.#process?.alive === true && !this.#process.outdated;
+  }
+
+  /** Resolves to the thread's id. A start that fails leaves nothing running. */
+  async start(resume: string | undefined, signal: AbortSignal): Promise<string> {
+    const starting = (async () =>
+      this.context.agent.start(this.settings, this.#host(resume, signal)))();
+    let giveUp: Disposable | undefined;
+    const hopeless = new Promise<undefined>((resolve) => {
+      giveUp = addAbortListener(signal, () => resolve(undefined));
+      // The agent gets a moment to name the cause itself, such as a thread that is lost.
+      this.#onDeath = () => setTimeout(resolve, REPORT_MS, undefined).unref();
+    });
+    try {
+      const process = await within(START_LIMIT_MS, Promise.race([starting, hopeless]));
+      if (!process) throw this.#cannotStart(this.#dead?.lastWords ?? 'it did not get ready');
+      this.#process = process;
+      for (const child of this.#children) child.keepBetweenRuns();
+      return process.threadId;
+    } catch (error) {
+      starting.then((late) => late.close()).catch(() => undefined);
+      await this.close();
+      throw error;
+    } finally {
+      giveUp?.[Symbol.dispose]();
+    }
+  }
+
+  async run(request: RunRequest): Promise<RunResult> {
+    const process = this.#process;
+    if (!process) throw this.#cannotStart('it is not ready');
+    await Promise.all([...this.#children].map((child) => child.beginRun(request.options.signal)));
+    const { silenceMs } = this.context;
+    const endProcess = () => this.close();
+    const run = new SupervisedRun(request, { agentName: this.#name, silenceMs, endProcess });
+    this.#run = run;
+    this.#onDeath = (child) => run.processDied(child.lastWords);
+    if (this.#dead) this.#onDeath(this.#dead);
+    const result = await run.follow(process);
+    this.#run = undefined;
+    this.#onDeath = () => undefined;
+
+    // An interrupt lets a command that ignores SIGTERM live on. And after a failure, only a new
+    // process finds a login that was mended meanwhile.
+    const spoilt = result.outcome === 'cancelled' ? run.usedTools : result.outcome === 'failed';
+    if (spoilt || this.#closed || !process.alive) await this.close();
+    else await Promise.all([...this.#children].map((child) => child.endLeftovers(run.usedTools)));
+    process.afterRun?.();
+    return result;
+  }
+
+  close(): Promise<void> {
+    return (this.#closed ??= this.#close());
+  }
+
+  async #close(): Promise<void> {
+    this.#over.abort();
+    await this.context.agent.beforeEnd?.().catch(() => undefined);
+    await Promise.all([...this.#children].map((child) => child.end()));
+    await this.#process?.close().catch(() => undefined);
+  }
+
+  get #name(): string {
+    return this.context.agent.name ?? 'The agent';
+  }
+
+  #cannotStart(detail: string): RunnerError {
+    return new RunnerError('cannot-start', causeOf(this.#name, 'cannot-start', detail));
+  }
+
+  #host(resume: string | undefined, signal: AbortSignal): BuiltInHost {
+    const { env, marks, sandbox } = this.context;
+    const over = this.#over.signal;
+    let newest: Child | undefined;
+    const adopt = (child: Child) => void (newest = this.#adopt(child));
+    return {
+      resume,
+      signal,
+      env,
+      recordsDir: marks.dir,
+      policy: () => this.#policyOnce(),
+      permit: (action, withdrawn) => this.#permit(action, withdrawn ?? over),
+      heard: () => this.#run?.watchdog.heard(),
+      stderr: () => newest?.stderr ?? '',
+      lastWords: () => newest?.lastWords ?? '',
+      spawnUnconfined: (program) => {
+        over.throwIfAborted();
+        const child = spawnUnconfined({ env, ...program }, this.settings.cwd, marks.create());
+        adopt(child);
+        return child.process;
+      },
+      spawn: async (program) => {
+        const status = await sandbox();
+        if (!status.works)
+          throw this.#cannotStart(`it needs the sandbox. ${status.reason} ${status.mend}`);
+        const allowsHost = async (host: string) =>
+          (await this.#permit({ kind: 'connect', host }, over)).is === 'allowed';
+        const settings = hidingLogin(this.settings, this.context.agent);
+        return spawnSandboxed(program, settings, { env, marks, allowsHost, adopt, signal: over });
+      },
+    };
+  }
+
+  #adopt(child: Child): Child {
+    this.#children.add(child);
+    void child.exited.then(async (exitCode) => {
+      // While it starts, an agent may also run a program to its end, as for its version.
+      if (child.isKept || (!this.#process && exitCode !== 0)) {
+        this.#dead ??= child;
+        this.#onDeath(child);
+        if (this.#process) void this.close();
+      }
+      await child.end();
+      this.#children.delete(child);
+    });
+    return child;
+  }
+
+  #policyOnce(): Promise<Policy> {
+    const { agent, env, sandbox } = this.context;
+    return (this.#policy ??= policyOf(hidingLogin(this.settings, agent), env, sandbox));
+  }
+
+  async #permit(action: Action, signal: AbortSignal): Promise<FinalRuling> {
+    const caller = this.#run?.caller;
+    if (!caller) return refuse(NO_RUN);
+    try {
+      const policy = await this.#policyOnce();
+      const settled = await settle(judge(action, policy), caller.onPermission, signal);
+      if (settled.is === 'refused' || !mayChangeFiles(action)) return settled;
+      const prepared = await caller.prepareWrite();
+      if (prepared.is === 'allowed' && action.kind === 'command' && policy.boundary) {
+        await unshareHardLinks(policy.boundary, signal);
+      }
+      return signal.aborted || caller !== this.#run?.caller ? refuse(NO_RUN) : prepared;
+    } catch (error) {
+      return refuse(`This call could not be checked: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { mkdir, rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { shellQuote } from '@citadel/paths';
+import type { Env, WorkerSettings } from '../../settings';
+import { boundaryOf, type Boundary } from '../boundary';
+import { unshareHardLinks } from '../hard-links';
+import { makeLauncherDir, requestFor, spawnLauncher } from '../launch';
+import type { LauncherMessage } from '../launcher';
+import { realPath } from '../paths';
+import { markBusy, placePlaceholders } from '../placeholders';
+import { Child, type Enclosure, type SandboxedProgram } from './child';
+import type { Mark, Marks } from './marks';
+
+interface Context {
+  env: Env;
+  marks: Marks;
+  allowsHost: (host: string) => Promise<boolean>;
+  /** Takes charge of the child, from the moment that it exists. */
+  adopt: (child: Child) => void;
+  signal: AbortSignal;
+}
+
+/** The worker's boundary with the program's own needs. A reader keeps none of a writer's. */
+async function boundaryFor(program: SandboxedProgram, settings: WorkerSettings, env: Env) {
+  const { hosts = [], writeDirs = [] } = program;
+  await Promise.all(writeDirs.map((dir) => mkdir(dir, { recursive: true, mode: 0o700 })));
+  const boundary = await boundaryOf(settings, env);
+  const { cwd, write, scratch } = boundary;
+  const own = writeDirs.map(realPath);
+  const writer: Boundary = {
+    ...boundary,
+    write: { ...write, roots: [...write.roots, ...own] },
+    hosts: [...boundary.hosts, ...hosts],
+  };
+  if (settings.access === 'write') return writer;
+  const roots = [scratch.tmp, scratch.cache, ...own];
+  return { ...boundary, hosts, gitDir: undefined, write: { ...write, roots, denied: [cwd] } };
+}
+
+async function requestForProgram(
+  program: SandboxedProgram,
+  boundary: Boundary,
+  env: Env,
+  mark: Mark,
+) {
+  // Passed under other names, so that they neither stand on a command line nor act on the sandbox itself.
+  const own = Object.entries({ ...program.env, ...mark.env });
+  const lines = [
+    ...own.map(([name], at) => `export ${shellQuote(name)}="$OWN_${at}"; unset OWN_${at}`),
+    `exec ${[program.command, ...(program.args ?? [])].map(shellQuote).join(' ')}`,
+  ];
+  const request = await requestFor(lines.join('\n'), boundary, env, true);
+  const renamed = Object.fromEntries(own.map(([, value], at) => [`OWN_${at}`, value]));
+  return { ...request, env: { ...request.env, ...renamed, ...mark.wrapperEnv }, isAgent: true };
+}
+
+/** A reader can change nothing in its folder, which thus needs no preparing. */
+function enclosureOf(boundary: Boundary, dir: string, recordsDir: string | undefined): Enclosure {
+  const writes = boundary.read.access === 'write';
+  const takeAwayPlaceholders = writes ? placePlaceholders(boundary, recordsDir) : undefined;
+  let release: (() => void) | undefined;
+  const endRun = () => {
+    release?.();
+    release = undefined;
+  };
+  return {
+    endRun,
+    async beginRun(signal) {
+      if (!writes) return;
+      await unshareHardLinks(boundary, signal);
+      release ??= markBusy(boundary.cwd);
+    },
+    async clearUp() {
+      endRun();
+      takeAwayPlaceholders?.();
+      await rm(dir, { recursive: true, force: true });
+    },
+  };
+}
+
+/** Starts a program inside the sandbox, with its three streams. Resolves once it runs, or has failed to. */
+export async function spawnSandboxed(
+  program: SandboxedProgram,
+  settings: WorkerSettings,
+  { env, marks, allowsHost, adopt, signal }: Context,
+): Promise<ChildProcessWithoutNullStreams> {
+  const boundary = await boundaryFor(program, settings, env);
+  const dir = await makeLauncherDir(boundary);
+  const mark = marks.create();
+  const enclosure = enclosureOf(boundary, dir, marks.dir);
+  let request;
+  try {
+    request = await requestForProgram(program, boundary, env, mark);
+    await enclosure.beginRun(signal);
+    signal.throwIfAborted();
+  } catch (error) {
+    await Promise.all([mark.end(), enclosure.clearUp()]);
+    throw error;
+  }
+
+  const outerEnv = { ...boundary.outerEnv, ...mark.wrapperEnv };
+  const launcher = spawnLauncher(dir, outerEnv, 'pipe') as ChildProcessWithoutNullStreams;
+  const child = new Child(launcher, mark, enclosure);
+  adopt(child);
+  const send = (message: object) => launcher.send(message, () => undefined);
+  launcher.on('message', (message: LauncherMessage) => {
+    if (message.type !== 'host') return;
+    void allowsHost(message.host).then((allowed) => send({ id: message.id, allowed }));
+  });
+  send(request);
+  while (child.isRunning && !(child.programPid = mark.heads()[0])) await sleep(20);
+  return launcher;
+}
