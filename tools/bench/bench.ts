@@ -9,6 +9,7 @@ import { benchJobs } from './jobs';
 import { benchLogger } from './jsonl-logger';
 import { benchLatency } from './latency';
 import { benchMarkdown } from './markdown';
+import { benchSnapshot } from './snapshot';
 import { benchSpecStore } from './spec-store';
 import { benchWorkCopy } from './work-copy';
 
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   jobs: benchJobs,
   dashboard: benchDashboard,
   'work-copy': benchWorkCopy,
+  snapshot: benchSnapshot,
   'spec-store': benchSpecStore,
   'jsonl-logger': benchLogger,
   markdown: benchMarkdown,

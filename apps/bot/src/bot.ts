@@ -19,6 +19,7 @@ import { Outbox } from './outbox/outbox';
 import type { Location } from './projects/locate';
 import { Project } from './projects/project';
 import { RunQueue } from './runs/queue';
+import { SafetyNet } from './runs/safety-net';
 import type { QueuedRun } from './runs/store';
 import { followConfig } from './upkeep/config-changes';
 import { watchDisk } from './upkeep/full-disk';
@@ -63,19 +64,21 @@ export async function openBot(options: BotOptions) {
   const asks = new Asks({ db, outbox });
   const attachments = new Attachments(chat, options.transcription);
   const workers = new Workers({ asks, attachments, chat, db, home, log, outbox, runner, secrets });
-  const jobs = new JobQueue({ db, home, log, outbox, runner, secrets, workers });
+  const safetyNet = new SafetyNet({ botId: chat.id, db, home, log, outbox });
+  const jobs = new JobQueue({ db, home, log, outbox, runner, safetyNet, secrets, workers });
   const runs = new RunQueue({
     botId: chat.id,
     db,
     log,
     outbox,
     runner,
+    safetyNet,
     secrets,
     workers,
     runSpec: (project, place, order) => orderJobForWorker(jobs, project, place, order),
   });
   const focus = new Focus(db, projects);
-  const commandParts = { asks, attachments, db, focus, jobs, log, outbox, runner, runs };
+  const commandParts = { asks, attachments, db, focus, jobs, log, outbox, runner, runs, safetyNet };
   const inbox = new Inbox({
     db,
     bot: chat.id,
@@ -95,6 +98,7 @@ export async function openBot(options: BotOptions) {
     followConfig({ db, log, notices }, project);
     followSpecs({ log, notices, outbox, secrets }, project, closing.signal);
     project.registry.on('change', warmUp);
+    safetyNet.recover(project);
     jobs.recover(project);
     runs.recover(project);
   }
@@ -119,13 +123,16 @@ export async function openBot(options: BotOptions) {
       projects.forEach(takeUp);
       for (const folder of stateFolders) void folder.watch(closing.signal);
       tellOfUnserved(db, outbox, projects);
-      keepHouse({ db, home, inbox, log, outbox, projects, runs: runs.store }, closing.signal);
+      keepHouse(
+        { db, home, inbox, log, outbox, projects, runs: runs.store, safetyNet },
+        closing.signal,
+      );
       outbox.resume();
       inbox.wake();
       void chat.setMenu([...COMMANDS]);
       await chat.listen(inbox.store, signal);
       // Piped input has ended. What it asked for is finished, as far as that needs no answer.
-      const isBusy = () => inbox.busy || outbox.busy || projects.some(isAtWork);
+      const isBusy = () => inbox.busy || outbox.busy || safetyNet.busy || projects.some(isAtWork);
       while (!signal.aborted && isBusy()) await sleep(20);
     },
 
@@ -140,6 +147,7 @@ export async function openBot(options: BotOptions) {
     async close(): Promise<void> {
       closing.abort();
       await Promise.all([inbox.close(), runs.close(), jobs.close()]);
+      await safetyNet.close();
       for (const folder of stateFolders) await folder.backUpAll();
       await Promise.all([runner.close(), ...projects.map((project) => project.close())]);
       await outbox.close();

@@ -19,4 +19,6 @@ export const LIMITS = {
   duplicateMs: 2 * DAY_MS,
   /** How long buttons, replies, sent files and undelivered messages are remembered. */
   memoryMs: 90 * DAY_MS,
+  /** How long a project's last snapshot stays, to make the next one quick. */
+  idleSnapshotMs: 7 * DAY_MS,
 };

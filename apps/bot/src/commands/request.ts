@@ -8,6 +8,7 @@ import type { About, Button, Message } from '../outbox/message';
 import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import type { RunQueue } from '../runs/queue';
+import type { SafetyNet } from '../runs/safety-net';
 import type { Asks } from '../workers/asks/asks';
 import type { Attachments } from '../workers/input/attachments';
 import type { Material } from '../workers/input/input';
@@ -39,6 +40,7 @@ export interface CommandParts {
   outbox: Outbox;
   runner: Runner;
   runs: RunQueue;
+  safetyNet: SafetyNet;
 }
 
 /** A command names the parts that it uses, and can reach no other. */

@@ -25,6 +25,7 @@ export interface JobParts {
   log: Log;
   outbox: Outbox;
   runner: Runner;
+  safetyNet: { alongside<T>(project: Project, name: string, work: () => Promise<T>): Promise<T> };
   secrets: Secrets;
   workers: Workers;
 }

@@ -38,7 +38,8 @@ export async function work(task: Task): Promise<void> {
     return runJob({ ...order, followUp: followUp?.text, catchUp: job.catchUp }, host);
   }
   const run = () => hosted(task, order, attempt, announce);
-  const { evidence, failure } = await (order.base ? run() : project.whileWritable(run));
+  const inPlace = () => task.parts.safetyNet.alongside(project, `the job ${spec.id}`, run);
+  const { evidence, failure } = await (order.base ? run() : project.whileWritable(inPlace));
   if (task.closing.aborted && evidence.outcome === 'stopped') return;
   await present(task, order, evidence, failure);
 }

@@ -9,6 +9,8 @@ type ButtonOnly =
   | { kind: 'page'; page: number; slot: string }
   | { kind: 'answer'; ask: string; value: string }
   | { kind: 'release' | 'cancel'; run: string; round: number }
+  /** Brings back what a run lost of the snapshot `id`. */
+  | { kind: 'restore'; id: string }
   | { kind: 'config'; apply: boolean };
 
 type Split<I extends { kind: string }> = I extends unknown

@@ -22,12 +22,14 @@ import { holdRun, type Hold, type HoldParts } from './hold';
 import type { RunInput } from '../workers/input/input';
 import { Passages } from './passages';
 import { GO_ON, runPrompt } from './prompt';
+import type { SafetyNet, Watch } from './safety-net';
 import type { Answer, QueuedRun } from './store';
 import { takeUp } from './take-up';
 import { conversationSettings, type SpecOrder } from './settings';
 
 export interface ConversationParts extends HoldParts {
   runner: Pick<Runner, 'thread'>;
+  safetyNet: Pick<SafetyNet, 'watch'>;
   secrets: Secrets;
   workers: Workers;
   /** Carries out a worker's order to run a spec, and words the outcome for it. */
@@ -41,6 +43,7 @@ export class Conversation {
   readonly #activity: Activity;
   readonly #thread: Thread;
   readonly #settings: WorkerSettings;
+  readonly #watch: Watch;
   readonly #passages = new Passages();
   #worked = false;
 
@@ -56,6 +59,7 @@ export class Conversation {
       runSpec: (order) => this.#runSpec(order as SpecOrder),
       sendFile: (input) => this.#activity.sendFile(input, this.#settings),
     });
+    this.#watch = parts.safetyNet.watch(project, worker, run.place);
     this.#activity = parts.workers.begin({
       project,
       worker,
@@ -78,6 +82,7 @@ export class Conversation {
       // A new thread, a stop or a fault may have ended its process.
       if (!this.parts.closing.aborted) this.#thread.warm(this.#settings);
     } finally {
+      this.#watch.end();
       this.#activity.close();
     }
   }
@@ -134,6 +139,7 @@ export class Conversation {
       ...activity.options,
       withinBudget: await activity.allowance(stop),
       signal: stop.signal,
+      beforeWrite: this.#watch.beforeWrite,
     });
     for await (const event of events) {
       // The answer is made safe before anything else, so that a crash cannot have it run again.

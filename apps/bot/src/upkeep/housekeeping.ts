@@ -22,6 +22,7 @@ interface Parts {
   outbox: Outbox;
   projects: readonly Project[];
   runs: RunStore;
+  safetyNet: { prune(before: number): Promise<void> };
 }
 
 /** Prunes what is finished, soon after the start and then hourly. */
@@ -33,7 +34,7 @@ export function keepHouse(parts: Parts, closing: AbortSignal): void {
 
 /** Ages are measured by `trustedTime`, so that a clock that has jumped ahead deletes nothing. */
 export async function tidy(
-  { db, home, inbox, outbox, projects, runs }: Parts,
+  { db, home, inbox, outbox, projects, runs, safetyNet }: Parts,
   now: number,
 ): Promise<void> {
   const daysSeen = new StoredValue<number[]>(db, 'days seen');
@@ -48,6 +49,7 @@ export async function tidy(
   outbox.prune(forgotten);
   outbox.resume({ hopeless: true });
   try {
+    await safetyNet.prune(forgotten);
     await pruneFolder(rescueDir(home), forgotten);
     for (const project of projects) {
       for (const dir of [filesDir(home, project), join(home.cache, project.slug)]) {
