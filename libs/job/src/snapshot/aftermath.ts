@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { changedEntries, isAbsent } from '../git/diff';
 import { type Git, GitError } from '../git/git';
 import type { Repository } from '../git/repository';
-import { Folder, inSlices, objectName, stampOf } from './folder';
-import { gitInCopy, missingOf, objectFiles, readTips, type Tips } from './history';
+import { Folder, identityOf, inSlices, objectName, stampOf } from './folder';
+import { gitInCopy, missingOf, objectFiles, readTips, type Tips, WALK } from './history';
 import { type FileState, type History, objectFormatOf, type Snapshot, type Store } from './store';
 import { repositoryOf, survey } from './survey';
 import { hasMovedInto, isEditOf, textLines } from './survival';
@@ -122,14 +122,19 @@ export class Aftermath {
     return work !== undefined && hasMovedInto(work, await this.#newLines(), await this.read(base));
   }
 
-  /** For a file whose content is unknown: a rename keeps its inode, size and time. */
-  async hasMoved({ stamp }: FileState): Promise<boolean> {
-    const identity = stamp.slice(0, stamp.lastIndexOf(' ') + 1);
-    for (const path of (await this.uncommitted()).keys()) {
-      if ((await this.fileAt(path))?.stamp.startsWith(identity)) return true;
-    }
-    return false;
+  /** For a file whose content is unknown. */
+  async hasMoved(file: FileState): Promise<boolean> {
+    return (await this.#identities()).has(identityOf(file.stamp));
   }
+
+  readonly #identities = once(async () => {
+    const identities = new Set<string>();
+    for await (const path of inSlices((await this.uncommitted()).keys())) {
+      const stats = this.folder.file(path);
+      if (stats) identities.add(identityOf(stampOf(stats)));
+    }
+    return identities;
+  });
 
   async isEdit({ object, base }: Version, later: string): Promise<boolean> {
     if (later === object) return true;
@@ -220,8 +225,7 @@ export async function openIfWhole(projectDir: string, history: History) {
     // Object files also go when git repacks them, so only a walk through the history can tell.
     const present = new Set(objectFiles(commonDir));
     if (history.objects.some((name) => !present.has(name))) {
-      const walk = ['rev-list', '--quiet', '--objects', '--missing=allow-promisor'];
-      await git.run([...walk, '--all', '--indexed-objects']);
+      await git.run([...WALK, '--all', '--indexed-objects']);
     }
     return { repository, tips };
   } catch (error) {

@@ -15,6 +15,9 @@ export const isLink = (mode: number): boolean => (mode & S_IFMT) === S_IFLNK;
 export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string =>
   `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 
+/** The part of a stamp that a rename keeps. */
+export const identityOf = (stamp: string): string => stamp.slice(0, stamp.lastIndexOf(' '));
+
 /** The name that git gives these bytes, so that a file compares with what is committed. */
 export const objectName = (bytes: Buffer, format: string): string =>
   createHash(format).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');

@@ -44,6 +44,11 @@ export async function readTips({ git }: Repository): Promise<Tips> {
   return { head: head || undefined, refs, stashes };
 }
 
+/** The command that fails if an object is missing beneath what it is given. */
+export const WALK = ['rev-list', '--quiet', '--objects', '--missing=allow-promisor'];
+
+export const BRANCH = 'refs/heads/';
+
 /** Those of `names`, which are objects or refs, that lead to no object. */
 export async function missingOf(git: Git, names: string[]): Promise<Set<string>> {
   const input = names.map((name) => `${name}\n`).join('');
@@ -58,7 +63,7 @@ export async function missingOf(git: Git, names: string[]): Promise<Set<string>>
 const OBJECT_FILE = /^([\da-f]{2}\/[\da-f]{38,62}|pack\/[\w-]+\.(pack|idx|promisor|mtimes))$/;
 
 /** A larger pack is kept as a hard link, which takes no time or room and outlives its deletion. */
-const LARGEST_COPY = 256 * MB;
+const LARGEST_COPY = 1024 * MB;
 
 export function objectFiles(gitDir: string): string[] {
   const paths = [...new Folder(gitDir).walk('objects')].map((path) =>

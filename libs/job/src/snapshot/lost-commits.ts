@@ -3,10 +3,8 @@ import type { Git } from '../git/git';
 import { jobBranch } from '../git/job-branch';
 import type { Aftermath } from './aftermath';
 import { inSlices } from './folder';
-import type { Tips } from './history';
+import { BRANCH, type Tips } from './history';
 import type { History, Loss } from './store';
-
-const BRANCH = 'refs/heads/';
 
 /** The branches and stashes that are gone, or the whole history. */
 export async function lostCommits(after: Aftermath): Promise<Loss[]> {

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { GitError } from '../git/git';
 import { editsInTheWay, type Step } from '../git/in-the-way';
 import { changedEntries } from '../git/diff';
@@ -7,7 +8,7 @@ import { land } from '../git/land';
 import { checkoutOf, commitAt, type Repository } from '../git/repository';
 import { withIndex } from '../git/snapshot';
 import { Folder } from './folder';
-import { copyObjects, isAncestor, missingOf, readTips, type Stash } from './history';
+import { copyObjects, isAncestor, missingOf, readTips, type Stash, WALK } from './history';
 import type { Outcome } from './restore';
 import type { History, Store } from './store';
 import { repositoryOf } from './survey';
@@ -46,9 +47,8 @@ export async function reopen(store: Store, projectDir: string, history: History,
   ) {
     throw new GitError(`The project's repository is no longer the one in ${gitDir}.`);
   }
-  const walk = ['rev-list', '--quiet', '--objects', '--missing=allow-promisor', '--stdin'];
   const input = wanted.map((object) => `${object}\n`).join('');
-  const { exitCode } = await repository.git.run([...walk, '--not', '--all'], {
+  const { exitCode } = await repository.git.run([...WALK, '--stdin', '--not', '--all'], {
     input,
     allow: [128],
   });
@@ -56,50 +56,53 @@ export async function reopen(store: Store, projectDir: string, history: History,
   return repository;
 }
 
-/** Adds what git's folder lacks, and the committed `files` that are missing. It replaces nothing. */
+/**
+ * Adds what git's folder lacks, and the committed `files` that are missing. It replaces only what
+ * leads nowhere. Says whether any ref, stash or file came back.
+ */
 export async function restoreHistory(
   store: Store,
   projectDir: string,
   history: History,
   files: string[],
-): Promise<void> {
+): Promise<boolean> {
+  const { commonDir, gitDir, prefix, controls, refs, head } = history;
   refuseLinks(history);
-  for (const [file, text] of Object.entries(history.controls)) {
+  for (const [file, text] of Object.entries(controls)) {
     mkdirSync(dirname(file), { recursive: true });
     if (!existsSync(file)) writeFileSync(file, text, { flag: 'wx' });
   }
-  for (const name of ['objects', 'refs'])
-    mkdirSync(join(history.commonDir, name), { recursive: true });
-  await copyObjects(store.historyDir, history.commonDir, history.objects);
+  for (const name of ['objects', 'refs']) mkdirSync(join(commonDir, name), { recursive: true });
+  await copyObjects(store.historyDir, commonDir, history.objects);
   const repository = await reopen(store, projectDir, history, []);
-  const { git, gitDir, prefix } = repository;
+  const { git } = repository;
 
-  const missing = await missingOf(git, Object.keys(history.refs));
-  const input = [...missing].map((ref) => `update ${ref} ${history.refs[ref] ?? ''}\n`).join('');
+  const missing = await missingOf(git, Object.keys(refs));
+  const input = [...missing].map((ref) => `update ${ref} ${refs[ref] ?? ''}\n`).join('');
   await git.run(['update-ref', '--stdin'], { input });
-  for (const stash of history.stashes.toReversed()) await restoreStash(repository, stash);
+  let restored = missing.size;
+  for (const stash of history.stashes.toReversed()) {
+    if ((await restoreStash(repository, stash)).outcome === 'restored') restored++;
+  }
+  if (!head) return restored > 0;
 
-  const index = join(gitDir, 'index');
-  const walk = [
-    'rev-list',
-    '--quiet',
-    '--objects',
-    '--missing=allow-promisor',
-    '--indexed-objects',
-  ];
-  if (history.head && !(existsSync(index) && (await git.succeeds(walk)))) {
+  const [headFile, index] = [join(gitDir, 'HEAD'), join(gitDir, 'index')];
+  if (!(await commitAt(repository, 'HEAD')))
+    await writeFileAtomic(headFile, controls[headFile] ?? head);
+  if (!existsSync(index) || !(await git.succeeds([...WALK, '--indexed-objects']))) {
     rmSync(index, { force: true });
     await git.run(['read-tree', 'HEAD']);
   }
   const folder = new Folder(projectDir);
   const absent = files.filter((path) => !folder.stat(path) && folder.isFree(path));
   await withIndex(git, undefined, async (git) => {
-    if (history.head) await git.run(['read-tree', history.head]);
+    await git.run(['read-tree', head]);
     await git.feed(
       ['checkout-index', '-z', '--stdin'],
       absent.map((path) => prefix + path),
     );
   });
+  return restored + absent.length > 0;
 }
 
 export async function restoreStash(

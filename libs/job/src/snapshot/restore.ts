@@ -5,6 +5,7 @@ import type { Repository } from '../git/repository';
 import { setEntries } from '../git/snapshot';
 import { fileState, openIfWhole, readBlob } from './aftermath';
 import { Folder, inSlices, isLink, objectName, parentsOf } from './folder';
+import { BRANCH, readTips } from './history';
 import { isSameFile } from './lost-files';
 import { reopen, restoreBranch, restoreHistory, restoreStash } from './restore-commits';
 import {
@@ -61,11 +62,16 @@ export class Restoration {
     const stillDeleted = work.filter(({ path, file }) => !file && !this.#folder.stat(path));
 
     const results: Restored[] = [];
-    for await (const loss of inSlices(losses.toSorted((a, b) => this.#turn(a) - this.#turn(b)))) {
+    const restore = async (loss: Loss): Promise<void> => {
       const outcome = await this.#restore(loss, asLeft.has(loss)).catch(
         (error: unknown): Outcome => ({ outcome: 'refused', reason: messageOf(error) }),
       );
       results.push({ kind: loss.kind, name: loss.name, ...outcome });
+      if (loss.kind !== 'history' || outcome.outcome === 'refused') return;
+      for (const branch of await this.#branchesBehind()) await restore(branch);
+    };
+    for await (const loss of inSlices(losses.toSorted((a, b) => this.#turn(a) - this.#turn(b)))) {
+      await restore(loss);
     }
     // A branch that was moved forward has brought these with it.
     for (const { path } of stillDeleted) {
@@ -96,10 +102,22 @@ export class Restoration {
     const { projectDir, history, work } = this.report;
     if (!history) throw new Error('The snapshot holds no history.');
     const wasWhole = await openIfWhole(projectDir, history);
-    await restoreHistory(this.store, projectDir, history, files);
-    if (wasWhole) return { outcome: 'already-there' };
-    for (const item of work) await this.#stage(item);
-    return { outcome: 'restored' };
+    const hasAdded = await restoreHistory(this.store, projectDir, history, files);
+    if (!wasWhole) for (const item of work) await this.#stage(item);
+    return { outcome: wasWhole && !hasAdded ? 'already-there' : 'restored' };
+  }
+
+  /** With the history back, a branch may still be behind, as in a fresh clone. */
+  async #branchesBehind(): Promise<Loss[]> {
+    const { refs } = await readTips(await this.#open());
+    return Object.entries(this.report.history?.refs ?? {})
+      .filter(([ref, commit]) => ref.startsWith(BRANCH) && refs[ref] !== commit)
+      .map(([ref, commit]) => ({
+        kind: 'branch',
+        name: ref.slice(BRANCH.length),
+        how: 'moved',
+        commit,
+      }));
   }
 
   async #restoreWork(loss: FileLoss, isAsLeft: boolean): Promise<Outcome> {

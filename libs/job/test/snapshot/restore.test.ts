@@ -22,6 +22,8 @@ test.each([
     `git reset -q --hard HEAD~; git clean -qfdx; git branch -D feature; ${FORGET}`,
   ],
   ['the loss of git’s objects', 'git reset -q --hard; git clean -qfdx; rm -rf .git/objects'],
+  ['a new start in git', 'rm -rf .git; git init -q -b other'],
+  ['a reset and the loss of git’s objects', 'git reset -q --hard HEAD~; rm -rf .git/objects/??'],
   ['the loss of everything', 'find . -mindepth 1 -delete'],
 ])('all comes back after %s, and a second press changes nothing', async (_, script) => {
   const { dir, run, restore, sh } = livedIn(EVERYTHING);
@@ -113,6 +115,27 @@ test('a branch with newer commits stays, and the lost ones get a branch of their
   expect(await restore()).toMatchObject([{ outcome: 'put-aside', at }]);
   expect(await restore()).toMatchObject([{ outcome: 'put-aside', at }]);
   expect(sh(`git rev-parse main ${at}`)).toBe(newer + lost);
+});
+
+test('after the owner has cloned again, the commits that were never pushed come back', async () => {
+  const remote = scratchDir();
+  const { run, restore, sh } = livedIn(`git clone -q --bare . ${remote}; git commit -qam unpushed`);
+  const tip = sh('git rev-parse main');
+  await run('rm -rf .git');
+  sh(`git clone -q ${remote} fresh; mv fresh/.git .; rm -r fresh`);
+  await restore();
+  expect(sh('git rev-parse main')).toBe(tip);
+});
+
+test('a shallow clone comes back', async () => {
+  const origin = livedIn('git commit -qam second; git commit -q --allow-empty -m third');
+  origin.sh('git clone -q --depth 2 "file://$PWD" ../shallow');
+  const { dir, run, restore } = watch(join(origin.dir, '../shallow'));
+  const before = gitState(dir);
+  expect(await run('rm -rf .git')).toEqual(['history .git']);
+  await restore();
+  expect(gitState(dir)).toBe(before);
+  expect(await run('git reset -q --hard HEAD~', 'next')).toEqual(['moved main']);
 });
 
 test('no link that a worker left is written through', async () => {

@@ -89,7 +89,7 @@ testWithSandbox('a run that is stopped or cut by a crash reports its loss once',
 });
 
 testWithSandbox('a loss while two workers write is told once, and names both', async () => {
-  const files = registryFile({ id: 'tester', label: 'Tester', type: 'terminal' });
+  const files = registryFile({ id: 'tester', label: 'Tester', type: 'terminal', tools: 'all' });
   const { telegram, model } = await livedIn(files);
   const held = heldStep();
   model.on('carefully', bash('touch new.txt'), held.step);
@@ -112,7 +112,8 @@ testWithSandbox('a restored config file waits for the owner’s word', async () 
   model.on('remove', outside, 'Removed.');
   telegram.press(await telegram.ask('/d remove', 'rm -r config'), 'Allow once');
   const notice = await telegram.next('Deleted: config/workers_registry.json');
-  telegram.press(await telegram.next('🛡'), 'Apply');
+  // While the command ran, the gate may also have seen the sandbox's placeholder for the other file.
+  telegram.press(await telegram.next(/🛡(?![^]*project_roles)[^]*extra/), 'Apply');
   await telegram.next('Applied');
 
   telegram.press(notice, 'Restore');
