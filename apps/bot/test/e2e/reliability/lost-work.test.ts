@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import {
+  finishSpec,
   heldStep,
   registryFile,
+  rolesFile,
   scratchRepository,
+  specQueue,
   startCitadel,
   testWithSandbox,
   tool,
@@ -119,4 +122,32 @@ testWithSandbox('a restored config file waits for the owner’s word', async () 
   telegram.press(notice, 'Restore');
   await telegram.next(/🛡[^]*\+.*extra/);
   expect((await telegram.ask('/workers', 'Developer')).text).not.toContain('extra');
+});
+
+testWithSandbox(
+  'all that a sandboxed command can delete comes back, history included',
+  async () => {
+    const { telegram, model, git } = await livedIn();
+    const state = () => [git('log'), git('status', '--short', '--ignored'), git('diff')];
+    const before = state();
+    model.on('wipe', bash('rm -rf .git .gitignore .env *'), 'Wiped.');
+    telegram.press(await telegram.ask('/d wipe', 'the history in .git'), 'Restore');
+    await telegram.next('↩️ Restored');
+    expect(state()).toEqual(before);
+  },
+);
+
+testWithSandbox('a merge during a run is not held against it', async () => {
+  const settings = rolesFile({ checks: ['true'] });
+  const { telegram, model } = await livedIn({ ...specQueue({ id: 'cache' }), ...settings });
+  model.on('Add a cache', bash('echo 1 > cache.js'), finishSpec(), 'Done.');
+  const ready = await telegram.ask('/run cache', 'before you merge');
+  const held = heldStep();
+  model.on('slowly', bash('rm notes.txt'), held.step);
+  telegram.say('/d slowly');
+  await held.reached;
+  telegram.press(ready, 'Merge');
+  await telegram.next('Merged');
+  held.release();
+  expect((await telegram.next('Work was lost')).text).toMatch(/worked:\nDeleted: notes.txt\nIf/);
 });
