@@ -12,7 +12,7 @@ const MACHINE_CODES = ['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT', 'EMFILE',
 export function isExpected(error: unknown): boolean {
   if (error instanceof Refusal) return true;
   const { code, name } = Object(error) as { code?: unknown; name?: unknown };
-  // The registry's codes are in capitals too.
+  // The registry's documented codes are in capitals.
   if (name === 'RegistryError') return true;
   return typeof code === 'string' && (OWN_CODE.test(code) || MACHINE_CODES.includes(code));
 }

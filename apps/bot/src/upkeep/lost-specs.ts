@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { keepComments } from '@citadel/jsonc';
 import { fingerprint } from '@citadel/paths';
 import { some } from '@citadel/plain-text';
 import { openSpecStore, type Spec } from '@citadel/spec-store';
@@ -39,7 +40,9 @@ export class LostSpecs {
   putBack(specs: readonly Spec[]): boolean {
     const missing = this.#missingFrom(specs);
     if (missing.length === 0) return false;
-    writeFileAtomic.sync(this.project.specsFile, asFile([...missing, ...specs]));
+    const { specsFile } = this.project;
+    const whole = keepComments(readFileSync(specsFile, 'utf8'), asFile([...missing, ...specs]));
+    writeFileAtomic.sync(specsFile, whole);
     return true;
   }
 
