@@ -100,7 +100,8 @@ function cutDown(snapshot: Snapshot, losses: Loss[]): Report {
   const paths = new Set(losses.flatMap(({ kind, name }) => (kind === 'file' ? name : [])));
   const lostIndex = losses.some(({ kind }) => kind === 'history');
   const work = snapshot.work.filter(
-    ({ path, file, staged }) => paths.has(path) || (!file && !staged) || (lostIndex && staged !== undefined),
+    ({ path, file, staged }) =>
+      paths.has(path) || (!file && !staged) || (lostIndex && staged !== undefined),
   );
   const parents = new Set(work.flatMap(({ path }) => parentsOf(path)));
   const needsGit = losses.length > paths.size || work.some(({ staged }) => staged);
