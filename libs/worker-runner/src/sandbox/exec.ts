@@ -7,12 +7,23 @@ import { unshareHardLinks } from './hard-links';
 import { judgeCommand } from './judge';
 import { launch, requestFor, type Ending } from './launch';
 import { boundedOutput } from './output';
+import { realPath } from './paths';
 import { rememberAnswers, settle, type Ask } from './permissions';
 import { holdPlaceholders } from './placeholders';
 import type { SandboxStatus } from './probe';
 import { ask, type Ruling } from './ruling';
 
-export interface ExecOptions {
+/** What lets the caller observe a command, without changing the command that the owner is shown. */
+export interface Observation {
+  /** Bash that runs before the command, as confined as it is. What it exports, the command gets. */
+  prelude?: string;
+  /** A folder of the caller's, outside `cwd`, in which the command may also write. */
+  sharedDir?: string;
+  /** Gets all of the output as it comes, however long it is. */
+  onOutput?: (text: string) => void;
+}
+
+export interface ExecOptions extends Observation {
   cwd: string;
   env: Env;
   confinement?: Confinement;
@@ -36,8 +47,12 @@ export type ExecResult = Ending & {
 export async function execConfined(command: string, options: ExecOptions): Promise<ExecResult> {
   const started = performance.now();
   const output = boundedOutput();
-  const ending = await run(command, options, output.add).catch((error: unknown): Ending => {
-    output.add(`The command could not be run: ${messageOf(error)}`);
+  const add = (text: string) => {
+    output.add(text);
+    options.onOutput?.(text);
+  };
+  const ending = await run(command, options, add).catch((error: unknown): Ending => {
+    add(`The command could not be run: ${messageOf(error)}`);
     return { outcome: 'cannot-start' };
   });
   return { ...ending, output: output.text(), durationMs: Math.round(performance.now() - started) };
@@ -62,8 +77,9 @@ async function run(
   }
 
   const boundary = await boundaryOf({ cwd, access: 'write', confinement }, env);
+  if (options.sharedDir) boundary.write.roots.push(realPath(options.sharedDir));
   const request = await requestFor(
-    `exec bash -c ${shellQuote(command)}`,
+    `${options.prelude ?? ''}\nexec bash -c ${shellQuote(command)}`,
     boundary,
     env,
     sandbox.works,

@@ -1,11 +1,11 @@
 import { addAbortListener } from 'node:events';
 import { messageOf } from '@citadel/plain-text';
-import { execConfined, type ExecResult, type SandboxStatus } from '..';
+import { execConfined, type ExecResult, type Observation, type SandboxStatus } from '..';
 import type { RunOptions } from '../../run';
 import type { Confinement, Env } from '../../settings';
 import type { Marks } from './marks';
 
-export interface ExecOptions extends Pick<RunOptions, 'signal' | 'onPermission'> {
+export interface ExecOptions extends Observation, Pick<RunOptions, 'signal' | 'onPermission'> {
   cwd: string;
   confinement?: Confinement;
   /** Counted from the start of the command, not from a request for permission. */

@@ -1,0 +1,3 @@
+export { execWithReport, type ReportedRun } from './exec';
+export { prepareReport, type PreparedReport } from './prepare';
+export { idOf, type Report, type TestResult } from './report';
