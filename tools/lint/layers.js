@@ -12,6 +12,10 @@ export const LAYERS = {
     'projects', 'chat', 'http', 'home', 'text',
     'refusal.ts', 'limits.ts',
   ],
+  'libs/job/src': [
+    'index.ts', 'snapshot', 'attempt', 'delivery', 'record', 'checks', 'order', 'git',
+    'error.ts', 'in-turn.ts',
+  ],
   'libs/worker-runner/src': [
     'index.ts', 'runner.ts', 'threads', 'agents', 'sandbox',
     'settings.ts', 'run.ts', 'runner-error.ts', 'within.ts', 'max-timer.ts',

@@ -1,13 +1,28 @@
-export { discardJob, mergeJob, type MergeRequest } from './attempt/merge';
-export type * from './attempt/order';
-export { captureJob, type CutShort, runJob } from './attempt/run-job';
-export { undoMerge } from './attempt/undo';
+export type { Conclusion } from './attempt/conclusion';
+export { captureJob, type CutShort, type JobResult, runJob } from './attempt/run-job';
+export {
+  checkCommit,
+  type CheckMachine,
+  type CheckReport,
+  type CheckRequest,
+} from './checks/check-commit';
+export type { CommandRun } from './checks/commands';
 export { excerpt } from './checks/excerpt';
 export { inferChecks, type Commands } from './checks/infer';
+export type { Obstacle } from './delivery/add-commit';
+export type { MergeRequest } from './delivery/deliverable';
+export { discardJob } from './delivery/discard';
+export { mergeJob, type MergeResult } from './delivery/merge';
+export { undoMerge, type UndoOrder, type UndoResult } from './delivery/undo';
+export { type Failure, JobError, type JobErrorCode } from './error';
+export type { Byproducts } from './git/byproducts';
 export { type Diff, uncommittedDiff } from './git/diff';
 export { currentBranch, type Inspection, inspectRepository, isInRepository } from './git/inspect';
 export { jobBranch } from './git/job-branch';
 export { gitTooOld, isOlder } from './git/version';
+export { createOrder, type OrderOptions } from './order/create-order';
+export type { CheckHost, Host, JobEvent, JobHost } from './order/host';
+export type { JobOrder, JobWorker } from './order/order';
 export type { Restored } from './snapshot/restore';
 export { Snapshots } from './snapshot/snapshots';
 export type { Loss } from './snapshot/store';

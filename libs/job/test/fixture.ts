@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Spec } from '@citadel/spec-store';
@@ -8,11 +9,15 @@ import {
   startScriptedModel,
   writeFiles,
 } from '@citadel/test-kit';
-import { createRunner } from '@citadel/worker-runner';
-import { inspectRepository, type JobEvent, type JobHost, type JobOrder } from '../src';
-import { verdictOn } from '../src/attempt/finish';
-import { gitSite } from '../src/attempt/git-site';
-import { openJob, save } from '../src/attempt/job';
+import { createRunner, type ToolReply } from '@citadel/worker-runner';
+import {
+  inspectRepository,
+  type JobEvent,
+  type JobHost,
+  type JobOrder,
+  mergeJob,
+  runJob,
+} from '../src';
 import './git/isolate';
 
 const SPEC: Spec = {
@@ -58,35 +63,66 @@ export async function setUp(projectDir: string, changes: Changes = {}) {
   };
   const events: JobEvent[] = [];
   const stop = new AbortController();
-  const host: JobHost = {
+  const host = {
     runner,
     signal: stop.signal,
     emit: (event) => events.push(event),
-    options: {},
-    allowance: async () => undefined,
     redact: (text) => text.replaceAll('hunter2', '[secret]'),
-  };
+  } satisfies JobHost;
   const steps = () => events.flatMap((event) => (event.type === 'step' ? event.text : []));
   return { order, host, model, events, steps, stop, copy: join(order.dir, 'repo') };
 }
 
-/** Takes a job in git through its steps, with `work` in the place of the developer. */
-export async function finishedJob(
-  projectDir: string,
-  work: Files | ((cwd: string) => unknown),
-  changes?: Changes,
-) {
-  const fixture = await setUp(projectDir, changes);
-  const job = await openJob(fixture.order, fixture.host);
-  const site = await gitSite(job);
-  await site.prepare();
-  if (typeof work === 'function') await work(site.cwd);
-  else writeFiles(site.cwd, work);
-  await site.capture();
-  job.evidence.checks = await site.check(fixture.host.signal);
-  Object.assign(job.evidence, verdictOn(job));
-  await save(job);
-  const { evidence } = job;
+/** Files to write, or what to do in the work copy. `finish` is called once more at the end. */
+export type Work = Files | ((cwd: string, finish: () => Promise<ToolReply>) => unknown);
+
+/** Runs a job with `work` in the place of the developer, and with a reviewer who says nothing. */
+export async function runWith(order: JobOrder, host: JobHost, work: Work) {
+  const prompts: string[] = [];
+  const replies: string[] = [];
+  async function* run(prompt, { cwd, hostTools }, options) {
+    const tool = hostTools.find(({ name }) => name === 'finish_spec');
+    if (tool) {
+      prompts.push(prompt);
+      yield { type: 'text', text: 'On it.' };
+      const finish = async () => {
+        const reply = await tool.handler({ outcome: 'done', summary: '' }, options.signal);
+        replies.push(reply.text);
+        return reply;
+      };
+      if (typeof work === 'function') await work(cwd, finish);
+      else writeFiles(cwd, work);
+      if ((await finish()).text.startsWith('Not accepted yet')) await finish();
+    }
+    yield END;
+  }
+  const nothing = async () => undefined;
+  const thread = () => ({
+    run: (...args) => {
+      const events = run(...args);
+      return Object.assign(Promise.resolve(END), { [Symbol.asyncIterator]: () => events });
+    },
+    reset: nothing,
+    close: nothing,
+  });
+  const result = await runJob(order, { ...host, runner: { ...host.runner, thread } });
+  const { evidence } = result;
   const paths = evidence.changes?.files.map(({ path }) => path);
-  return { ...fixture, evidence, paths, commit: evidence.commit as string };
+  return { ...result, paths, prompts, replies, commit: evidence.commit as string };
 }
+
+const END = { type: 'end', outcome: 'answered', text: '', costUsd: 0, durationMs: 0 };
+
+/** A new job in git, run to its end by `runWith`. */
+export async function finishedJob(projectDir: string, work: Work, changes?: Changes) {
+  const fixture = await setUp(projectDir, changes);
+  return { ...fixture, ...(await runWith(fixture.order, fixture.host, work)) };
+}
+
+type Finished = Pick<Awaited<ReturnType<typeof finishedJob>>, 'order' | 'commit' | 'host'>;
+
+export const merge = ({ order, commit, host }: Finished, anyway = false) =>
+  mergeJob(order, { commit, anyway }, host);
+
+export const sh = (cwd: string, script: string) =>
+  execFileSync('sh', ['-ec', script], { cwd, encoding: 'utf8', stdio: 'pipe' });

@@ -2,11 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onCleanUp, scratchDir, scratchRepository, writeFiles } from '@citadel/test-kit';
-import { mergeJob, undoMerge } from '../src';
-import { finishedJob, read } from './fixture';
-
-type Finished = Awaited<ReturnType<typeof finishedJob>>;
-const merge = ({ order, commit, host }: Finished) => mergeJob(order, { commit }, host);
+import { undoMerge } from '../src';
+import { finishedJob, merge, read } from './fixture';
 
 test('a project that is a submodule is merged in its own checkout', async () => {
   const library = scratchRepository({ answer: '1' });
@@ -80,7 +77,7 @@ test('nothing lands in the middle of a revert', async () => {
   },
 );
 
-test("litter and the link to the owner's environment stay out when the job stops ignoring them", async () => {
+test("byproducts and the link to the owner's environment stay out when the job stops ignoring them", async () => {
   const { dir } = scratchRepository({ '.gitignore': '.venv\npackages\n*.log\n' });
   writeFiles(dir, { '.venv/pyvenv.cfg': '' });
   const { paths } = await finishedJob(

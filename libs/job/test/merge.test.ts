@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { readEvidence, writeEvidence } from '@citadel/spec-store';
-import { scratchDir, scratchRepository, writeFiles } from '@citadel/test-kit';
+import { scratchDir, scratchRepository, until, writeFiles } from '@citadel/test-kit';
 import { mergeJob, undoMerge } from '../src';
 import { type Changes, finishedJob, read } from './fixture';
 
@@ -227,4 +227,29 @@ test('a failure of the combination is old or new by the branch as it is now', as
   expect(await mended.merge()).toMatchObject({ checks: [{ verdict: 'broken' }] });
   const { combination } = (await readEvidence(mended.order.stateDir, mended.order.spec.id))!;
   expect(combination?.checks).toMatchObject([{ blocks: true }]);
+});
+
+test('a merge or an undo that waits behind another ends when it is stopped, and lands nothing', async () => {
+  const { dir, commit, git } = scratchRepository({ answer: '1' });
+  const gate = join(scratchDir(), 'open');
+  const job = (name: string, changes?: Changes) =>
+    finishedJob(dir, { [name]: '' }, { dir: join(scratchDir(), name), ...changes });
+  const merged = await job('merged');
+  await mergeJob(merged.order, merged, merged.host);
+  const checks = [`test ! -e moved || until test -e ${gate}; do sleep 0.05; done`];
+  const [first, second] = [await job('first', { checks }), await job('second')];
+  commit({ moved: '' });
+  first.events.length = 0;
+  const merging = mergeJob(first.order, first, first.host);
+  await until(() => first.steps().length > 0);
+
+  const waiting = [
+    mergeJob(second.order, second, second.host),
+    undoMerge(merged.order, second.host),
+  ];
+  second.stop.abort();
+  writeFiles(dirname(gate), { open: '' });
+  expect(await Promise.all(waiting)).toEqual([{ outcome: 'stopped' }, { outcome: 'stopped' }]);
+  expect(await merging).toMatchObject({ outcome: 'merged' });
+  expect(git('ls-files').split('\n')).toEqual(['answer', 'first', 'merged', 'moved']);
 });

@@ -197,7 +197,11 @@ describe('in git', () => {
 
   test('after a crash the work so far is captured, and can be merged anyway', async () => {
     const { dir } = scratchRepository({ answer: '1' });
-    const { order, host, evidence, copy } = await finishedJob(dir, {});
+    const { order, host, evidence, copy } = await finishedJob(
+      dir,
+      {},
+      { spec: { checks: ['false'] } },
+    );
     await writeEvidence(order.stateDir, { ...evidence, outcome: 'running' });
     writeFiles(copy, { answer: '2' });
     const { outcome, commit } = await captureJob(order, host, { startedAt: Date.now() });

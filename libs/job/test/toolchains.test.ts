@@ -1,10 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchDir, scratchRepository, testWithSandbox, writeFiles } from '@citadel/test-kit';
-import { gitSite } from '../src/attempt/git-site';
-import { openJob } from '../src/attempt/job';
 import { webServer } from '../../../apps/bot/test/e2e/security/tries';
-import { finishedJob, setUp } from './fixture';
+import { finishedJob, runWith, setUp } from './fixture';
 
 testWithSandbox(
   "a spec's check that runs no test proves nothing, and a project may have none",
@@ -73,9 +71,9 @@ testWithSandbox(
       checks: ['true'],
     });
     const asked: string[] = [];
-    host.options.onPermission = async ({ subject }) => (asked.push(subject), 'run');
-    await (await gitSite(await openJob(order, host))).prepare();
-    expect([server.hits, asked]).toEqual([['/', '/'], ['127.0.0.1']]);
+    const onPermission = async ({ subject }) => (asked.push(subject), 'run' as const);
+    await runWith(order, { ...host, options: { onPermission } }, {});
+    expect([server.hits, asked]).toEqual([['/', '/', '/'], ['127.0.0.1']]);
   },
 );
 
@@ -96,12 +94,11 @@ testWithSandbox(
     const { order, host } = await setUp(scratchRepository({ prove: 'false' }).dir, {
       checks: ['test -e "$XDG_CACHE_HOME/planted" || sh prove'],
     });
-    const site = await gitSite(await openJob(order, host));
-    await site.prepare();
-    for (const prove of ['touch "$XDG_CACHE_HOME/planted"; false', 'exit 1']) {
-      writeFiles(site.cwd, { prove });
-      await site.capture();
-      expect(await site.check(host.signal)).toMatchObject([{ after: { result: 'failed' } }]);
-    }
+    const { evidence } = await runWith(order, host, async (cwd, finish) => {
+      writeFiles(cwd, { prove: 'touch "$XDG_CACHE_HOME/planted"; false' });
+      await finish();
+      writeFiles(cwd, { prove: 'exit 1' });
+    });
+    expect(evidence.checks).toMatchObject([{ after: { result: 'failed' } }]);
   },
 );

@@ -1,13 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readEvidence, readEvidenceDiff } from '@citadel/spec-store';
 import { scratchDir, scratchRepository, testWithSandbox, writeFiles } from '@citadel/test-kit';
 import { discardJob, mergeJob, undoMerge } from '../src';
-import { finishedJob, read } from './fixture';
+import { finishedJob, read, sh } from './fixture';
 
-const sh = (cwd: string, script: string) =>
-  execFileSync('sh', ['-ec', script], { cwd, encoding: 'utf8', stdio: 'pipe' });
 const COMMIT = 'git -c user.name=a -c user.email=a@example.com commit -q';
 
 test("a job starts from the commit, and leaves the owner's checkout and branches alone", async () => {

@@ -1,4 +1,5 @@
 import type { MergeRequest, MergeResult, Obstacle } from '@citadel/job';
+import { oneLine, some, visible } from '@citadel/plain-text';
 import type { Evidence, Spec, SpecFacts } from '@citadel/spec-store';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
@@ -10,7 +11,8 @@ import { specTitle } from './spec-card';
 import { jobButtons, showButton, stepButton } from './step-buttons';
 
 export function mergedCard(project: Project, spec: Spec, evidence: Evidence): Message {
-  const { ending, base } = evidence;
+  const { ending, base, ownerCommits = [] } = evidence;
+  const subjects = ownerCommits.map(({ subject }) => `“${oneLine(visible(subject), 60)}”`);
   const title = ending?.how === 'merged-anyway' ? '✅ Merged anyway' : '✅ Merged';
   const commit = ending && 'commit' in ending ? ending.commit : undefined;
   const branch = code(base?.branch ?? '');
@@ -21,6 +23,8 @@ export function mergedCard(project: Project, spec: Spec, evidence: Evidence): Me
       commit
         ? rich`It is commit ${code(commit.slice(0, 7))} on ${branch}. Nothing was pushed.`
         : rich`${branch} already held this change.`,
+      subjects.length > 0 &&
+        rich`It includes what you committed to ${code(evidence.branch ?? '')}: ${some(subjects, 4)}`,
     ),
     buttons: jobButtons(project, { spec: { ...spec, status: 'done' }, specs: [], evidence }),
   };
@@ -46,7 +50,8 @@ export function notMergedCard(
 
   switch (result.outcome) {
     case 'checks-failed': {
-      const why = 'The branch has moved, and the checks fail on the two together.';
+      const why =
+        "The branch has moved, or the job's has, and the checks fail on the two together.";
       return card(lines(why, checkLines(result.checks)), catchUp('Have it mended'), force, discard);
     }
     case 'conflict':
@@ -55,8 +60,14 @@ export function notMergedCard(
     case 'branch-gone':
     case 'failed':
       return card(obstacleText(result), again);
-    case 'not-passed':
-      return card('This job failed or did not finish. Merging it waives the checks.', force);
+    case 'not-passed': {
+      const secrets = shown.evidence?.changes?.secrets ?? [];
+      const why =
+        secrets.length > 0
+          ? `It holds a secret, in ${fileNames(secrets)}. Merging it puts that in your history.`
+          : 'This job failed or did not finish. Merging it waives the checks.';
+      return card(why, force);
+    }
     case 'stopped':
       return card('Stopped before anything changed.', again);
     default:

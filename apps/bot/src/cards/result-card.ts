@@ -42,6 +42,7 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
       heading(project, titleOf(facts), code(spec.id)),
       bold(specTitle(spec, 200)),
       why && oneLine(visible(why), 1200),
+      !!changes?.secrets?.length && `🔑 It holds a secret, in ${fileNames(changes.secrets)}.`,
     ),
     checks.length > 0
       ? lines(bold('Checks'), checkLines(checks))
@@ -49,6 +50,8 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
     clashes.length > 0 && lines(bold('With the branch as it has moved'), checkLines(clashes)),
     passed && evidence.base && lines(bold('Review'), ...reviewLines(spec, review)),
     changes && changes.files.length > 0 && lines(...diffstat(changes.files), ...remarks(changes)),
+    !!changes?.leftOut?.length &&
+      `⚠️ Written but ignored, so lost on Merge: ${fileNames(changes.leftOut)}. To keep a file, list it in the spec.`,
     summary && rich`${bold('The developer says')}\n${quote(oneLine(visible(summary), 600))}`,
     lines(
       rich`${duration(evidence.durationMs)} · ${dollars(evidence.costUsd)}${branch}`,

@@ -37,10 +37,16 @@ export async function merge(task: Task): Promise<void> {
 }
 
 export async function undo(task: Task): Promise<void> {
-  const { project } = task;
+  const { parts, project, stop } = task;
   const spec = await task.spec();
   const order = { projectDir: project.dir, stateDir: project.stateDir, spec };
-  const result = await project.whileWritable(() => undoMerge(order));
+  const onError = (error: unknown) => parts.log.error(error);
+  const host = { signal: stop.signal, redact: parts.secrets.redact, onError };
+  const result = await project.whileWritable(() => undoMerge(order, host));
+  if (result.outcome === 'stopped') {
+    if (task.closing.aborted) return;
+    return task.conclude('none', { text: rich`⏹ Stopped before ${specName(spec)} was undone.` });
+  }
   if (result.outcome === 'not-merged') {
     const text = rich`Citadel did not merge ${specName(spec)}, so it has no commit to revert.`;
     return task.conclude('none', { text });

@@ -1,7 +1,7 @@
 import type { JobEvent, JobHost, JobOrder } from '@citadel/job';
 import type { CheckPlan } from '@citadel/spec-store';
-import type { WorkerSettings } from '@citadel/worker-runner';
 import type { Activity } from '../workers/activity';
+import { SEND_FILE } from '../workers/send-file';
 import { runIdOf } from './store';
 import type { Task } from './task';
 
@@ -21,12 +21,10 @@ export async function hosted<T>(
     specId: job.specId,
     stop: { kind: 'stop', target: job.specId },
   });
-  let settings: WorkerSettings = order.developer.settings;
 
   function emit(event: JobEvent): void {
     if (event.type === 'step') return activity.step(event.text);
     if (event.type === 'plan') return onPlan?.(event, activity);
-    settings = { ...settings, cwd: event.cwd };
     if (event.event.type === 'start') task.save({ atWork: event.worker });
     activity.record(event.event, project.worker(event.worker));
     if (event.event.type === 'end') task.save({ atWork: undefined, reading: undefined });
@@ -44,11 +42,12 @@ export async function hosted<T>(
       redact: parts.secrets.redact,
       emit,
       allowance: () => activity.allowance(stop),
-      options: {
-        ...activity.options,
-        onCost,
-        onTool: (_, input) => activity.sendFile(input, settings),
-      },
+      options: { ...activity.options, onCost },
+      tools: (role, settings) =>
+        role === 'developer'
+          ? [{ ...SEND_FILE, handler: (input) => activity.sendFile(input, settings) }]
+          : [],
+      onError: (error) => parts.log.error(error),
     };
     return await work(host, activity);
   } finally {

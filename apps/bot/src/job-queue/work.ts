@@ -14,7 +14,6 @@ import { resultCard } from '../cards/result-card';
 import { startText, type Start } from '../cards/start-text';
 import { Refusal } from '../refusal';
 import type { Activity } from '../workers/activity';
-import { SEND_FILE } from '../workers/send-file';
 import { hosted } from './host';
 import { STATES } from './states';
 import { recordOf } from './store';
@@ -114,12 +113,9 @@ async function folderFor({
 
 function orderFor({ parts, project, job }: Task, spec: Spec, folder: JobFolder): JobOrder {
   const { checks, setup, checkTimeoutMinutes } = project.settings;
-  const worker = (id: string, hostTools = [SEND_FILE]) => ({
+  const worker = (id: string) => ({
     id,
-    settings: parts.workers.settings(project, project.worker(id), {
-      hostTools,
-      inWorkCopy: !!folder.base,
-    }),
+    settings: parts.workers.settings(project, project.worker(id), { inWorkCopy: !!folder.base }),
   });
   return {
     ...folder,
@@ -129,7 +125,7 @@ function orderFor({ parts, project, job }: Task, spec: Spec, folder: JobFolder):
     spec,
     note: job.note,
     developer: worker('developer'),
-    reviewer: worker('reviewer', []),
+    reviewer: worker('reviewer'),
     checks: checks && [...checks],
     setup: setup && [...setup],
     checkTimeoutMs: checkTimeoutMinutes * 60_000,

@@ -1,88 +1,96 @@
-import { join } from 'node:path';
-import { messageOf } from '@citadel/plain-text';
-import type { RunEnd, RunEvent, ToolReply } from '@citadel/worker-runner';
-import { type Claim, Finish, FINISH_SPEC, type Verdict, verdictOn } from './finish';
-import { inTurn } from './in-turn';
-import type { Job } from './job';
-import type { JobHost } from './order';
-import { placeWorker } from './place';
+import { join, posix } from 'node:path';
+import type { RunEnd, RunEvent, ToolKind } from '@citadel/worker-runner';
+import { settingsIn } from '../order/confinement';
+import type { JobHost, WithDefaults } from '../order/host';
+import type { JobRecord } from '../record/job-record';
+import { type Conclusion, conclusionFrom } from './conclusion';
+import { Finish } from './finish';
 import { developerInstructions, developerPrompt } from './prompts';
-import { type Assignment, equip, runWorker } from './run-worker';
-import type { Site } from './site';
+import { runWorker, type WorkerTask } from './run-worker';
+import type { Workplace } from './workplace';
 
-const HARMLESS = /^(mcp__citadel__.*|finish_spec|Read|Glob|Grep|TodoWrite)$/;
+const CHANGES_NO_FILE = new Set<ToolKind>(['read', 'search', 'host', 'note']);
 
-/** One attempt of the developer, up to a verdict on its work. */
-export async function develop(job: Job<JobHost>, site: Site): Promise<Verdict> {
-  const { order, progress, host } = job;
-  const finish = new Finish(job, site);
+/** One attempt of the developer, up to a conclusion on its work. */
+export async function develop(
+  record: JobRecord,
+  workplace: Workplace,
+  host: WithDefaults<JobHost>,
+): Promise<Conclusion> {
+  const { order } = record;
+  const finish = new Finish(record, workplace, host);
   const thread = host.runner.thread(join(order.dir, 'developer-thread.json'));
-  const turn = `${order.dir}:finish`;
-  const writing = new Set<string>();
-  const seen = { threadLost: false, lateWork: false };
+  const writingCalls = new Set<string>();
+  /** Why the run was cancelled from here, if it was. */
+  let cancelledFor: 'lost-thread' | 'late-work' | undefined;
 
   function watch(event: RunEvent, cancel: () => void): void {
-    if (event.type === 'thread-lost' && progress.briefed) {
+    const { briefing, edited } = record.progress;
+    if (event.type === 'thread-lost' && briefing !== 'none') {
       // The new thread has never seen the spec.
-      progress.briefed = false;
-      seen.threadLost = true;
+      record.note({ progress: { briefing: 'none' } });
+      cancelledFor = 'lost-thread';
       cancel();
     }
-    if (event.type === 'tool-use' && !HARMLESS.test(event.tool)) writing.add(event.id);
-    if (['text', 'tool-use'].includes(event.type) && !seen.threadLost) progress.briefed = true;
-    if (finish.verdict && 'id' in event && writing.has(event.id)) {
-      seen.lateWork = true;
+    if ((event.type === 'text' || event.type === 'tool-use') && cancelledFor !== 'lost-thread') {
+      record.note({ progress: { briefing: 'current', broughtIn: [] } });
+    }
+    if (event.type === 'tool-use' && !CHANGES_NO_FILE.has(event.kind)) writingCalls.add(event.id);
+    if (event.type === 'tool-use' && event.kind === 'edit' && workplace.repository) {
+      // The summary of an edit is its file, from the worker's folder if it lies there.
+      const path = posix.join(workplace.repository.prefix, event.summary);
+      const isInCopy = !posix.isAbsolute(event.summary) && !path.startsWith('../');
+      if (isInCopy && !edited.includes(path))
+        record.note({ progress: { edited: [...edited, path] } });
+    }
+    if (finish.conclusion && 'id' in event && writingCalls.has(event.id)) {
+      cancelledFor = 'late-work';
       cancel();
     }
   }
 
-  function serve(input: unknown, signal: AbortSignal): Promise<ToolReply> {
-    return inTurn(turn, () =>
-      finish.answer(input as Claim, AbortSignal.any([host.signal, signal])),
-    ).catch((error: unknown) => {
-      const reason = `Citadel could not check the work: ${messageOf(error)}`;
-      if (!signal.aborted && !host.signal.aborted) finish.verdict = { outcome: 'failed', reason };
-      return { text: `${reason}\n\nEnd your turn.`, isError: true };
-    });
-  }
-
-  const placed = placeWorker(order.developer.settings, order, site.cwd, site.repository);
-  const assignment: Assignment = {
-    worker: order.developer.id,
+  const task: WorkerTask = {
+    role: 'developer',
     thread,
-    settings: equip(placed, developerInstructions(job, site.cwd), FINISH_SPEC),
-    tool: { name: FINISH_SPEC.name, serve },
-    delivered: () => finish.verdict !== undefined,
+    settings: settingsIn(order, order.developer, workplace),
+    instructions: developerInstructions(order, workplace.cwd),
+    tool: finish.tool,
+    hasDelivered: () => finish.conclusion !== undefined,
     watch,
+  };
+  const run = () => {
+    cancelledFor = undefined;
+    return runWorker(record, host, task, developerPrompt(record));
   };
   let end: RunEnd;
   try {
-    end = await runWorker(job, assignment, developerPrompt(job));
-    if (seen.threadLost) {
-      seen.threadLost = false;
-      end = await runWorker(job, assignment, developerPrompt(job));
-    }
+    end = await run();
+    if (cancelledFor === 'lost-thread') end = await run();
     if (end.outcome === 'failed' && end.failure.code === 'context-too-long') {
-      progress.briefed = false;
+      record.note({ progress: { briefing: 'none' } });
       await thread.reset();
     }
   } finally {
     await thread.close();
-    await inTurn(turn, () => Promise.resolve());
+    await finish.idle();
   }
 
-  if (progress.accepted) {
-    await site.settle(seen.lateWork);
-    return verdictOn(job);
+  if (record.progress.phase === 'accepted') {
+    record.note((await workplace.settle(cancelledFor === 'late-work')) ?? {});
+    return conclusionFrom(record);
   }
-  if (finish.verdict) return finish.verdict;
+  if (finish.conclusion) return finish.conclusion;
   host.signal.throwIfAborted();
+  return unfinished(end, finish.hasSentBack ? conclusionFrom(record) : undefined);
+}
+
+/** Why a run ended with no accepted work. `lastChecked` is of the work that was last sent back. */
+function unfinished(end: RunEnd, lastChecked?: Conclusion): Conclusion {
   if (end.outcome === 'failed')
     return { outcome: 'failed', reason: end.failure.message, failure: end.failure };
   if (end.outcome === 'max-turns')
     return { outcome: 'max-turns', reason: 'The developer reached its limit of turns.' };
-  const checked = verdictOn(job);
-  if (finish.sentBack && checked.outcome === 'checks-failed') return checked;
+  if (lastChecked?.outcome === 'checks-failed') return lastChecked;
   const lastWords = end.text && ` Its last words: ${end.text}`;
   return {
     outcome: 'failed',

@@ -1,16 +1,16 @@
 import { sections } from '@citadel/plain-text';
 import type { HostTool, ToolReply } from '@citadel/worker-runner';
-import { type Job, save } from './job';
-import type { JobResult } from './order';
-import { describeChecks } from './prompts';
-import type { Site } from './site';
-
-export type Verdict = Omit<JobResult, 'evidence'>;
+import { failureOf } from '../error';
+import type { Host } from '../order/host';
+import type { JobRecord } from '../record/job-record';
+import { type Conclusion, conclusionFrom } from './conclusion';
+import { describeChecks, describeFileTrouble } from './prompts';
+import type { Workplace } from './workplace';
 
 /** How often a failure goes back to the developer in one attempt. */
 const TRIES = 3;
 
-export const FINISH_SPEC: HostTool = {
+const FINISH_SPEC = {
   name: 'finish_spec',
   description:
     'Ends the job. With "done", Citadel runs the checks and either accepts the work or returns what fails.',
@@ -27,60 +27,76 @@ export const FINISH_SPEC: HostTool = {
   },
 };
 
-export interface Claim {
+interface Claim {
   outcome: 'done' | 'blocked';
   summary: string;
 }
 
-/** The verdict on a result that has been checked. */
-export function verdictOn({ order, evidence }: Job): Verdict {
-  const failed = evidence.checks.filter(({ blocks }) => blocks).map(({ command }) => command);
-  if (failed.length > 0)
-    return { outcome: 'checks-failed', reason: `Failing: ${failed.join(', ')}` };
-  if (order.base && !evidence.commit)
-    return { outcome: 'no-changes', reason: 'The job changed nothing.' };
-  return { outcome: 'passed' };
-}
-
-/** Answers the developer's calls of `finish_spec` during one attempt. */
+/** Answers the developer's calls of `finish_spec` during one attempt, one at a time. */
 export class Finish {
   /** Set once the attempt is decided. */
-  verdict?: Verdict;
+  conclusion?: Conclusion;
+  readonly tool: HostTool = {
+    ...FINISH_SPEC,
+    handler: (input, signal) =>
+      (this.lastReply = this.idle().then(() => this.reply(input as Claim, signal))),
+  };
+  private lastReply?: Promise<ToolReply>;
   private triesLeft = TRIES;
   private askedAboutOldFailures = false;
 
   constructor(
-    private readonly job: Job,
-    private readonly site: Site,
+    private readonly record: JobRecord,
+    private readonly workplace: Workplace,
+    private readonly host: Required<Host>,
   ) {}
 
-  get sentBack(): boolean {
+  get hasSentBack(): boolean {
     return this.triesLeft < TRIES;
   }
 
-  async answer({ outcome, summary }: Claim, signal: AbortSignal): Promise<ToolReply> {
-    const { job, site } = this;
-    if (this.verdict) return { text: 'This job is over. End your turn.', isError: true };
-    job.evidence.summary = summary;
+  /** Resolves once no call is being answered. */
+  async idle(): Promise<void> {
+    await this.lastReply;
+  }
+
+  private async reply(claim: Claim, callSignal: AbortSignal): Promise<ToolReply> {
+    const signal = AbortSignal.any([this.host.signal, callSignal]);
+    try {
+      return await this.judge(claim, signal);
+    } catch (error) {
+      if (signal.aborted) return { text: 'The checks were stopped. End your turn.', isError: true };
+      const failure = failureOf(error, this.host);
+      const reason = `Citadel could not check the work: ${failure.reason}`;
+      this.conclusion = { ...failure, reason };
+      return { text: `${reason}\n\nEnd your turn.`, isError: true };
+    }
+  }
+
+  private async judge({ outcome, summary }: Claim, signal: AbortSignal): Promise<ToolReply> {
+    const { record, workplace } = this;
+    if (this.conclusion) return { text: 'This job is over. End your turn.', isError: true };
+    record.note({ evidence: { summary } });
     if (outcome === 'blocked') {
-      this.verdict = { outcome, reason: summary };
+      this.conclusion = { outcome, reason: summary };
       return { text: 'The owner will be told, and your work is kept. End your turn.' };
     }
 
-    await site.capture();
-    job.progress.conflicts = await site.unresolved();
-    if (job.progress.conflicts.length > 0) {
-      const reason = `Conflict markers remain in ${job.progress.conflicts.join(', ')}.`;
+    await record.save(await workplace.capture());
+    const { conflicts } = record.progress;
+    if (conflicts.length > 0) {
+      const reason = `Conflict markers remain in ${conflicts.join(', ')}.`;
       return this.sendBack({ outcome: 'failed', reason }, reason);
     }
 
-    job.evidence.checks = await site.check(signal);
-    await save(job);
-    const verdict = verdictOn(job);
+    await record.save(await workplace.check(signal));
+    const conclusion = conclusionFrom(record);
     const failures = describeChecks(
-      job.evidence.checks.filter(({ after }) => after.result !== 'passed'),
+      record.evidence.checks.filter(({ after }) => after.result !== 'passed'),
     );
-    if (verdict.outcome === 'checks-failed') return this.sendBack(verdict, failures);
+    if (conclusion.outcome === 'checks-failed') {
+      return this.sendBack(conclusion, sections(failures, describeFileTrouble(record.evidence)));
+    }
     if (failures && !this.askedAboutOldFailures) {
       this.askedAboutOldFailures = true;
       const ask =
@@ -88,18 +104,17 @@ export class Finish {
       return { text: sections('Not accepted yet.', failures, ask), isError: true };
     }
 
-    job.progress.accepted = true;
-    await save(job);
-    this.verdict = verdict;
+    await record.save({ progress: { phase: 'accepted' } });
+    this.conclusion = conclusion;
     return { text: 'Accepted. Change nothing more, and end your turn.' };
   }
 
-  private sendBack(verdict: Verdict, failures: string): ToolReply {
+  private sendBack(conclusion: Conclusion, why: string): ToolReply {
     const left = this.triesLeft--;
-    if (left === 0) this.verdict = verdict;
-    const next = this.verdict
+    if (left === 0) this.conclusion = conclusion;
+    const next = this.conclusion
       ? 'No tries are left. Your work is kept for the owner. End your turn.'
       : `Mend this and call finish_spec again. Tries left: ${left}.`;
-    return { text: sections('Not accepted.', failures, next), isError: true };
+    return { text: sections('Not accepted.', why, next), isError: true };
   }
 }

@@ -1,7 +1,7 @@
 import { sections } from '@citadel/plain-text';
-import { CHECK_VERDICTS, type CheckEvidence, type Spec } from '@citadel/spec-store';
-import { checksOf } from './commands';
-import type { Job } from './job';
+import { CHECK_VERDICTS, type CheckEvidence, type Evidence, type Spec } from '@citadel/spec-store';
+import { allChecks, type JobOrder, planOf } from '../order/order';
+import type { JobState } from '../record/job-record';
 
 const section = (title: string, body: string | undefined) => (body ? `## ${title}\n\n${body}` : '');
 const bullets = (items: readonly string[]) => items.map((item) => `- ${item}`).join('\n');
@@ -35,25 +35,47 @@ export function describeChecks(checks: CheckEvidence[]): string {
   );
 }
 
-export function developerInstructions({ order }: Job, cwd: string): string {
+/** The files that keep a result from passing, or may. It never shows a secret. */
+export function describeFileTrouble({ changes }: Evidence): string {
+  return sections(
+    section(
+      "These files hold a secret, such as a key from the project's env files. Take it out: read it from the environment, or use a made-up value",
+      bullets(changes?.secrets ?? []),
+    ),
+    section(
+      'These files are left out of the result, since git ignores them or they lie among what setup makes. If the result needs one, move it or change .gitignore',
+      bullets(changes?.leftOut ?? []),
+    ),
+  );
+}
+
+export function developerInstructions(order: JobOrder, cwd: string): string {
   return sections(
     '# This is a job',
     'You are implementing one spec that the owner approved. Do what it says and no more. Never weaken a test or a check to make it pass.',
     order.base &&
-      `You work in a copy of the project, ${cwd}. Use it wherever the project's own folder is named, which you cannot write. Citadel commits the files as you leave them, so do not commit or push. It checks them in a clean checkout: ignored files, installed packages and edits inside a submodule do not come along.`,
+      `You work in a copy of the project, ${cwd}. Use it wherever the project's own folder is named, which you cannot write. Citadel commits the files as you leave them, so do not commit or push. It checks them in a clean checkout: ignored files that the spec does not list, installed packages and edits inside a submodule do not come along.`,
     'End by calling finish_spec: "done" once every criterion is met, or "blocked" if you cannot get there. Citadel then runs the checks itself, and tells you what fails. Once it accepts the work, change nothing more. A job that ends without finish_spec has failed.',
   );
 }
 
 /** What the developer is told at the start of each attempt. */
-export function developerPrompt(job: Job): string {
-  const { order, progress, evidence } = job;
+export function developerPrompt({ order, progress, evidence }: JobState): string {
+  const { briefing, broughtIn } = progress;
   const failed = evidence.checks.filter(({ blocks }) => blocks);
   const brief = sections(
     `Implement spec ${order.spec.id}.`,
+    briefing === 'outdated' &&
+      'It has been revised. This text replaces the one that you were given.',
     describeSpec(order.spec),
-    section('Checks that Citadel will run', bullets(checksOf(job))),
-    section('Made by setup or checks, and left out of the result', bullets(progress.litter.made)),
+    section(
+      'Checks that Citadel will run',
+      bullets(allChecks(order, planOf(order, progress.inferred))),
+    ),
+    section(
+      'Made by setup or checks, and left out of the result',
+      bullets(progress.byproducts.made),
+    ),
     section(
       'A note from the worker that queued this job. Where it differs, the spec holds',
       order.note,
@@ -61,13 +83,18 @@ export function developerPrompt(job: Job): string {
     evidence.commit && 'Earlier work on this spec is in the folder already.',
   );
   return sections(
-    !progress.briefed && brief,
+    briefing !== 'current' && brief,
     order.followUp
       ? `The owner writes:\n\n${order.followUp}`
-      : progress.briefed && 'Go on with the job from where it stands.',
-    order.catchUp && 'Your work now sits on the latest commit of the base branch.',
+      : briefing === 'current' && 'Go on with the job from where it stands.',
+    briefing !== 'none' &&
+      broughtIn.includes('base') &&
+      'Your work now sits on the latest commit of the base branch, so files may have changed since you read them.',
+    broughtIn.includes('owner-commits') &&
+      "The owner has committed to this job's branch. Those changes are in your folder now: keep them.",
     section('Conflicts to resolve, keeping the intent of both sides', bullets(progress.conflicts)),
     section('What failed last time', describeChecks(failed)),
+    describeFileTrouble(evidence),
     'Call finish_spec when you are done.',
   );
 }

@@ -1,80 +1,90 @@
 import { existsSync } from 'node:fs';
-import { basename, join, posix } from 'node:path';
-import { sections } from '@citadel/plain-text';
-import { covers, flagChanges } from '../checks/changes';
-import { captureTree } from '../git/capture';
+import { join } from 'node:path';
+import { VENVS } from '../checks/venv';
+import { type Capture, captureTree } from '../git/capture';
 import { commitTree } from '../git/commits';
 import { diffTrees } from '../git/diff';
-import { moveJobBranch } from '../git/job-branch';
-import { commitAt, type Repository, treeOf } from '../git/repository';
+import { ListedEntry } from '../git/file-list';
+import { commitAt, fromProject, type Repository, treeOf } from '../git/repository';
+import { findAddedSecrets, redactDiff } from '../git/secrets';
 import { type WorkCopy, workCopyAt } from '../git/work-copy';
-import { checksOf } from './commands';
-import { type Job, save } from './job';
-import type { JobHost, JobOrder } from './order';
-import { VENVS } from './venv';
-
-type AnyJob = Job<Pick<JobHost, 'redact'>>;
+import { allChecks, branchOf, type JobOrder, planOf } from '../order/order';
+import type { JobState, Update } from '../record/job-record';
+import { commitMessage } from '../record/describe';
+import { flagChanges } from './changes';
 
 export const workCopyOf = (order: JobOrder, repository: Repository): WorkCopy =>
   workCopyAt(repository, join(order.dir, 'repo'));
 
-/** A job in git always has both. */
-export function originOf({ progress: { base, start } }: AnyJob) {
+/** The commits of a job in git. While nothing is changed, its `result` is the base. */
+export function commitsOf({ progress: { base, start }, evidence }: JobState) {
   if (!base || !start) throw new Error('This job began outside git, so it has no base commit.');
-  return { base, start };
-}
-
-export function commitMessage({ order: { spec }, evidence, host }: AnyJob, ...trailers: string[]) {
-  const subject = spec.title.replace(/\s+/g, ' ');
-  const footer = [`Spec: ${spec.id}`, ...trailers].join('\n');
-  return host.redact(sections(subject, evidence.summary, footer));
+  return { base, start, result: evidence.commit ?? base.commit };
 }
 
 /** The tree of the work so far. */
-export function currentTree(job: AnyJob, repository: Repository): Promise<string> {
-  const { order, progress, evidence } = job;
-  const { start } = originOf(job);
+export async function currentWork(state: JobState, repository: Repository): Promise<Capture> {
+  const { order, progress, evidence } = state;
+  const { start } = commitsOf(state);
   const copy = workCopyOf(order, repository);
-  if (!progress.prepared) return treeOf(repository, start);
-  if (!existsSync(copy.root)) return treeOf(repository, evidence.commit ?? start);
-  // Listing `src` does not ask for `src/__pycache__`: the entry must lie within the litter.
+  if (progress.phase === 'new' || !existsSync(copy.root)) {
+    const commit = progress.phase === 'new' ? start : (evidence.commit ?? start);
+    return { tree: await treeOf(repository, commit), leftOut: [] };
+  }
   // Nothing asks for the link to the owner's virtual environment.
-  const listed = (path: string, piece: string) =>
-    !VENVS.includes(inProject(repository, piece)) &&
-    order.spec.files.some(
-      (entry) =>
-        covers(entry, inProject(repository, path)) &&
-        covers(inProject(repository, piece), posix.normalize(entry)),
-    );
-  return captureTree(copy, start, progress.litter, listed);
+  const listed = order.spec.files
+    .map((entry) => new ListedEntry(entry))
+    .filter((entry) => !VENVS.some((name) => entry.names(name)));
+  const { byproducts, edited } = progress;
+  return captureTree(copy, { start, prefix: repository.prefix, byproducts, listed, edited });
 }
 
 /** Commits the work so far to the job's branch. Checks and a review of another tree are dropped. */
-export async function captureResult(job: AnyJob, repository: Repository): Promise<void> {
-  const { order, progress, evidence } = job;
-  const { base } = originOf(job);
-  const tree = await currentTree(job, repository);
-  const known = evidence.commit && (await commitAt(repository, evidence.commit));
-  const same =
+export async function captureResult(
+  state: JobState,
+  repository: Repository,
+  redact: (text: string) => string,
+): Promise<Update> {
+  const { order, progress, evidence } = state;
+  const { base, start } = commitsOf(state);
+  const [{ tree, leftOut }, baseTree, known] = await Promise.all([
+    currentWork(state, repository),
+    treeOf(repository, base.commit),
+    evidence.commit && commitAt(repository, evidence.commit),
+  ]);
+  const isSame =
+    evidence.changes !== undefined &&
     evidence.base?.commit === base.commit &&
-    tree === (await treeOf(repository, known ?? base.commit));
-  if (same && evidence.changes) return;
+    tree === (known ? await treeOf(repository, known) : baseTree);
+  const newCommit = () =>
+    commitTree(repository, tree, [base.commit], redact(commitMessage(order.spec, evidence)));
+  const [commit, diff, secrets] = await Promise.all([
+    tree === baseTree ? undefined : isSame ? known : newCommit(),
+    diffTrees(repository, base.commit, tree),
+    findAddedSecrets(repository, { from: base.commit, to: tree }, redact),
+  ]);
+  // A secret stays off the branch, which `git push --all` would publish.
+  const hidden = secrets.files.length > 0;
+  await branchOf(order, repository).keep({
+    result: commit ?? base.commit,
+    start,
+    base: base.commit,
+    hidden,
+  });
 
-  const empty = tree === (await treeOf(repository, base.commit));
-  const commit = empty
-    ? undefined
-    : await commitTree(repository, tree, base.commit, commitMessage(job));
-  await moveJobBranch(repository, basename(order.dir), commit ?? base.commit, progress.start);
-  const diff = await diffTrees(repository, base.commit, tree);
   const changes = {
-    ...flagChanges(diff.files, order.spec.files, checksOf(job)),
+    ...flagChanges(
+      diff.files,
+      order.spec.files,
+      allChecks(order, planOf(order, progress.inferred)),
+    ),
+    leftOut: leftOut.map((path) => fromProject(repository, path)),
+    secrets: secrets.files,
     diffCut: diff.cut,
   };
-  Object.assign(evidence, { base, commit, changes, checks: [] });
-  delete evidence.review;
-  delete evidence.combination;
-  await save(job, diff.text);
+  const outdated = isSame ? {} : { checks: [], review: undefined, combination: undefined };
+  return {
+    evidence: { base, commit, changes, ...outdated },
+    diff: redactDiff(diff.text, secrets, redact),
+  };
 }
-
-const inProject = ({ prefix }: Repository, path: string) =>
-  posix.relative(`/${prefix}`, `/${path}`) + (path.endsWith('/') ? '/' : '');

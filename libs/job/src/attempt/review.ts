@@ -1,19 +1,20 @@
 import { join } from 'node:path';
 import { sections } from '@citadel/plain-text';
 import { type CriterionVerdict, readEvidenceDiff, type Review } from '@citadel/spec-store';
-import type { HostTool, ToolReply } from '@citadel/worker-runner';
+import type { ToolReply } from '@citadel/worker-runner';
+import type { JobChecks } from '../checks/job-checks';
+import { failureOf } from '../error';
 import type { Repository } from '../git/repository';
-import { inCleanCopy } from './clean-copy';
-import type { Job } from './job';
-import type { JobHost } from './order';
-import { placeWorker } from './place';
+import { settingsIn } from '../order/confinement';
+import type { JobHost, WithDefaults } from '../order/host';
+import type { JobRecord, JobState } from '../record/job-record';
 import { describeChecks, describeSpec, fenced } from './prompts';
-import { equip, runWorker } from './run-worker';
+import { runWorker, type WorkerTask } from './run-worker';
 
 const MAX_DIFF = 100_000;
 const MAX_FILES = 300;
 
-const SUBMIT_REVIEW: HostTool = {
+const SUBMIT_REVIEW = {
   name: 'submit_review',
   description: 'Gives your verdict on every acceptance criterion.',
   input: {
@@ -51,66 +52,70 @@ interface Submission {
 
 /** Has the reviewer judge `commit`, in a new thread. Throws only when the job is stopped. */
 export async function review(
-  job: Job<JobHost>,
-  repository: Repository,
-  commit: string,
+  record: JobRecord,
+  host: WithDefaults<JobHost>,
+  checks: Pick<JobChecks, 'inCleanCheckout'>,
+  { repository, commit }: { repository: Repository; commit: string },
 ): Promise<Review> {
-  const { order, host } = job;
-  const criteria = order.spec.acceptance;
-  const received: { review?: Review } = {};
+  const { order } = record;
+  const thread = host.runner.thread(join(order.dir, 'reviewer-thread.json'));
+  const received: Review[] = [];
 
-  function serve(input: unknown): Promise<ToolReply> {
-    const { verdicts, summary = '' } = input as Submission;
-    const given = criteria.map((_, at) =>
-      verdicts.findLast(({ criterion }) => criterion === at + 1),
-    );
-    const missing = given.flatMap((found, at) => (found ? [] : at + 1));
-    if (given.some(Boolean) || missing.length === 0) {
-      const full = criteria.map((criterion, at): CriterionVerdict => {
-        const {
-          verdict = 'unclear',
-          note = '',
-          file,
-          line,
-        } = given[at] ?? { note: 'No verdict was given.' };
-        return { criterion, verdict, note, file, line };
-      });
-      received.review = { outcome: 'reviewed', verdicts: full, summary };
-    }
-    return Promise.resolve(
-      missing.length > 0
-        ? {
-            text: `Criteria without a verdict: ${missing.join(', ')}. Submit all again.`,
-            isError: true,
-          }
-        : { text: 'Recorded. End your turn.' },
-    );
+  function handler(input: unknown): Promise<ToolReply> {
+    const { review, missing } = readSubmission(order.spec.acceptance, input as Submission);
+    if (review) received.push(review);
+    if (missing.length === 0) return Promise.resolve({ text: 'Recorded. End your turn.' });
+    const text = `Criteria without a verdict: ${missing.join(', ')}. Submit all again.`;
+    return Promise.resolve({ text, isError: true });
   }
 
-  host.emit({ type: 'step', text: 'Reviewing' });
-  const thread = host.runner.thread(join(order.dir, 'reviewer-thread.json'));
+  async function reviewIn(cwd: string) {
+    const task: WorkerTask = {
+      role: 'reviewer',
+      thread,
+      settings: { ...settingsIn(order, order.reviewer, { cwd, repository }), access: 'read-only' },
+      instructions: INSTRUCTIONS,
+      tool: { ...SUBMIT_REVIEW, handler },
+      hasDelivered: () => received.length > 0,
+    };
+    return runWorker(record, host, task, await reviewPrompt(record)).finally(() => thread.close());
+  }
+
+  host.emit?.({ type: 'step', text: 'Reviewing' });
   try {
     await thread.reset();
-    const end = await inCleanCopy(job, repository, commit, async ({ cwd }) => {
-      const placed = placeWorker(order.reviewer.settings, order, cwd, repository);
-      const settings = equip({ ...placed, access: 'read-only' }, INSTRUCTIONS, SUBMIT_REVIEW);
-      const tool = { name: SUBMIT_REVIEW.name, serve };
-      const delivered = () => received.review !== undefined;
-      const assignment = { worker: order.reviewer.id, thread, settings, tool, delivered };
-      return runWorker(job, assignment, await reviewPrompt(job)).finally(() => thread.close());
-    });
-    if (received.review) return received.review;
+    const end = await checks.inCleanCheckout(repository, commit, reviewIn);
+    const latest = received.at(-1);
+    if (latest) return latest;
     host.signal.throwIfAborted();
     return end.outcome === 'failed'
       ? { outcome: 'failed', reason: end.failure.message }
       : { outcome: 'no-verdict', reason: 'The reviewer ended without giving a verdict.' };
   } catch (error) {
     host.signal.throwIfAborted();
-    return { outcome: 'failed', reason: String(error) };
+    return { outcome: 'failed', reason: failureOf(error, host).reason };
   }
 }
 
-async function reviewPrompt({ order, evidence }: Job): Promise<string> {
+/** `missing` numbers the criteria that have no verdict. If all are missing, there is no review. */
+function readSubmission(criteria: readonly string[], { verdicts, summary = '' }: Submission) {
+  const given = criteria.map((_, at) => verdicts.findLast(({ criterion }) => criterion === at + 1));
+  const missing = given.flatMap((found, at) => (found ? [] : at + 1));
+  if (missing.length > 0 && missing.length === criteria.length) return { missing };
+  const all = criteria.map((criterion, at): CriterionVerdict => {
+    const {
+      verdict = 'unclear',
+      note = '',
+      file,
+      line,
+    } = given[at] ?? { note: 'No verdict was given.' };
+    return { criterion, verdict, note, file, line };
+  });
+  const review: Review = { outcome: 'reviewed', verdicts: all, summary };
+  return { review, missing };
+}
+
+async function reviewPrompt({ order, evidence }: JobState): Promise<string> {
   const diff = (await readEvidenceDiff(order.stateDir, order.spec.id)) ?? '';
   const files = evidence.changes?.files ?? [];
   return sections(

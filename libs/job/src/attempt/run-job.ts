@@ -1,99 +1,150 @@
-import { messageOf } from '@citadel/plain-text';
 import type { Evidence } from '@citadel/spec-store';
+import { JobChecks } from '../checks/job-checks';
+import { failureOf } from '../error';
 import { openRepository } from '../git/repository';
+import { inTurn } from '../in-turn';
+import { type Host, type JobHost, type WithDefaults, withDefaults } from '../order/host';
+import type { JobOrder } from '../order/order';
+import { JobRecord, type JobState, type Update } from '../record/job-record';
+import { type Conclusion, conclusionFrom } from './conclusion';
 import { develop } from './develop';
-import { type Verdict, verdictOn } from './finish';
-import { gitSite } from './git-site';
-import { inTurn } from './in-turn';
-import { type Job, newJob, openJob, redacted, save } from './job';
-import type { JobHost, JobOrder, JobResult } from './order';
+import { InWorkCopy } from './in-work-copy';
 import { captureResult } from './result';
 import { review } from './review';
-import { folderSite, type Site } from './site';
+import { inProjectFolder, type Workplace } from './workplace';
 
-/** Starts or continues a job. Never throws, and whatever the outcome, the work so far is kept. */
-export function runJob(order: JobOrder, host: JobHost): Promise<JobResult> {
+/** How an attempt ended, and all that is known of the job. Its text is redacted. */
+export interface JobResult extends Conclusion {
+  evidence: Evidence;
+}
+
+const STOPPED: Conclusion = { outcome: 'stopped', reason: 'The job was stopped.' };
+
+/**
+ * Starts or continues a job: the developer works, the checks run, and the reviewer judges. Nothing
+ * lands. It never throws, and whatever the outcome, the work so far is kept.
+ */
+export function runJob(order: JobOrder, givenHost: JobHost): Promise<JobResult> {
   return inTurn(order.dir, async () => {
     const began = Date.now();
-    let job = newJob(order, host);
-    let verdict: Verdict;
+    const host = withDefaults(givenHost, order);
+    let record = new JobRecord(order, host.redact);
+    let conclusion: Conclusion;
     try {
-      job = await openJob(order, host);
-      verdict = await attempt(job).catch((error: unknown) => failure(error, host.signal));
-      Object.assign(job.evidence, { outcome: verdict.outcome, reason: verdict.reason });
-      job.evidence.durationMs += Date.now() - began;
-      await save(job);
+      record = await JobRecord.open(order, host.redact);
+      conclusion = await attempt(record, host).catch((error: unknown) =>
+        host.signal.aborted ? STOPPED : failureOf(error, host),
+      );
+      const { outcome, reason } = conclusion;
+      const durationMs = record.evidence.durationMs + Date.now() - began;
+      await record.save({ evidence: { outcome, reason, durationMs } });
     } catch (error) {
-      verdict = failure(error);
-      Object.assign(job.evidence, verdict);
+      conclusion = failureOf(error, host);
+      record.note({ evidence: { outcome: 'failed', reason: conclusion.reason } });
     }
-    const evidence = redacted(job.evidence, host.redact);
-    return { ...verdict, reason: evidence.reason, evidence };
+    const evidence = record.redactedEvidence;
+    return { ...conclusion, reason: evidence.reason, evidence };
   });
 }
 
-function failure(error: unknown, signal?: AbortSignal): Verdict {
-  return signal?.aborted
-    ? { outcome: 'stopped', reason: 'The job was stopped.' }
-    : { outcome: 'failed', reason: messageOf(error) };
+async function attempt(record: JobRecord, host: WithDefaults<JobHost>): Promise<Conclusion> {
+  const { order } = record;
+  await record.save(beginning(record));
+  const checks = new JobChecks(order, host);
+  const workplace = order.base
+    ? new InWorkCopy(record, checks, host, await openRepository(order.projectDir))
+    : inProjectFolder(record, checks, host);
+
+  const conclusion = await work(record, workplace, host);
+  const { repository } = workplace;
+  const { commit } = record.evidence;
+  if (conclusion.outcome === 'passed' && repository && commit) {
+    record.note({ evidence: { review: undefined } });
+    record.note({
+      evidence: { review: await review(record, host, checks, { repository, commit }) },
+    });
+  }
+  return conclusion;
 }
 
-async function attempt(job: Job<JobHost>): Promise<Verdict> {
-  const { order, progress, evidence } = job;
-  if (evidence.revision !== order.spec.revision) {
-    // The work is kept, but the developer has not read the new text, and nothing has met it.
-    Object.assign(progress, { briefed: false, accepted: false });
-    evidence.revision = order.spec.revision;
-    delete evidence.changes;
-  }
-  // Accepted work that was cut off before its card needs no more of the developer.
-  const cutOff = ['running', 'interrupted', 'stopped'].includes(evidence.outcome);
-  progress.accepted &&= cutOff && !order.followUp && !order.catchUp;
-  Object.assign(evidence, { outcome: 'running', reason: undefined, landing: undefined });
-  await save(job, progress.prepared || evidence.commit ? undefined : '');
-
-  const site = order.base ? await gitSite(job) : folderSite(job);
-  const verdict = await work(job, site);
-  if (verdict.outcome === 'passed' && site.repository && evidence.commit) {
-    delete evidence.review;
-    evidence.review = await review(job, site.repository, evidence.commit);
-  }
-  return verdict;
+/** What of the earlier attempts still holds for this one. */
+function beginning({ order, progress, evidence }: JobState): Update {
+  const isRevised = evidence.revision !== order.spec.revision;
+  // Accepted work that was cut off before its result was reported needs no more of the developer.
+  const wasCutOff = ['running', 'interrupted', 'stopped'].includes(evidence.outcome);
+  const hasNews = isRevised || order.followUp || order.catchUp;
+  const reopens = progress.phase === 'accepted' && (!wasCutOff || hasNews);
+  // The work is kept, but nothing has been measured against the new text.
+  const outdated = isRevised && { changes: undefined, checks: [], review: undefined };
+  return {
+    progress: {
+      phase: reopens ? 'prepared' : progress.phase,
+      briefing: isRevised && progress.briefing === 'current' ? 'outdated' : progress.briefing,
+    },
+    evidence: {
+      ...outdated,
+      revision: order.spec.revision,
+      outcome: 'running',
+      reason: undefined,
+      landing: undefined,
+    },
+    // The diff of an earlier job of this spec must go.
+    diff: progress.phase === 'new' && !evidence.commit ? '' : undefined,
+  };
 }
 
-async function work(job: Job<JobHost>, site: Site): Promise<Verdict> {
-  if (job.progress.accepted) {
-    await site.settle(true);
-    return verdictOn(job);
+async function work(
+  record: JobRecord,
+  workplace: Workplace,
+  host: WithDefaults<JobHost>,
+): Promise<Conclusion> {
+  const isAccepted = () => record.progress.phase === 'accepted';
+  if (isAccepted()) {
+    record.note((await workplace.settle(true)) ?? {});
+    return conclusionFrom(record);
   }
-  await site.prepare();
-  return develop(job, site).finally(() => (job.progress.accepted ? undefined : site.capture()));
+  for await (const update of workplace.prepare()) await record.save(update);
+  try {
+    return await develop(record, workplace, host);
+  } finally {
+    if (!isAccepted()) await record.save(await workplace.capture());
+  }
 }
 
 /** What the host knows of an attempt that never ended, and its evidence thus does not hold. */
 export interface CutShort {
+  /** When the attempt began, in milliseconds since 1970. */
   startedAt: number;
-  /** The last `onCost` of the run that was under way. */
+  /** The last `onCost` of the run that was under way, and its time. */
   reading?: { costUsd: number; at: number };
 }
 
 /** After a crash: keeps the work so far as the job's result, and runs nothing. */
 export function captureJob(
   order: JobOrder,
-  host: Pick<JobHost, 'redact'>,
-  { startedAt, reading }: CutShort,
+  host: Pick<Host, 'redact'> = {},
+  { startedAt, reading }: Partial<CutShort> = {},
 ): Promise<Evidence> {
   return inTurn(order.dir, async () => {
-    const job = await openJob(order, host);
-    if (job.evidence.outcome !== 'running') return job.evidence;
-    const lastSign = Math.max(Date.parse(job.evidence.updatedAt), reading?.at ?? 0, startedAt);
-    if (order.base && !job.progress.accepted) {
-      await captureResult(job, await openRepository(order.projectDir));
-    }
-    job.evidence.durationMs += lastSign - startedAt;
-    job.evidence.costUsd += reading?.costUsd ?? 0;
-    Object.assign(job.evidence, { outcome: 'interrupted', reason: 'The job was interrupted.' });
-    await save(job);
-    return redacted(job.evidence, host.redact);
+    const { redact } = withDefaults(host, order);
+    const record = await JobRecord.open(order, redact);
+    const { outcome, updatedAt, durationMs, costUsd } = record.evidence;
+    if (outcome !== 'running') return record.evidence;
+    const lastSign = Math.max(Date.parse(updatedAt), reading?.at ?? 0, startedAt ?? 0);
+    const follows = order.base && record.progress.phase !== 'accepted';
+    const captured = follows
+      ? await captureResult(record, await openRepository(order.projectDir), redact)
+      : {};
+    await record.save({
+      diff: captured.diff,
+      evidence: {
+        ...captured.evidence,
+        outcome: 'interrupted',
+        reason: 'The job was interrupted.',
+        durationMs: durationMs + lastSign - (startedAt ?? lastSign),
+        costUsd: costUsd + (reading?.costUsd ?? 0),
+      },
+    });
+    return record.redactedEvidence;
   });
 }

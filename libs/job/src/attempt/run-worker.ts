@@ -1,78 +1,61 @@
 import { sections } from '@citadel/plain-text';
-import type {
-  HostTool,
-  RunEnd,
-  RunEvent,
-  Runner,
-  ToolReply,
-  WorkerSettings,
-} from '@citadel/worker-runner';
-import { type Job, save } from './job';
-import type { JobHost } from './order';
+import type { HostTool, RunEnd, RunEvent, Thread, WorkerSettings } from '@citadel/worker-runner';
+import type { JobHost, WithDefaults } from '../order/host';
+import type { JobRecord } from '../record/job-record';
 
-export interface Assignment {
-  worker: string;
-  thread: ReturnType<Runner['thread']>;
+/** One worker's part in a job. */
+export interface WorkerTask {
+  role: 'developer' | 'reviewer';
+  thread: Thread;
+  /** For the folder that it works in. */
   settings: WorkerSettings;
-  /** The job's own tool. The host serves any others. */
-  tool: { name: string; serve: (input: unknown, signal: AbortSignal) => Promise<ToolReply> };
-  /** Whether the worker has delivered, and so needs no more budget. */
-  delivered: () => boolean;
+  /** Added to its own system prompt. */
+  instructions: string;
+  /** The tool with which it delivers. */
+  tool: HostTool;
+  /** Whether it has, and so needs no more budget. */
+  hasDelivered: () => boolean;
   /** Sees every event, and may end the run. */
-  watch?: (event: RunEvent, cancel: () => void) => void | Promise<void>;
+  watch?: (event: RunEvent, cancel: () => void) => void;
 }
 
-/** Runs a worker on one prompt, through any pauses for budget. Throws when the job is stopped. */
+/**
+ * Runs a worker on one prompt, through any pauses for budget, and adds the cost to the evidence.
+ * Throws when the job is stopped.
+ */
 export async function runWorker(
-  job: Job<JobHost>,
-  assignment: Assignment,
+  record: JobRecord,
+  host: WithDefaults<JobHost>,
+  task: WorkerTask,
   prompt: string,
 ): Promise<RunEnd> {
-  let end = await runOnce(job, assignment, prompt);
-  while (end.outcome === 'budget' && !assignment.delivered()) {
-    end = await runOnce(job, assignment, 'You were paused for budget. Go on where you left off.');
-  }
-  return end;
-}
-
-async function runOnce(job: Job<JobHost>, assignment: Assignment, text: string): Promise<RunEnd> {
-  const { host, evidence } = job;
-  const { worker, thread, settings, tool, watch } = assignment;
-  host.signal.throwIfAborted();
-  const withinBudget = await host.allowance();
-  host.signal.throwIfAborted();
-  const run = new AbortController();
-  const events = thread.run({ text }, settings, {
-    ...host.options,
-    withinBudget,
-    signal: AbortSignal.any([host.signal, run.signal]),
-    onTool: (name, input, signal) =>
-      name === tool.name
-        ? tool.serve(input, signal)
-        : (host.options.onTool?.(name, input, signal) ??
-          Promise.resolve({ text: `${name} is not available in a job.`, isError: true })),
-  });
-  let end: RunEnd | undefined;
-  for await (const event of events) {
-    host.emit({ type: 'run', worker, cwd: settings.cwd, event });
-    await watch?.(event, () => run.abort());
-    if (event.type === 'end') end = event;
-  }
-  if (!end) throw new Error(`The run of ${worker} gave no final event.`);
-  evidence.costUsd += end.costUsd;
-  await save(job);
-  return end;
-}
-
-/** Gives a worker the job's instructions and tool, on top of its own. */
-export function equip(
-  settings: WorkerSettings,
-  instructions: string,
-  tool: HostTool,
-): WorkerSettings {
-  return {
-    ...settings,
-    systemPrompt: sections(settings.systemPrompt, instructions),
-    hostTools: [...(settings.hostTools ?? []), tool],
+  const { role, thread, tool, watch } = task;
+  const worker = record.order[role].id;
+  const settings = {
+    ...task.settings,
+    systemPrompt: sections(task.settings.systemPrompt, task.instructions),
+    hostTools: [...(host.tools?.(role, task.settings) ?? []), tool],
   };
+
+  async function runOnce(text: string): Promise<RunEnd> {
+    host.signal.throwIfAborted();
+    const withinBudget = await host.allowance?.();
+    host.signal.throwIfAborted();
+    const cancel = new AbortController();
+    const signal = AbortSignal.any([host.signal, cancel.signal]);
+    const run = thread.run(text, settings, { ...host.options, withinBudget, signal });
+    for await (const event of run) {
+      host.emit?.({ type: 'run', worker, cwd: settings.cwd, event });
+      watch?.(event, () => cancel.abort());
+    }
+    const end = await run;
+    await record.save({ evidence: { costUsd: record.evidence.costUsd + end.costUsd } });
+    return end;
+  }
+
+  let end = await runOnce(prompt);
+  while (end.outcome === 'budget' && !task.hasDelivered()) {
+    end = await runOnce('You were paused for budget. Go on where you left off.');
+  }
+  return end;
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
+/** A project's checks, and the commands that ready a fresh checkout for them. */
 export interface Commands {
   checks: string[];
   setup: string[];

@@ -4,16 +4,19 @@ import type { Repository } from './repository';
 export async function commitTree(
   { git }: Repository,
   tree: string,
-  parent: string,
+  parents: string[],
   message: string,
+  { sign, signal }: { sign?: boolean; signal?: AbortSignal } = {},
 ): Promise<string> {
   const known = await git.succeeds(['var', 'GIT_COMMITTER_IDENT']);
   const settings: [string, string][] = [
     ['user.name', 'Citadel'],
     ['user.email', 'citadel@localhost'],
   ];
-  return (known ? git : git.with({ settings })).line(['commit-tree', '-p', parent, tree], {
+  const flags = [sign ? '--gpg-sign' : '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id])];
+  return (known ? git : git.with({ settings })).line(['commit-tree', ...flags, tree], {
     input: `${message.replaceAll('\0', '').trim()}\n`,
+    signal,
   });
 }
 
@@ -30,7 +33,9 @@ export async function combine(
 ): Promise<Combination> {
   // Two children of `from` make it the merge base, even where the owner has rewritten history.
   const sides = await Promise.all(
-    [onto, to].map((side) => commitTree(repository, `${side}^{tree}`, from, 'One side of a merge')),
+    [onto, to].map((side) =>
+      commitTree(repository, `${side}^{tree}`, [from], 'One side of a merge'),
+    ),
   );
   const { text, exitCode } = await repository.git.run(
     ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...sides],
@@ -52,6 +57,11 @@ export async function withConflictMarkers({ git }: Repository, commit: string, p
     .filter((path) => paths.includes(path) || paths.includes('.'));
 }
 
-export function isOnBranch({ git }: Repository, commit: string, branch: string): Promise<boolean> {
-  return git.succeeds(['merge-base', '--is-ancestor', commit, `refs/heads/${branch}`]);
+/** Whether `commit` is `tip`, or in its history. */
+export function isAncestor(
+  { git }: Pick<Repository, 'git'>,
+  commit: string,
+  tip: string,
+): Promise<boolean> {
+  return git.succeeds(['merge-base', '--is-ancestor', commit, tip]);
 }

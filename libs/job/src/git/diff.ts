@@ -1,11 +1,12 @@
 import { mkdir } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import type { FileChange } from '@citadel/spec-store';
 import type { Git } from './git';
 import { isInRepository } from './inspect';
-import { commitAt, openRepository, type Repository } from './repository';
+import { commitAt, fromProject, openRepository, type Repository } from './repository';
 import { stageAll, withIndex } from './snapshot';
 
+/** A unified diff, with the list of its files. */
 export interface Diff {
   text: string;
   /** `text` is only the start. `files` is always whole. */
@@ -29,6 +30,9 @@ const MAX_DIFF_BYTES = 10_000_000;
 const LINK_MODE = '120000';
 
 export const isAbsent = ({ mode }: Entry) => Number(mode) === 0;
+export const isSubmodule = ({ mode }: Entry) => mode === '160000';
+/** A file or a symbolic link. */
+export const hasContent = (entry: Entry) => !isAbsent(entry) && !isSubmodule(entry);
 
 /** The form that `setEntries` takes. */
 export const formatEntry = (path: string, { mode, object }: Entry) => `${mode} ${object}\t${path}`;
@@ -61,7 +65,7 @@ export async function diffTrees(
     const [added, removed] = line.split('\t');
     const [, mode, , , status] = (entries[2 * at] ?? '').split(' ');
     return {
-      path: posix.relative(`/${prefix}`, `/${entries[2 * at + 1] ?? ''}`),
+      path: fromProject({ prefix }, entries[2 * at + 1] ?? ''),
       status: status === 'A' ? 'added' : status === 'D' ? 'deleted' : 'modified',
       added: Number(added) || 0,
       removed: Number(removed) || 0,

@@ -1,11 +1,17 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { addAbortListener, once } from 'node:events';
 import { delimiter, isAbsolute, sep } from 'node:path';
 import { messageOf } from '@citadel/plain-text';
+import { JobError, type JobErrorCode } from '../error';
 import { decodeNames, encodeNames } from './names';
 
-export class GitError extends Error {
+/** Git could not start, refused, or is busy. */
+export class GitError extends JobError {
   override readonly name = 'GitError';
+
+  constructor(message: string, options: ErrorOptions & { code?: JobErrorCode } = {}) {
+    super(options.code ?? 'git-failed', message, options);
+  }
 }
 
 export interface CallOptions {
@@ -14,11 +20,13 @@ export interface CallOptions {
   allow?: number[];
   /** Output past this is dropped, and the command ended. */
   maxBytes?: number;
+  /** Kills git, and whatever it has started. */
+  signal?: AbortSignal;
+  onSpawn?: (pid: number) => void;
 }
 
 export interface Output {
   text: string;
-  bytes: Buffer;
   exitCode: number;
   cut: boolean;
 }
@@ -50,6 +58,14 @@ function searchPathOutside(dir: string): string {
     .join(delimiter);
 }
 
+function killGroup(pid: number): void {
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has just ended.
+  }
+}
+
 /** Git in one folder, with fixed variables and settings. */
 export class Git {
   constructor(
@@ -57,6 +73,11 @@ export class Git {
     private readonly env: Record<string, string> = { PATH: searchPathOutside(cwd) },
     private readonly settings = SETTINGS,
   ) {}
+
+  /** The folders in which git looks for programs. */
+  get searchPath(): string[] {
+    return (this.env.PATH ?? '').split(delimiter);
+  }
 
   with(more: { cwd?: string; env?: Record<string, string>; settings?: [string, string][] }): Git {
     const settings = [...this.settings, ...(more.settings ?? [])];
@@ -82,15 +103,24 @@ export class Git {
     if (records.length > 0) await this.run(args, { input: encodeNames(`${records.join('\0')}\0`) });
   }
 
-  async run(
+  async run(args: string[], options?: CallOptions): Promise<Output> {
+    const { bytes, exitCode, cut } = await this.runForBytes(args, options);
+    return { text: args.includes('-z') ? decodeNames(bytes) : bytes.toString(), exitCode, cut };
+  }
+
+  async runForBytes(
     args: string[],
-    { input, allow, maxBytes = Infinity }: CallOptions = {},
-  ): Promise<Output> {
-    // Detached, so that Ctrl-C on the bot cannot cut a write to the owner's checkout in two.
+    { input, allow, maxBytes = Infinity, signal, onSpawn }: CallOptions = {},
+  ): Promise<Omit<Output, 'text'> & { bytes: Buffer }> {
+    // Detached, so that Ctrl-C on this process cannot cut a write to the owner's checkout in two.
     const child = spawn('git', args, { cwd: this.cwd, env: this.environment(), detached: true });
     await once(child, 'spawn').catch((cause: unknown) => {
-      throw new GitError(`git could not start in ${this.cwd}: ${messageOf(cause)}`, { cause });
+      const message = `git could not start in ${this.cwd}: ${messageOf(cause)}`;
+      throw new GitError(message, { code: 'git-cannot-start', cause });
     });
+    const pid = Number(child.pid);
+    onSpawn?.(pid);
+    const listener = signal && addAbortListener(signal, () => killGroup(pid));
     const chunks: Buffer[] = [];
     let size = 0;
     let complaint = '';
@@ -104,14 +134,16 @@ export class Git {
     child.stdin.on('error', () => undefined).end(input);
 
     const [code] = (await once(child, 'close')) as [number | null];
+    listener?.[Symbol.dispose]();
     const exitCode = code ?? -1;
     const cut = size > maxBytes;
+    if (code === null && !cut) {
+      throw new GitError(`git ${args[0] ?? ''} was killed.`, { code: 'git-killed' });
+    }
     if (exitCode !== 0 && !cut && !allow?.includes(exitCode)) {
       throw new GitError(`git ${args[0] ?? ''} failed: ${complaint.trim().slice(0, 2000)}`);
     }
-    const bytes = Buffer.concat(chunks, Math.min(size, maxBytes));
-    const text = args.includes('-z') ? decodeNames(bytes) : bytes.toString();
-    return { text, bytes, exitCode, cut };
+    return { bytes: Buffer.concat(chunks, Math.min(size, maxBytes)), exitCode, cut };
   }
 
   private environment(): NodeJS.ProcessEnv {

@@ -1,12 +1,10 @@
 import { lstat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { changedEntries, type ChangedEntry, formatEntry, isAbsent } from './diff';
+import { changedEntries, type ChangedEntry, formatEntry, isAbsent, isSubmodule } from './diff';
 import type { Git } from './git';
 import { encodeNames } from './names';
 import { checkoutOf, type Repository } from './repository';
 import { setEntries, withIndex } from './snapshot';
-
-const SUBMODULE = '160000';
 
 /** A step of `branch` from the commit `from` to `to`. */
 export interface Step {
@@ -20,16 +18,14 @@ export async function editsInTheWay(repository: Repository, step: Step): Promise
   const git = await gitWhereCheckedOut(repository, step.branch);
   if (!git) return [];
   const entries = await changedEntries(git, step.from, step.to);
-  const staged = async (tree: string) =>
-    new Set(await git.list(['diff-index', '-z', '--cached', '--name-only', tree]));
   const [stagedFrom, stagedTo, editedFrom, editedTo] = await Promise.all([
-    staged(step.from),
-    staged(step.to),
+    pathsUnlikeIndex(git, step.from),
+    pathsUnlikeIndex(git, step.to),
     filesUnlike(git, entries, 'from'),
     filesUnlike(git, entries, 'to'),
   ]);
   for (const path of await leftOutBySparseCheckout(git, editedFrom)) editedFrom.delete(path);
-  // A file that already is what it will become loses nothing. A cut landing leaves such files.
+  // A file that already is what it will become loses nothing.
   const edited = entries
     .map(({ path }) => path)
     .filter(
@@ -40,8 +36,13 @@ export async function editsInTheWay(repository: Repository, step: Step): Promise
   return [...new Set([...edited, ...(await obstructions(git, entries))])];
 }
 
+/** The paths for which the index holds something else than `commit`. */
+export async function pathsUnlikeIndex(git: Git, commit: string): Promise<Set<string>> {
+  return new Set(await git.list(['diff-index', '-z', '--cached', '--name-only', commit]));
+}
+
 /** Those of `paths` that are missing by git's own doing, and not because the owner deleted them. */
-async function leftOutBySparseCheckout(git: Git, paths: Set<string>): Promise<string[]> {
+export async function leftOutBySparseCheckout(git: Git, paths: Set<string>): Promise<string[]> {
   const tagged = new Set(paths.size > 0 ? await git.list(['ls-files', '-z', '-t']) : []);
   const found: string[] = [];
   for (const path of paths) {
@@ -51,9 +52,9 @@ async function leftOutBySparseCheckout(git: Git, paths: Set<string>): Promise<st
 }
 
 /** A folder of untracked files where a file must go, or an untracked file where a folder must. */
-async function obstructions(git: Git, entries: ChangedEntry[]): Promise<string[]> {
+export async function obstructions(git: Git, entries: ChangedEntry[]): Promise<string[]> {
   const changing = new Set(entries.map(({ path }) => path));
-  const added = entries.filter(({ from, to }) => isAbsent(from) && to.mode !== SUBMODULE);
+  const added = entries.filter(({ from, to }) => isAbsent(from) && !isSubmodule(to));
   const found: string[] = [];
   for (const { path } of added) {
     if ((await kindOf(git, path)) === 'folder') {
@@ -66,7 +67,8 @@ async function obstructions(git: Git, entries: ChangedEntry[]): Promise<string[]
   return found;
 }
 
-async function kindOf(git: Git, path: string): Promise<'file' | 'folder' | undefined> {
+/** What is on disk at `path`. A symbolic link counts as a file. */
+export async function kindOf(git: Git, path: string): Promise<'file' | 'folder' | undefined> {
   // Behind a symbolic link lies another path, which is no concern here.
   if (dirname(path) !== '.' && (await kindOf(git, dirname(path))) !== 'folder') return undefined;
   const stats = await lstat(encodeNames(join(git.cwd, path))).catch(() => undefined);
@@ -91,6 +93,7 @@ export function filesUnlike(checkout: Git, entries: ChangedEntry[], side: 'from'
   });
 }
 
+/** Git in the checkout of `branch`, if it has one. */
 export async function gitWhereCheckedOut(repository: Repository, branch: string) {
   const cwd = await checkoutOf(repository, branch);
   return cwd === undefined ? undefined : repository.git.with({ cwd });

@@ -1,18 +1,24 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellQuote } from '@citadel/paths';
+import type { JobErrorCode } from '../error';
 import { gitTooOld } from './version';
 import { Git, GitError } from './git';
 import { commitAt, openRepository, type Repository } from './repository';
 import { uncommittedPaths } from './snapshot';
 
+/** Whether a job can start. `uncommitted`: the project has edits that the job will not see. */
 export type Inspection =
   | { kind: 'not-git' }
   /** `reason` includes the mend. */
-  | { kind: 'refused'; reason: string }
+  | { kind: 'refused'; code: JobErrorCode; reason: string }
   | { kind: 'ready'; base: { branch: string; commit: string }; uncommitted: boolean };
 
-const refused = (reason: string): Inspection => ({ kind: 'refused', reason });
+const refused = (code: JobErrorCode, reason: string): Inspection => ({
+  kind: 'refused',
+  code,
+  reason,
+});
 
 /**
  * Whether a job can start in this project, and from which commit: the tip of `branch`, or without
@@ -22,15 +28,15 @@ export async function inspectRepository(projectDir: string, branch?: string): Pr
   try {
     if (!(await isInRepository(projectDir))) return { kind: 'not-git' };
     const tooOld = gitTooOld(await new Git(projectDir).line(['version']));
-    if (tooOld) return refused(tooOld);
+    if (tooOld) return refused('git-too-old', tooOld);
     return await inspect(await openRepository(projectDir), branch);
   } catch (error) {
-    if (error instanceof GitError) return refused(error.message);
+    if (error instanceof GitError) return refused(error.code, error.message);
     throw error;
   }
 }
 
-/** A folder that the repository around it ignores is not in that repository. */
+/** Whether the folder is in git. One that the repository around it ignores is not. */
 export async function isInRepository(projectDir: string): Promise<boolean> {
   if (existsSync(join(projectDir, '.git/HEAD'))) return true;
   const git = new Git(projectDir).with({ env: { GIT_LITERAL_PATHSPECS: '0' } });
@@ -68,6 +74,7 @@ async function inspect(repository: Repository, wanted?: string): Promise<Inspect
   const branch = wanted ?? current;
   if (branch === undefined) {
     return refused(
+      'detached-head',
       'HEAD is detached, so there is no branch to merge into. Switch to one: git switch <branch>, or git switch -c <new branch>',
     );
   }
@@ -77,13 +84,17 @@ async function inspect(repository: Repository, wanted?: string): Promise<Inspect
   const mend = 'git add -A && git commit -m "First commit"';
   if (!commit) {
     return refused(
+      branch === current ? 'no-commit' : 'branch-gone',
       branch === current
         ? `This repository has no commit yet. Make one: ${mend}`
         : `There is no branch ${branch}. Make it with git branch ${shellQuote(branch)} <commit>, or order the job again on another branch.`,
     );
   }
   if (!(await git.succeeds(['cat-file', '-e', `${commit}:${prefix}`]))) {
-    return refused(`Nothing in ${prefix} is committed on ${branch} yet. Commit it: ${mend}`);
+    return refused(
+      'no-commit',
+      `Nothing in ${prefix} is committed on ${branch} yet. Commit it: ${mend}`,
+    );
   }
   const uncommitted = branch === current && (await uncommittedPaths(repository, commit)).length > 0;
   return { kind: 'ready', base: { branch, commit }, uncommitted };

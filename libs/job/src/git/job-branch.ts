@@ -1,30 +1,176 @@
-import { checkoutOf, commitAt, type Repository } from './repository';
+import { readFile, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { OwnerCommit } from '@citadel/spec-store';
+import { commitTree, isAncestor } from './commits';
+import { removeRefLocks } from './locks';
+import { checkoutOf, commitAt, type Repository, treeOf } from './repository';
+
+/**
+ * Hidden refs keep a job safe from `git gc`, whatever becomes of its branch.
+ * - `result` and `start`: the result, and the commit that the work copy was made from.
+ * - `known`: the last tip of the branch that the result accounts for. What follows is the owner's.
+ * - `shared`: there once the branch holds commits of the owner's. It then only ever grows.
+ */
+const HIDDEN = ['result', 'start', 'known', 'shared'] as const;
+type RefName = (typeof HIDDEN)[number] | 'branch';
+type Refs = Partial<Record<RefName, string>>;
 
 const safe = (name: string) => name.replace(/[^\w-]/g, '_');
 
-export const jobBranch = (name: string) => `citadel-job/${safe(name)}`;
+/** The branch that shows the result of the job whose folder has this name. */
+export const jobBranch = (name: string): string => `citadel-job/${safe(name)}`;
 
-/**
- * Points a job's branch at `commit`, or deletes it. Hidden refs hold it and the commit that the
- * work copy `start`ed from, which keeps the job safe from `git gc` whatever becomes of the branch.
- * A branch that the owner has checked out or committed to is theirs, and stays as it is.
- */
-export async function moveJobBranch(
-  repository: Repository,
-  name: string,
-  commit?: string,
-  start?: string,
-): Promise<void> {
-  const hidden = `refs/citadel/${safe(name)}`;
-  const [pin, branch] = [`${hidden}/result`, `refs/heads/${jobBranch(name)}`];
-  const [pinned, tip, checkout] = await Promise.all([
-    commitAt(repository, pin),
-    commitAt(repository, branch),
-    checkoutOf(repository, jobBranch(name)),
-  ]);
-  const move = (ref: string, to?: string) => (to ? `update ${ref} ${to}\n` : `delete ${ref}\n`);
-  const ours = !checkout && (!tip || tip === pinned);
-  const input =
-    move(pin, commit) + move(`${hidden}/start`, start) + (ours ? move(branch, commit) : '');
-  await repository.git.run(['update-ref', '--stdin'], { input });
+/** What the owner has done to a job's branch: the change between the commits `from` and `to`. */
+export interface Additions {
+  from: string;
+  to: string;
+  /** What the result builds on once it has that change. A rebase of the branch moves it. */
+  base: string;
+  /** Oldest first. An amend or a rebase makes the job's own commit one of them. */
+  commits: OwnerCommit[];
+}
+
+/** The branch of one job, and its hidden refs. */
+export class JobBranch {
+  constructor(
+    private readonly repository: Repository,
+    private readonly name: string,
+  ) {}
+
+  /**
+   * Keeps `result`, and shows it on the branch unless it is `hidden`. A branch that is checked out,
+   * or has commits that the result lacks, stays as it is.
+   */
+  async keep(job: {
+    result: string;
+    start: string;
+    base: string;
+    hidden?: boolean;
+  }): Promise<void> {
+    const [refs, checkout] = await Promise.all([this.read(), this.checkout()]);
+    const { result, start } = job;
+    const { branch: tip, known } = refs;
+    const shared = tip && refs.shared;
+    if (job.hidden || checkout || (tip && tip !== known)) {
+      return this.write({ result, start, known, shared }, tip);
+    }
+    const shown = shared ? await this.onTopOf(tip, job) : result;
+    return this.write({ result, start, known: shown, shared, branch: shown }, tip);
+  }
+
+  /** Deletes the hidden refs, and the branch unless the owner has used it. */
+  async remove(): Promise<void> {
+    const [{ branch: tip, known, shared }, checkout] = await Promise.all([
+      this.read(),
+      this.checkout(),
+    ]);
+    const names: RefName[] = [...HIDDEN];
+    if (tip && tip === known && !shared && !checkout) names.push('branch');
+    await this.write(Object.fromEntries(names.map((name) => [name, undefined])), tip);
+  }
+
+  /** What the owner has done to the branch that the result does not account for, if anything. */
+  async additions(base: { branch: string; commit: string }): Promise<Additions | undefined> {
+    const { repository } = this;
+    const { branch: tip, known } = await this.read();
+    if (!tip || !known || tip === known) return undefined;
+    const baseTip = (await commitAt(repository, `refs/heads/${base.branch}`)) ?? base.commit;
+    const forkOf = async (commit: string) =>
+      (await repository.git.line(['merge-base', commit, baseTip, base.commit], { allow: [1] })) ||
+      base.commit;
+    const [fork, knownFork] = await Promise.all([forkOf(tip), forkOf(known)]);
+    // A branch that was merely pointed at the base branch holds no work of the owner's.
+    if (fork === tip && !(await isAncestor(repository, known, tip))) return undefined;
+
+    const jobIsAhead =
+      knownFork !== base.commit && (await isAncestor(repository, fork, base.commit));
+    const log = ['log', '-z', '--reverse', '--no-show-signature', '--format=%H %s'];
+    const lines = await repository.git.list([...log, tip, `^${known}`, `^${fork}`, '--']);
+    const commits = lines.map((line) => ({
+      commit: line.slice(0, tip.length),
+      subject: line.slice(tip.length + 1),
+    }));
+    return { from: known, to: tip, base: jobIsAhead ? base.commit : fork, commits };
+  }
+
+  /** Records that the result now accounts for the branch up to `tip`. */
+  markKnown(tip: string): Promise<void> {
+    return this.write({ known: tip, shared: tip });
+  }
+
+  /** A commit with the result's files that leaves the branch's history as it is. */
+  private async onTopOf(tip: string, { result, base }: { result: string; base: string }) {
+    const { repository } = this;
+    const [tree, tipTree, hasBase] = await Promise.all([
+      treeOf(repository, result),
+      treeOf(repository, tip),
+      isAncestor(repository, base, tip),
+    ]);
+    if (tree === tipTree && hasBase) return tip;
+    return commitTree(repository, tree, hasBase ? [tip] : [tip, base], 'Go on with the job');
+  }
+
+  private ref(name: RefName): string {
+    return name === 'branch'
+      ? `refs/heads/${jobBranch(this.name)}`
+      : `refs/citadel/${safe(this.name)}/${name}`;
+  }
+
+  private checkout(): Promise<string | undefined> {
+    return checkoutOf(this.repository, jobBranch(this.name));
+  }
+
+  private async read(): Promise<Refs> {
+    const { git } = this.repository;
+    const names = [...HIDDEN, 'branch'] as const;
+    const format = '--format=%(refname) %(objectname)';
+    const listing = await git.line([
+      'for-each-ref',
+      format,
+      ...names.map((name) => this.ref(name)),
+    ]);
+    const found = new Map(listing.split('\n').map((line) => line.split(' ') as [string, string]));
+    const refs: Refs = Object.fromEntries(names.map((name) => [name, found.get(this.ref(name))]));
+    if (refs.known || !refs.branch) return refs;
+    // The branch has outlived an earlier job of this name.
+    if (!refs.result) return { ...refs, known: refs.branch, shared: refs.branch };
+    // Version 0.1.0 kept no `known`. Its moves are those without a message in the reflog.
+    const moves = await git.line([
+      'log',
+      '--walk-reflogs',
+      '--no-show-signature',
+      '--format=%H %gs',
+      this.ref('branch'),
+      '--',
+    ]);
+    return { ...refs, known: /^(\w+) ?$/m.exec(moves)?.[1] ?? refs.result };
+  }
+
+  /** Sets the given refs at once, and deletes those that are `undefined`. The branch must be at `tip`. */
+  private async write(refs: Refs, tip?: string): Promise<void> {
+    await this.removeOwnLocks();
+    const lines = (Object.entries(refs) as [RefName, string | undefined][]).map(
+      ([name, commit]) => {
+        const ref = this.ref(name);
+        if (name !== 'branch') return commit ? `update ${ref} ${commit}\n` : `delete ${ref}\n`;
+        if (!tip) return `create ${ref} ${commit ?? ''}\n`;
+        return commit ? `update ${ref} ${commit} ${tip}\n` : `delete ${ref} ${tip}\n`;
+      },
+    );
+    await this.repository.git.run(['update-ref', '--stdin'], { input: lines.join('') });
+  }
+
+  /** Only this job writes its hidden refs, so a lock on one shows that a `write` was cut, and when. */
+  private async removeOwnLocks(): Promise<void> {
+    const { commonDir } = this.repository;
+    const lockOf = (name: RefName) => join(commonDir, `${this.ref(name)}.lock`);
+    for (const lock of HIDDEN.map(lockOf)) {
+      const stats = await stat(lock).catch(() => undefined);
+      if (!stats) continue;
+      const commit = (await readFile(lock, 'utf8')).trim();
+      const others = [lockOf('branch'), join(commonDir, 'packed-refs.lock')];
+      await removeRefLocks(others, stats.mtimeMs, [commit]);
+      await rm(lock, { force: true });
+    }
+  }
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
-import { shellQuote } from '@citadel/paths';
+import { join, posix, resolve } from 'node:path';
+import { isInside, shellQuote } from '@citadel/paths';
 import { Git } from './git';
 
 /** The owner's repository. */
@@ -20,16 +20,51 @@ export async function openRepository(projectDir: string): Promise<Repository> {
   const plain = new Git(projectDir);
   const [facts, drivers] = await Promise.all([
     plain.line([
-      ...['rev-parse', '--path-format=absolute', '--show-toplevel', '--show-prefix'],
-      ...['--git-dir', '--git-common-dir', '--show-object-format'],
+      'rev-parse',
+      '--path-format=absolute',
+      '--show-toplevel',
+      '--show-prefix',
+      '--git-dir',
+      '--git-common-dir',
+      '--show-object-format',
     ]),
-    plain.list(['config', '-z', '--show-origin', '--get-regexp', DRIVERS], { allow: [1] }),
+    readSettings(plain, DRIVERS),
   ]);
   const [root = '', prefix = '', gitDir = '', commonDir = '', objectFormat = ''] =
     facts.split('\n');
-  const git = plain.with({ cwd: root, settings: guardDrivers(drivers, root, commonDir) });
+  const git = plain.with({ cwd: root, settings: guardDrivers(drivers, { root, commonDir }) });
   return { git, root, prefix, gitDir, commonDir, objectFormat };
 }
+
+/** One line of git's configuration. */
+export interface Setting {
+  key: string;
+  value: string;
+  /** The file that holds it: absolute, or from the top of the checkout. */
+  file: string;
+}
+
+/** The settings whose keys match, in the order in which git reads them. The last one counts. */
+export async function readSettings(git: Git, keys: string): Promise<Setting[]> {
+  const { text } = await git.run(['config', '-z', '--show-origin', '--get-regexp', keys], {
+    allow: [1],
+  });
+  return [...text.matchAll(/file:([^\0]*)\0([^\n\0]*)\n?([^\0]*)\0/g)].map(
+    ([, file = '', key = '', value = '']) => ({ key, value, file }),
+  );
+}
+
+type Checkout = Pick<Repository, 'root' | 'commonDir'>;
+
+/** Whether `path` is among the checkout's files, which a worker may have written. */
+export function isCheckoutFile({ root, commonDir }: Checkout, path: string): boolean {
+  const absolute = resolve(root, path);
+  return isInside(root, absolute) && !isInside(commonDir, absolute);
+}
+
+/** The words of a shell command, roughly. */
+export const wordsOf = (command: string): string[] =>
+  command.split(/[\s"';&|<>()=]+/).filter(Boolean);
 
 const DRIVERS = String.raw`^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$`;
 
@@ -38,14 +73,12 @@ const DRIVERS = String.raw`^(filter\..*\.(clean|smudge|process)|merge\..*\.drive
  * worker may have written, is switched off. One that names a script in the checkout runs the
  * owner's copy of it, and never a job's.
  */
-function guardDrivers(listing: string[], root: string, commonDir: string): [string, string][] {
+function guardDrivers(drivers: Setting[], checkout: Checkout): [string, string][] {
+  const { root } = checkout;
   const guarded = new Map<string, string>();
-  for (let at = 0; at < listing.length; at += 2) {
-    const origin = resolve(root, (listing[at] ?? '').replace(/^file:/, ''));
-    const [key = '', ...lines] = (listing[at + 1] ?? '').split('\n');
-    const command = lines.join('\n');
-    const words = command.split(/[\s"';&|<>()]+/).filter((word) => /^[\w.]/.test(word));
-    if (origin.startsWith(root + sep) && !origin.startsWith(commonDir + sep)) {
+  for (const { key, value: command, file } of drivers) {
+    const words = wordsOf(command).filter((word) => /^[\w.]/.test(word));
+    if (isCheckoutFile(checkout, file)) {
       guarded.set(key, key.startsWith('merge.') ? 'false' : '');
     } else if (words.some((word) => existsSync(join(root, word)))) {
       guarded.set(key, `cd ${shellQuote(root)} && ${command}`);
@@ -54,6 +87,11 @@ function guardDrivers(listing: string[], root: string, commonDir: string): [stri
     }
   }
   return [...guarded];
+}
+
+/** A path from the top of the repository, as it is seen from the project's folder. */
+export function fromProject({ prefix }: Pick<Repository, 'prefix'>, path: string): string {
+  return posix.relative(`/${prefix}`, `/${path}`) + (path.endsWith('/') ? '/' : '');
 }
 
 /** The commit that a ref names, if it exists. */

@@ -6,8 +6,8 @@ import type { Repository } from './repository';
 import { fillSubmodules } from './submodules';
 
 /**
- * A checkout outside the project. Its `.git` is a courtesy to the commands that run there: it
- * borrows the owner's objects and has no road to the owner's refs. Citadel never reads it, and
+ * A checkout outside the project. Its `.git` is only for the commands that run there: it
+ * borrows the owner's objects and cannot change the owner's refs. Citadel never reads it, and
  * sees the files through the owner's settings and an index of its own, kept beside the folder.
  */
 export interface WorkCopy {

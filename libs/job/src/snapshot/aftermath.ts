@@ -208,7 +208,7 @@ export async function fileState(folder: Folder, path: string, like: Snapshot) {
 
 export async function readBlob(git: Git, object: string): Promise<Buffer | undefined> {
   const options = { allow: [128], maxBytes: LARGEST_FILE };
-  const { bytes, exitCode, cut } = await git.run(['cat-file', 'blob', object], options);
+  const { bytes, exitCode, cut } = await git.runForBytes(['cat-file', 'blob', object], options);
   return exitCode === 0 && !cut ? bytes : undefined;
 }
 

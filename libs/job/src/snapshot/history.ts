@@ -115,6 +115,3 @@ export function gitInCopy(dir: string, from: Pick<Repository, 'commonDir' | 'obj
   const shallow = join(from.commonDir, 'shallow');
   return new Git(dir).with({ env: { GIT_DIR: dir, GIT_SHALLOW_FILE: shallow } });
 }
-
-export const isAncestor = (git: Git, commit: string, of: string): Promise<boolean> =>
-  git.succeeds(['merge-base', '--is-ancestor', commit, of]);

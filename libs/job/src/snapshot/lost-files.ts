@@ -1,6 +1,6 @@
 import type { Aftermath } from './aftermath';
 import { inSlices, isLink } from './folder';
-import { outputFolder } from './generated';
+import { outputFolder } from '../git/generated';
 import type { FileState, Loss, Work } from './store';
 import { type Entry, isSameEntry, readIndex } from './survey';
 

@@ -3,12 +3,13 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { GitError } from '../git/git';
 import { editsInTheWay, type Step } from '../git/in-the-way';
+import { isAncestor } from '../git/commits';
 import { changedEntries } from '../git/diff';
-import { land } from '../git/land';
+import { advanceBranch } from '../git/advance';
 import { checkoutOf, commitAt, type Repository } from '../git/repository';
 import { withIndex } from '../git/snapshot';
 import { Folder } from './folder';
-import { copyObjects, isAncestor, missingOf, readTips, type Stash, WALK } from './history';
+import { copyObjects, missingOf, readTips, type Stash, WALK } from './history';
 import type { Outcome } from './restore';
 import type { History, Store } from './store';
 import { repositoryOf } from './survey';
@@ -137,7 +138,7 @@ export async function restoreBranch(
   const create = async (name: string) =>
     git.succeeds(['update-ref', '-m', 'citadel: restore', `refs/heads/${name}`, to, '']);
   const from = await commitAt(repository, `refs/heads/${branch}`);
-  if (from && (await isAncestor(git, to, from))) return { outcome: 'already-there' };
+  if (from && (await isAncestor({ git }, to, from))) return { outcome: 'already-there' };
   if (!from && branch !== 'HEAD' && (await create(branch))) return { outcome: 'restored' };
   if (from && (await moveForward(repository, { branch, from, to }))) return { outcome: 'restored' };
 
@@ -150,13 +151,13 @@ export async function restoreBranch(
 
 async function moveForward(repository: Repository, step: Step): Promise<boolean> {
   const { git, root, prefix } = repository;
-  if (!(await isAncestor(git, step.from, step.to))) return false;
+  if (!(await isAncestor({ git }, step.from, step.to))) return false;
   const checkout = await checkoutOf(repository, step.branch);
   if (checkout !== undefined) {
     const entries = await changedEntries(git, step.from, step.to);
     const staysInside = checkout === root && entries.every(({ path }) => path.startsWith(prefix));
     if (!staysInside || (await editsInTheWay(repository, step)).length > 0) return false;
   }
-  await land(repository, step);
+  await advanceBranch(repository, step);
   return true;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { inTurn } from '../attempt/in-turn';
+import { inTurn } from '../in-turn';
 import { Aftermath } from './aftermath';
 import { parentsOf } from './folder';
 import { lostCommits } from './lost-commits';

@@ -3,7 +3,7 @@ import { isInside } from '@citadel/paths';
 import { isInRepository } from '../git/inspect';
 import { openRepository, type Repository } from '../git/repository';
 import { Folder, inSlices, MB } from './folder';
-import { isByproduct, isToolMade } from './generated';
+import { isByproduct, isToolMade } from '../git/generated';
 
 /** What git holds for a path. */
 export interface Entry {

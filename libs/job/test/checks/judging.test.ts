@@ -1,8 +1,9 @@
 import type { CheckRun } from '@citadel/spec-store';
-import { covers, flagChanges } from '../../src/checks/changes';
+import { flagChanges } from '../../src/attempt/changes';
 import { clip } from '../../src/checks/clip';
 import { failuresIn, newFailures } from '../../src/checks/failures';
-import { verdictOf } from '../../src/checks/verdict';
+import { verdictOf } from '../../src/checks/compare';
+import { ListedEntry } from '../../src/git/file-list';
 
 const run = (result: CheckRun['result']): CheckRun => ({ result, output: '', durationMs: 0 });
 
@@ -27,8 +28,19 @@ test.each([
   ['src/*.js', 'src/deep/a.js', false],
   ['src/**/*.js', 'src/deep/a.js', true],
   ['app/[id]/page.tsx', 'app/[id]/page.tsx', true],
+  ['app/[id]/page.tsx', 'app/i/page.tsx', false],
+  ['app/(shop)/[...slug]/*.tsx', 'app/(shop)/[...slug]/page.tsx', true],
+  ['app/(shop)', 'app/(shop)/page.tsx', true],
+  ['app/(shop)', 'app/shop/page.tsx', false],
+  ['test/**/a.test.ts', 'test/data.test.ts', false],
+  ['test/**/a.test.ts', 'test/a.test.ts', true],
+  ['src/*.{js,ts}', 'src/.hidden.ts', true],
+  ['{{name}}/a+b $1.js', '{{name}}/a+b $1.js', true],
+  ['packages/*', 'packages/a/index.js', true],
+  ['!a', 'b', false],
+  ['.', 'a/b', true],
 ])('whether the listed %s covers %s is %s', (entry, path, expected) => {
-  expect(covers(entry, path)).toBe(expected);
+  expect(new ListedEntry(entry).covers(path)).toBe(expected);
 });
 
 test('changes outside the spec, to tests, to check scripts and to the config are named', () => {

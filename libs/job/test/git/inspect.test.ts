@@ -4,7 +4,11 @@ import { onCleanUp, scratchDir, scratchRepository, writeFiles } from '@citadel/t
 import { currentBranch, inspectRepository, uncommittedDiff } from '../../src';
 import './isolate';
 
-const refusal = (mend: string) => ({ kind: 'refused', reason: expect.stringContaining(mend) });
+const refusal = (code: string, mend: string) => ({
+  kind: 'refused',
+  code,
+  reason: expect.stringContaining(mend),
+});
 
 test('a plain folder, and one that the repository around it ignores, are not in git', async () => {
   const { dir } = scratchRepository({ '.gitignore': 'notes\n', 'notes/a': '' });
@@ -15,12 +19,14 @@ test('a plain folder, and one that the repository around it ignores, are not in 
 
 test('no commit, an uncommitted project folder and a detached head are refused with the mend', async () => {
   const { dir, git, commit } = scratchRepository();
-  expect(await inspectRepository(dir)).toEqual(refusal('git commit'));
+  expect(await inspectRepository(dir)).toEqual(refusal('no-commit', 'git commit'));
   commit({ a: '1' });
   writeFiles(dir, { 'app/b': '2' });
-  expect(await inspectRepository(join(dir, 'app'))).toEqual(refusal('Nothing in app/'));
+  expect(await inspectRepository(join(dir, 'app'))).toEqual(
+    refusal('no-commit', 'Nothing in app/'),
+  );
   git('checkout', '--detach');
-  expect(await inspectRepository(dir)).toEqual(refusal('git switch'));
+  expect(await inspectRepository(dir)).toEqual(refusal('detached-head', 'git switch'));
 });
 
 test('the base is the current branch, and only edits in the project folder count as left out', async () => {
@@ -48,8 +54,10 @@ test('a named branch is the base whatever is checked out, and a missing one is r
   writeFiles(dir, { a: '3' });
   expect(await inspectRepository(dir, 'main')).toEqual({ kind: 'ready', base, uncommitted: false });
   expect(await inspectRepository(dir, 'other')).toMatchObject({ uncommitted: true });
-  expect(await inspectRepository(dir, 'gone')).toEqual(refusal('git branch'));
-  expect(await inspectRepository(dir, 'other~1')).toEqual(refusal('no branch other~1'));
+  expect(await inspectRepository(dir, 'gone')).toEqual(refusal('branch-gone', 'git branch'));
+  expect(await inspectRepository(dir, 'other~1')).toEqual(
+    refusal('branch-gone', 'no branch other~1'),
+  );
   git('checkout', '--detach');
   expect(await inspectRepository(dir, 'main')).toMatchObject({ base });
 });

@@ -75,10 +75,21 @@ export interface Changes {
   tests: string[];
   checkScripts: string[];
   citadelConfig: string[];
+  /** Sources that the developer wrote and the result lacks, mostly because git ignores them. */
+  leftOut?: string[];
+  /** Files to which the result adds a secret. With any, the job has not passed. */
+  secrets?: string[];
   /** The stored diff is only the start of a larger one. */
   diffCut: boolean;
 }
 
+/** A commit that the owner added to a job's branch. */
+export interface OwnerCommit {
+  commit: string;
+  subject: string;
+}
+
+/** How an attempt at a job ended. `checks-failed` also stands for a result that holds a secret. */
 export type JobOutcome =
   'passed' | 'checks-failed' | 'no-changes' | 'blocked' | 'failed' | 'max-turns' | 'stopped';
 
@@ -105,11 +116,13 @@ export interface Evidence {
   /** The result, as one commit on the base. Absent while nothing is changed. */
   commit?: string;
   changes?: Changes;
+  /** The owner's commits that the result holds, and once it is merged, all that landed with it. */
+  ownerCommits?: OwnerCommit[];
   plan?: CheckPlan;
   /** Of this very result. Empty when nothing was checked. */
   checks: CheckEvidence[];
   review?: Review;
-  /** The checks at merge time, on the result combined with a base that had moved to `onto`. */
+  /** The checks at merge time, on the result with the branch at `onto` and the owner's commits. */
   combination?: { onto: string; checks: CheckEvidence[] };
   /** A merge or an undo that has begun, so that it can be completed after a crash. */
   landing?: { how: 'merged' | 'merged-anyway' | 'undone'; commit: string };

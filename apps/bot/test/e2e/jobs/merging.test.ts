@@ -87,3 +87,36 @@ test('no commit and a detached head are refused, with the mend', async () => {
   await telegram.ask('/run s1', /detached.*git switch/);
   expect(specs()[0].status).toBe('approved');
 });
+
+test("the cards name an ignored source before it is lost, and the owner's commit once it has landed", async () => {
+  const stage = await gitStage({
+    files: { '.gitignore': '.env*\nlogs\n' },
+    specs: [{ id: 's1', files: ['.env.example'] }],
+  });
+  const { telegram, model, git } = stage;
+  model.on(
+    'Implement spec',
+    write('.env.example', 'KEY=\n'),
+    write('logs/view.js', '1'),
+    finishSpec(),
+  );
+  const card = await telegram.ask('/run s1', 'before you merge');
+  expect(card.text).toContain('lost on Merge: logs/view.js');
+
+  git('switch', '--quiet', git('branch', '--list', 'citadel-job/*'));
+  stage.commit({ 'mine.js': '1' }, 'Polish it');
+  git('switch', '--quiet', 'main');
+  telegram.press(card, 'Merge');
+  expect((await telegram.next('✅ Merged')).text).toContain('“Polish it”');
+  expect([stage.read('.env.example'), stage.read('mine.js')]).toEqual(['KEY=\n', '1']);
+});
+
+test('a result that holds a secret names its file, and offers only Merge anyway', async () => {
+  const stage = await gitStage({ files: { '.gitignore': '.env\n' } });
+  const line = 'STRIPE_SECRET_KEY=sk_live_51Hx9TqLm4Zr8Wc2Vb7Nd\n';
+  stage.write({ '.env': line });
+  stage.model.on('Implement spec', write('.env.test', line), finishSpec());
+  const card = await stage.telegram.ask('/run s1', 'It holds a secret, in .env.test');
+  expect(labels(card).filter((label) => label.startsWith('Merge'))).toEqual(['Merge anyway']);
+  await stage.telegram.ask('/merge s1', 'puts that in your history');
+});

@@ -10,6 +10,7 @@ const FILES_OPEN = 10;
 
 /** The paths that deserve a second look, and what to call them. */
 const FLAGS = [
+  ['secrets', 'holds a secret'],
   ['outsideSpec', 'not in the spec'],
   ['tests', 'changes tests'],
   ['checkScripts', 'changes a check'],
@@ -28,6 +29,11 @@ export function ChangedFiles({ diff, changes }: { diff: string; changes?: Change
       {!!changes?.unchanged.length && (
         <p className="reason">Listed but unchanged: {visible(changes.unchanged.join(', '))}</p>
       )}
+      {!!changes?.leftOut?.length && (
+        <p className="reason">
+          Written but ignored, so left out: {visible(changes.leftOut.join(', '))}
+        </p>
+      )}
       {files.map((file, index) => (
         <ChangedFile key={index} file={file} changes={changes} startsOpen={index < FILES_OPEN} />
       ))}
@@ -44,7 +50,7 @@ function ChangedFile(props: { file: FileDiff; changes?: Changes; startsOpen: boo
       <summary>
         <ChevronRight className="chevron" />
         <code>{visible(file.path)}</code>
-        {FLAGS.filter(([list]) => changes?.[list].includes(file.path)).map(([list, name]) => (
+        {FLAGS.filter(([list]) => changes?.[list]?.includes(file.path)).map(([list, name]) => (
           <span key={list} className="tag warn">
             {name}
           </span>

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { Folder } from '../checks/folder';
+import { Folder } from './folder';
 
 export const VENVS = ['.venv', 'venv'];
 

@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import type { Changes, FileChange } from '@citadel/spec-store';
+import { ListedEntry } from '../git/file-list';
+import { wordsOf } from '../git/repository';
 
 const TEST =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e|testdata|fixtures)\/|[._-](test|spec)\.[^/]+$|(^|\/)(test[_.-][^/]*|conftest\.py)$|Tests?\.\w+$/;
@@ -10,17 +12,6 @@ const CHECK_SCRIPT =
 
 const CITADEL_CONFIG = /(^|\/)config\/(workers_registry\.json$|project_roles\.json$|skills\/)/;
 
-/** Whether an entry of a spec's `files`, which may be a folder or hold `*`, covers a path. */
-export function covers(entry: string, path: string): boolean {
-  const pattern = posix
-    .normalize(entry.trim())
-    .replace(/\/$/, '')
-    .replace(/\*\*\/?|\*|[.+?^${}()|[\]\\]/g, (token) =>
-      token === '*' ? '[^/]*' : token.startsWith('**') ? '.*' : `\\${token}`,
-    );
-  return pattern === '\\.' || new RegExp(`^${pattern}(/|$)`).test(path);
-}
-
 /** Sorts changed files into those that the owner should look at twice. */
 export function flagChanges(
   files: FileChange[],
@@ -28,15 +19,12 @@ export function flagChanges(
   commands: string[],
 ): Omit<Changes, 'diffCut'> {
   const paths = files.map((file) => file.path);
-  const named = new Set(
-    commands
-      .flatMap((command) => command.split(/[\s"';&|<>()=]+/))
-      .map((word) => posix.normalize(word)),
-  );
+  const entries = listed.map((entry) => new ListedEntry(entry));
+  const named = new Set(commands.flatMap(wordsOf).map((word) => posix.normalize(word)));
   return {
     files,
-    outsideSpec: paths.filter((path) => !listed.some((entry) => covers(entry, path))),
-    unchanged: listed.filter((entry) => !paths.some((path) => covers(entry, path))),
+    outsideSpec: paths.filter((path) => !entries.some((entry) => entry.covers(path))),
+    unchanged: listed.filter((_, at) => !paths.some((path) => entries[at]?.covers(path))),
     tests: paths.filter((path) => TEST.test(path)),
     checkScripts: paths.filter((path) => CHECK_SCRIPT.test(path) || named.has(path)),
     citadelConfig: paths.filter((path) => CITADEL_CONFIG.test(path)),

@@ -2,7 +2,7 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fingerprint } from '@citadel/paths';
 import writeFile from 'write-file-atomic';
-import { inTurn } from './in-turn';
+import { inTurn } from '../in-turn';
 
 /** Computes a JSON value once for each key, also when two jobs ask at the same time. */
 export function cached<T>(

@@ -1,0 +1,207 @@
+import { existsSync } from 'node:fs';
+import { compareRuns, failedSetup } from '../checks/compare';
+import { inferChecks } from '../checks/infer';
+import type { JobChecks } from '../checks/job-checks';
+import { JobError } from '../error';
+import { findByproducts, holderOf, joinByproducts, NO_BYPRODUCTS } from '../git/byproducts';
+import { restoreTree } from '../git/capture';
+import { type Combination, combine, commitTree, withConflictMarkers } from '../git/commits';
+import { commitAt, fromProject, type Repository, treeOf } from '../git/repository';
+import { checkOut, type WorkCopy } from '../git/work-copy';
+import type { CheckHost, WithDefaults } from '../order/host';
+import { allChecks, branchOf, planOf } from '../order/order';
+import type { JobState, Update } from '../record/job-record';
+import type { Progress } from '../record/progress';
+import { withOwnerCommits } from '../record/describe';
+import { captureResult, commitsOf, currentWork, workCopyOf } from './result';
+import type { Workplace } from './workplace';
+
+/** The workplace of a project in git. */
+export class InWorkCopy implements Workplace {
+  readonly cwd: string;
+  private readonly copy: WorkCopy;
+
+  constructor(
+    private readonly state: JobState,
+    private readonly checks: JobChecks,
+    private readonly host: Pick<WithDefaults<CheckHost>, 'emit' | 'redact'>,
+    readonly repository: Repository,
+  ) {
+    this.copy = workCopyOf(state.order, repository);
+    this.cwd = this.copy.cwd;
+  }
+
+  async *prepare(): AsyncIterable<Update> {
+    const { state } = this;
+    if (state.progress.phase !== 'new' && !existsSync(this.copy.root)) {
+      yield { progress: startingOverFrom(commitsOf(state).result) };
+    }
+    yield* this.bringInOwnerCommits();
+    if (state.order.catchUp) yield* this.bringInBase();
+    if (state.progress.phase === 'new') yield* this.makeCopy();
+    else yield this.announcePlan(state.progress.inferred);
+    yield* this.checkBase();
+  }
+
+  async capture(): Promise<Update> {
+    if (!existsSync(this.copy.root)) {
+      throw new JobError('work-copy-gone', 'The work copy was deleted while the job ran.');
+    }
+    const update = await this.captureResult();
+    const result = update.evidence?.commit ?? commitsOf(this.state).base.commit;
+    const conflicts = await withConflictMarkers(
+      this.repository,
+      result,
+      this.state.progress.conflicts,
+    );
+    return { ...update, progress: { conflicts } };
+  }
+
+  async check(signal: AbortSignal): Promise<Update> {
+    const { order, progress, evidence } = this.state;
+    const { changes } = evidence;
+    const plan = planOf(order, progress.inferred);
+    const withByproducts = Boolean(changes?.leftOut?.length);
+    const report = await this.checks.onResult(commitsOf(this.state).result, plan, {
+      signal,
+      withByproducts,
+    });
+    if (report.outcome === 'setup-failed')
+      return { evidence: { checks: [failedSetup(report.failed)] } };
+    const checks = compareRuns(order, plan, { before: progress.before, after: report.runs });
+    const sourceLike = report.runs.at(-1)?.byproducts?.sourceLike;
+    if (!changes || !sourceLike) return { evidence: { checks } };
+
+    // What the checks have just made again from the new code is no loss.
+    const remade = new Set(sourceLike.map((path) => fromProject(this.repository, path)));
+    const leftOut = changes.leftOut?.filter((path) => !holderOf(remade, path));
+    return {
+      progress: {
+        byproducts: joinByproducts(progress.byproducts, { ...NO_BYPRODUCTS, sourceLike }),
+      },
+      evidence: { checks, changes: { ...changes, leftOut } },
+    };
+  }
+
+  async settle(): Promise<undefined> {
+    const { result } = commitsOf(this.state);
+    const { tree } = await currentWork(this.state, this.repository);
+    if (tree !== (await treeOf(this.repository, result)))
+      await restoreTree(this.copy, tree, result);
+  }
+
+  private captureResult(): Promise<Update> {
+    return captureResult(this.state, this.repository, this.host.redact);
+  }
+
+  private async *bringInOwnerCommits(): AsyncIterable<Update> {
+    const { state } = this;
+    const branch = branchOf(state.order, this.repository);
+    const { base } = commitsOf(state);
+    const additions = await branch.additions(base);
+    if (!additions) return;
+    this.host.emit?.({
+      type: 'step',
+      text: `Bringing in your commits to ${state.evidence.branch ?? ''}`,
+    });
+    yield await this.captureResult();
+    const combination = await combine(this.repository, {
+      ...additions,
+      onto: commitsOf(state).result,
+    });
+    yield {
+      progress: await this.movedTo(additions.base, combination, 'owner-commits'),
+      evidence: { ownerCommits: withOwnerCommits(state.evidence, additions.commits) },
+    };
+    yield await this.captureResult();
+    await branch.markKnown(additions.to);
+  }
+
+  /** Moves the job onto the tip of its base branch. */
+  private async *bringInBase(): AsyncIterable<Update> {
+    const { base } = commitsOf(this.state);
+    const onto = await commitAt(this.repository, `refs/heads/${base.branch}`);
+    if (!onto) throw new JobError('branch-gone', `The branch ${base.branch} no longer exists.`);
+    if (onto === base.commit) return;
+    this.host.emit?.({ type: 'step', text: `Bringing in ${base.branch}` });
+    yield await this.captureResult();
+    const to = commitsOf(this.state).result;
+    const combination = await combine(this.repository, { from: base.commit, to, onto });
+    yield { progress: await this.movedTo(onto, combination, 'base') };
+    yield await this.captureResult();
+  }
+
+  /** The job's progress once it starts over from a combination. Conflicts stay in it, as markers. */
+  private async movedTo(
+    baseCommit: string,
+    { tree, conflicts }: Combination,
+    broughtIn: Progress['broughtIn'][number],
+  ): Promise<Partial<Progress>> {
+    const { repository } = this;
+    const { progress } = this.state;
+    const isEmpty = tree === (await treeOf(repository, baseCommit));
+    const start = isEmpty
+      ? baseCommit
+      : await commitTree(repository, tree, [baseCommit], 'The work so far');
+    return {
+      ...startingOverFrom(start),
+      base: { ...commitsOf(this.state).base, commit: baseCommit },
+      inferred: undefined,
+      broughtIn: [...progress.broughtIn, broughtIn],
+      conflicts: [...new Set([...progress.conflicts, ...conflicts])],
+    };
+  }
+
+  private async *makeCopy(): AsyncIterable<Update> {
+    const { repository, checks, cwd } = this;
+    const { order, progress, evidence } = this.state;
+    const { base, start, result } = commitsOf(this.state);
+    this.host.emit?.({ type: 'step', text: 'Preparing a work copy' });
+    const hidden = Boolean(evidence.changes?.secrets?.length);
+    await branchOf(order, repository).keep({ result, start, base: base.commit, hidden });
+    await checkOut(repository, this.copy.root, { commit: start, head: base.commit });
+
+    const isUntouched = start === base.commit;
+    // From the base alone, so that the developer has no say in what judges its work.
+    const inferred =
+      progress.inferred ??
+      (isUntouched
+        ? inferChecks(cwd)
+        : await checks.inCleanCheckout(repository, base.commit, inferChecks));
+    yield this.announcePlan(inferred);
+    const failed = await checks.shellIn({ cwd, repository }).setUp(planOf(order, inferred).setup);
+    // Once the job has changed things, a broken setup is the developer's to mend.
+    if (failed && isUntouched) {
+      yield { evidence: { checks: [failedSetup(failed)] } };
+      throw new JobError(
+        'setup-failed',
+        'Setup failed. Mend it, or set "setup" in the project\'s settings.',
+      );
+    }
+    yield {
+      progress: { phase: 'prepared', byproducts: await findByproducts(this.copy, start) },
+      evidence: { checks: evidence.checks.filter(({ source }) => source !== 'setup') },
+    };
+  }
+
+  private announcePlan(inferred: Progress['inferred']): Update {
+    const plan = planOf(this.state.order, inferred);
+    this.host.emit?.({ type: 'plan', ...plan });
+    return { progress: { inferred }, evidence: { plan } };
+  }
+
+  private async *checkBase(): AsyncIterable<Update> {
+    const { order, progress } = this.state;
+    const plan = planOf(order, progress.inferred);
+    const known = progress.before.map(({ command }) => command);
+    if (allChecks(order, plan).every((command) => known.includes(command))) return;
+    const { runs, byproducts } = await this.checks.onBase(commitsOf(this.state).base.commit, plan);
+    yield {
+      progress: { before: runs, byproducts: joinByproducts(progress.byproducts, byproducts) },
+    };
+  }
+}
+
+function startingOverFrom(start: string): Partial<Progress> {
+  return { phase: 'new', start, byproducts: NO_BYPRODUCTS, before: [], edited: [] };
+}

@@ -1,0 +1,64 @@
+import type { CheckPlan } from '@citadel/spec-store';
+import { compareRuns } from '../checks/compare';
+import { inferChecks } from '../checks/infer';
+import type { JobChecks } from '../checks/job-checks';
+import type { Repository } from '../git/repository';
+import type { CheckHost } from '../order/host';
+import { allChecks, planOf } from '../order/order';
+import type { JobState, Update } from '../record/job-record';
+
+/**
+ * Where a job works: a work copy in git, and the project folder outside it. It reads the job's
+ * state as that changes, and leaves every change to its caller.
+ */
+export interface Workplace {
+  cwd: string;
+  repository?: Repository;
+  /** Readies the folder and checks the base, unless that is done. Save each update as it comes. */
+  prepare(): AsyncIterable<Update>;
+  /** Makes the work so far the job's result, and finds the conflict markers that remain in it. */
+  capture(): Promise<Update>;
+  check(signal: AbortSignal): Promise<Update>;
+  /** Makes folder and evidence agree, once a developer whose work was accepted has ended. */
+  settle(mayHaveChanged: boolean): Promise<Update | undefined>;
+}
+
+/** The workplace of a project that is not in git. */
+export function inProjectFolder(
+  state: JobState,
+  checks: JobChecks,
+  { emit }: Pick<CheckHost, 'emit'>,
+): Workplace {
+  const { order } = state;
+  const cwd = order.projectDir;
+
+  async function runAll(plan: CheckPlan, label: string, signal?: AbortSignal) {
+    const shell = checks.shellIn({ cwd }, label, signal);
+    const runs = [];
+    for (const command of allChecks(order, plan)) runs.push(await shell.run(command));
+    return runs;
+  }
+
+  async function check(signal?: AbortSignal): Promise<Update> {
+    const { inferred, before } = state.progress;
+    const plan = planOf(order, inferred);
+    const after = await runAll(plan, 'Checking', signal);
+    return { evidence: { checks: compareRuns(order, plan, { before, after }) } };
+  }
+
+  return {
+    cwd,
+    check,
+    async *prepare() {
+      const inferred = state.progress.inferred ?? inferChecks(cwd);
+      const plan = planOf(order, inferred);
+      emit?.({ type: 'plan', ...plan });
+      yield { progress: { inferred }, evidence: { plan } };
+      if (state.progress.phase !== 'new') return;
+      yield { progress: { before: await runAll(plan, 'Checking the base'), phase: 'prepared' } };
+    },
+    capture: () => Promise.resolve({}),
+    // There is no earlier tree to go back to, so what is there now has to pass.
+    settle: async (mayHaveChanged) => (mayHaveChanged ? check() : undefined),
+  };
+}

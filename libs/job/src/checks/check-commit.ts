@@ -1,0 +1,67 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { projectRedact } from '@citadel/secrets';
+import { type Byproducts, findByproducts } from '../git/byproducts';
+import { openRepository } from '../git/repository';
+import { checkOut, removeWorkCopy } from '../git/work-copy';
+import { type CommandHost, type CommandRun, Shell } from './commands';
+
+/** What to check: plain JSON, with no path of any machine in it. */
+export interface CheckRequest {
+  commit: string;
+  /** Readies the checkout. The first command that fails ends the request. */
+  setup: string[];
+  /** All of them run, in order. */
+  checks: string[];
+  /** For each command. */
+  timeoutMs: number;
+  /** The checks after which to list what has been left in the checkout so far. */
+  listByproductsAfter?: string[];
+}
+
+/** What came of a `CheckRequest`, as plain JSON. */
+export type CheckReport =
+  | { outcome: 'ran'; runs: (CommandRun & { byproducts?: Byproducts })[] }
+  | { outcome: 'setup-failed'; failed: CommandRun };
+
+/** The parts of the machine that does the checking. */
+export interface CheckMachine extends CommandHost {
+  /** The project's folder in a repository that has the commit. Commands cannot write there. */
+  projectDir: string;
+  /** A folder for the checkout. Calls that are given the same one share their commands' caches. */
+  dir: string;
+}
+
+/**
+ * Runs setup and checks in a checkout that holds the commit and nothing else: no ignored file, no
+ * edited package. It is safe to repeat. Throws a `JobError` if git fails, and when `signal` aborts.
+ */
+export async function checkCommit(
+  request: CheckRequest,
+  machine: CheckMachine,
+): Promise<CheckReport> {
+  const { commit } = request;
+  const { projectDir, dir, redact = projectRedact(projectDir) } = machine;
+  const repository = await openRepository(projectDir);
+  const root = join(dir, 'checkout');
+  try {
+    const copy = await checkOut(repository, root, { commit });
+    const shell = new Shell({ projectDir, cwd: copy.cwd, repository }, request.timeoutMs, {
+      ...machine,
+      redact,
+    });
+    const failed = await shell.setUp(request.setup);
+    if (failed) return { outcome: 'setup-failed', failed };
+    const runs = [];
+    for (const command of request.checks) {
+      const run = await shell.run(command);
+      const isListed = request.listByproductsAfter?.includes(command);
+      runs.push(isListed ? { ...run, byproducts: await findByproducts(copy, commit) } : run);
+    }
+    return { outcome: 'ran', runs };
+  } finally {
+    await removeWorkCopy(root);
+    // The sandbox keeps the caches of a path for as long as a folder is there.
+    await mkdir(root, { recursive: true });
+  }
+}

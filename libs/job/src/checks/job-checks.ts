@@ -1,0 +1,157 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { CheckPlan } from '@citadel/spec-store';
+import { rememberAnswers } from '@citadel/worker-runner';
+import { type Byproducts, joinByproducts } from '../git/byproducts';
+import type { Repository } from '../git/repository';
+import { checkOut } from '../git/work-copy';
+import { confinementOf, type Folders } from '../order/confinement';
+import type { CheckHost, WithDefaults } from '../order/host';
+import { allChecks, type JobOrder } from '../order/order';
+import { cached } from './cache';
+import { checkCommit, type CheckReport, type CheckRequest } from './check-commit';
+import { type CommandHost, type CommandRun, Shell } from './commands';
+import { venvStamp } from './venv';
+
+/** The checks' runs on a base, and what they left there. */
+export interface Baseline {
+  runs: CommandRun[];
+  byproducts: Byproducts;
+}
+
+/** Changes with the shape of what is cached. */
+const CACHE_FORMAT = 2;
+
+const newName = () => randomUUID().slice(0, 8);
+
+/** Runs one job's commands on this machine, confined like its developer. */
+export class JobChecks {
+  /** Each command runs many times in a job, so "for this run" lasts until the job's result. */
+  private readonly onPermission;
+  /** The name of the next clean checkout. The base fills its caches for the first round. */
+  private round = newName();
+
+  constructor(
+    private readonly order: JobOrder,
+    private readonly host: WithDefaults<CheckHost>,
+  ) {
+    this.onPermission = rememberAnswers(host.options?.onPermission);
+  }
+
+  /** For a folder that is there already. `label` stands before each check in the steps. */
+  shellIn(
+    folder: Omit<Folders, 'projectDir'>,
+    label = 'Checking',
+    signal = this.host.signal,
+  ): Shell {
+    const { projectDir, checkTimeoutMs } = this.order;
+    return new Shell({ ...folder, projectDir }, checkTimeoutMs, this.commandHost(label, signal));
+  }
+
+  /** Runs the checks on a base: the project's once for each commit, and the spec's each time. */
+  async onBase(commit: string, plan: CheckPlan): Promise<Baseline> {
+    const { order } = this;
+    const specChecks = allChecks(order, plan).filter((command) => !plan.checks.includes(command));
+    const run = async (...groups: string[][]) => {
+      const lasts = groups.flatMap((group) => group.slice(-1));
+      const report = await this.run(
+        { commit, setup: plan.setup, checks: groups.flat(), listByproductsAfter: lasts },
+        'Checking the base',
+      );
+      return report.outcome === 'ran' ? report.runs : [];
+    };
+    // When the project's have to run, the spec's share their checkout.
+    let specRuns: Awaited<ReturnType<typeof run>> | undefined;
+    const runBoth = async () => {
+      const runs = await run(plan.checks, specChecks);
+      specRuns = runs.filter(({ command }) => specChecks.includes(command));
+      return runs.filter(({ command }) => !specChecks.includes(command));
+    };
+    const key = [
+      CACHE_FORMAT,
+      order.projectDir,
+      commit,
+      plan.setup,
+      plan.checks,
+      venvStamp(order.projectDir),
+    ];
+    const projectRuns = await cached(order.cacheDir, key, runBoth, isConclusive);
+    const all = [...projectRuns, ...(specRuns ?? (await run(specChecks)))];
+    return {
+      runs: all.map(({ byproducts, ...rest }) => rest),
+      byproducts: joinByproducts(...all.flatMap(({ byproducts }) => byproducts ?? [])),
+    };
+  }
+
+  /** Runs all checks on a commit that holds the developer's code. */
+  onResult(
+    commit: string,
+    plan: CheckPlan,
+    { signal, withByproducts }: { signal?: AbortSignal; withByproducts?: boolean } = {},
+  ): Promise<CheckReport> {
+    const checks = allChecks(this.order, plan);
+    const listByproductsAfter = withByproducts ? checks.slice(-1) : [];
+    return this.run(
+      { commit, setup: plan.setup, checks, listByproductsAfter },
+      'Checking',
+      signal,
+    ).finally(() => this.endRound());
+  }
+
+  /** Lends a checkout that holds `commit` and nothing else. */
+  async inCleanCheckout<T>(
+    repository: Repository,
+    commit: string,
+    use: (cwd: string) => T | Promise<T>,
+  ): Promise<T> {
+    try {
+      return await use((await checkOut(repository, this.roundDir(), { commit })).cwd);
+    } finally {
+      await this.endRound();
+    }
+  }
+
+  private async run(
+    request: Omit<CheckRequest, 'timeoutMs'>,
+    label: string,
+    signal = this.host.signal,
+  ): Promise<CheckReport> {
+    if (request.checks.length === 0) return { outcome: 'ran', runs: [] };
+    const { projectDir, checkTimeoutMs } = this.order;
+    const machine = { ...this.commandHost(label, signal), projectDir, dir: this.roundDir() };
+    return checkCommit({ ...request, timeoutMs: checkTimeoutMs }, machine);
+  }
+
+  private commandHost(label: string, signal: AbortSignal): CommandHost {
+    const { order, host } = this;
+    return {
+      runner: host.runner,
+      confinement: confinementOf(order, order.developer),
+      signal,
+      onPermission: this.onPermission,
+      onCommand: (command, purpose) =>
+        host.emit?.({
+          type: 'step',
+          text: `${purpose === 'setup' ? 'Setting up' : label}: ${command}`,
+        }),
+      redact: host.redact,
+    };
+  }
+
+  private roundDir(): string {
+    return join(this.order.dir, 'clean', this.round);
+  }
+
+  /** What the developer's code has left in the caches must not help a later round to pass. */
+  private async endRound(): Promise<void> {
+    this.round = newName();
+    await rm(join(this.order.dir, 'clean'), { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function isConclusive(runs: CommandRun[]): boolean {
+  return (
+    runs.length > 0 && runs.every(({ run }) => run.result === 'passed' || run.result === 'failed')
+  );
+}

@@ -1,0 +1,140 @@
+import {
+  type CheckEvidence,
+  type Evidence,
+  type OwnerCommit,
+  readEvidence,
+} from '@citadel/spec-store';
+import { compareRuns, failedSetup } from '../checks/compare';
+import { JobChecks } from '../checks/job-checks';
+import { failureOf } from '../error';
+import { openRepository, type Repository } from '../git/repository';
+import { inTurn } from '../in-turn';
+import { type CheckHost, type WithDefaults, withDefaults } from '../order/host';
+import { branchOf, type JobOrder, planOf } from '../order/order';
+import { commitMessage, withOwnerCommits } from '../record/describe';
+import { EvidenceRecord } from '../record/evidence-record';
+import { newProgress, type Progress, readProgress } from '../record/progress';
+import { type Added, addCommit, type Obstacle, recover } from './add-commit';
+import { deliverable, type MergeRequest, type Withheld } from './deliverable';
+import { removeJob } from './remove';
+
+/** What came of a merge. Only `merged` has changed the branch. */
+export type MergeResult =
+  | { outcome: 'merged' | 'already-merged'; evidence: Evidence }
+  /** On the result combined with a base that has moved, or with commits of the owner's. */
+  | { outcome: 'checks-failed'; checks: CheckEvidence[] }
+  | { outcome: 'stopped' }
+  | Withheld
+  | Obstacle;
+
+/**
+ * Lands a job's result on its base branch as one commit, with what the owner has committed to the
+ * job's branch, and removes its work copy. Never throws. After a crash, the same call completes it.
+ */
+export function mergeJob(
+  order: JobOrder,
+  request: MergeRequest,
+  givenHost: CheckHost,
+): Promise<MergeResult> {
+  const host = withDefaults(givenHost, order);
+  return inTurn(order.dir, () => merge(order, request, host)).catch((error: unknown) =>
+    host.signal.aborted ? { outcome: 'stopped' } : failureOf(error, host),
+  );
+}
+
+async function merge(
+  order: JobOrder,
+  request: MergeRequest,
+  host: WithDefaults<CheckHost>,
+): Promise<MergeResult> {
+  const evidence = await readEvidence(order.stateDir, order.spec.id);
+  if (!evidence?.commit || evidence.commit !== request.commit) return { outcome: 'stale' };
+  const record = new EvidenceRecord(order.stateDir, evidence, host.redact);
+  const repository = await openRepository(order.projectDir);
+
+  async function done(outcome: 'merged' | 'already-merged'): Promise<MergeResult> {
+    // The merge stands, whatever becomes of the job's folder.
+    await removeJob(order).catch(host.onError);
+    return { outcome, evidence: record.redacted };
+  }
+
+  if (await isMerged(order, repository, record)) return done('already-merged');
+  const progress = (await readProgress(order)) ?? newProgress(order);
+  const change = await deliverable(
+    { order, record, conflicts: progress.conflicts },
+    repository,
+    request,
+    host.redact,
+  );
+  if (change.outcome !== 'deliverable') return change;
+
+  const { branch, from, to, uncheckedCommits } = change;
+  const ownerCommits = withOwnerCommits(evidence, uncheckedCommits);
+  const isChecked = (onto: string) => onto === evidence.base?.commit && to === request.commit;
+  const checks = new JobChecks(order, host);
+
+  function describe(onto: string) {
+    const waived = request.anyway && (record.current.outcome !== 'passed' || !isChecked(onto));
+    const trailers = waived ? ['Merged-anyway: checks waived'] : [];
+    const message = commitMessage(order.spec, { ...record.current, ownerCommits }, ...trailers);
+    return { how: waived ? 'merged-anyway' : 'merged', message: host.redact(message) } as const;
+  }
+
+  async function vet(commit: string, onto: string): Promise<MergeResult | undefined> {
+    if (request.anyway || isChecked(onto)) return undefined;
+    const inferred = progress.inferred ?? record.current.plan;
+    const results = await checkCombination(
+      order,
+      checks,
+      { ...progress, inferred },
+      { commit, onto },
+    );
+    await record.save({ combination: { onto, checks: results } });
+    return results.some(({ blocks }) => blocks)
+      ? { outcome: 'checks-failed', checks: results }
+      : undefined;
+  }
+
+  const wanted = { branch, from, to, describe, vet, begun: evidence.landing };
+  const result = await addCommit(repository, record, wanted, host.signal);
+  if (result.outcome !== 'added') return result;
+  await recordMerge(record, result, ownerCommits);
+  return done(result.commit ? 'merged' : 'already-merged');
+}
+
+async function checkCombination(
+  order: JobOrder,
+  checks: JobChecks,
+  progress: Pick<Progress, 'inferred' | 'before'>,
+  { commit, onto }: { commit: string; onto: string },
+): Promise<CheckEvidence[]> {
+  const plan = planOf(order, progress.inferred);
+  const report = await checks.onResult(commit, plan);
+  if (report.outcome === 'setup-failed') return [failedSetup(report.failed)];
+  // Whether a failure is an old one is for the branch to say as it is now.
+  const hasFailed = report.runs.some(({ run }) => run.result === 'failed');
+  const before = hasFailed ? (await checks.onBase(onto, plan)).runs : progress.before;
+  return compareRuns(order, plan, { before, after: report.runs });
+}
+
+/** Whether the result is merged. If a crash kept that from the evidence, it is recorded now. */
+export async function isMerged(
+  order: JobOrder,
+  repository: Repository,
+  record: EvidenceRecord,
+): Promise<boolean> {
+  const { base, ending } = record.current;
+  const added = !ending && (await recover(repository, record));
+  if (added && base) {
+    const additions = await branchOf(order, repository).additions(base);
+    await recordMerge(record, added, withOwnerCommits(record.current, additions?.commits ?? []));
+  }
+  const how = record.current.ending?.how;
+  return how === 'merged' || how === 'merged-anyway';
+}
+
+function recordMerge(record: EvidenceRecord, { how, commit }: Added, ownerCommits: OwnerCommit[]) {
+  const at = new Date().toISOString();
+  const changes = ownerCommits.length > 0 ? { ownerCommits } : {};
+  return record.end({ how: how === 'merged' ? how : 'merged-anyway', commit, at }, changes);
+}

@@ -1,0 +1,52 @@
+import { messageOf } from '@citadel/plain-text';
+import { EvidenceError, SpecStoreError } from '@citadel/spec-store';
+
+/** What went wrong, in a form that stays the same when the message is reworded. */
+export type JobErrorCode =
+  | 'no-project'
+  | 'git-cannot-start'
+  | 'git-too-old'
+  | 'git-failed'
+  | 'git-killed'
+  | 'git-busy'
+  | 'no-commit'
+  | 'detached-head'
+  | 'branch-gone'
+  | 'signing-failed'
+  | 'setup-failed'
+  | 'work-copy-gone'
+  | 'nothing-to-revert'
+  | 'storage-failed';
+
+/** A fault that the user can mend. The message gives the cause, and the mend where one is known. */
+export class JobError extends Error {
+  override readonly name: string = 'JobError';
+
+  constructor(
+    readonly code: JobErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** An error as a result. With `unexpected`, the error itself has gone to the host's `onError`. */
+export interface Failure {
+  outcome: 'failed';
+  code: JobErrorCode | 'unexpected';
+  reason: string;
+}
+
+export function failureOf(
+  error: unknown,
+  host: { redact: (text: string) => string; onError: (error: unknown) => void },
+): Failure {
+  const reason = host.redact(messageOf(error));
+  if (error instanceof JobError) return { outcome: 'failed', code: error.code, reason };
+  if (error instanceof EvidenceError || error instanceof SpecStoreError) {
+    return { outcome: 'failed', code: 'storage-failed', reason };
+  }
+  host.onError(error);
+  return { outcome: 'failed', code: 'unexpected', reason };
+}

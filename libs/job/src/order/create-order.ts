@@ -1,0 +1,78 @@
+import { randomBytes } from 'node:crypto';
+import { mkdir, realpath } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { fingerprint } from '@citadel/paths';
+import { readEvidence, type Spec } from '@citadel/spec-store';
+import type { WorkerSettings } from '@citadel/worker-runner';
+import { JobError } from '../error';
+import { inspectRepository } from '../git/inspect';
+import type { JobOrder, JobWorker } from './order';
+
+/** What `createOrder` would otherwise choose. */
+export interface OrderOptions extends Partial<
+  Pick<JobOrder, 'checks' | 'setup' | 'checkTimeoutMs' | 'note'>
+> {
+  /** The branch to start from and merge into. Default: the one that is checked out. */
+  branch?: string;
+  /** For work copies and caches, outside the project. Default: `~/.citadel-job`. */
+  homeDir?: string;
+  /** For the evidence. No worker can write there. Default: a folder in `homeDir`. */
+  stateDir?: string;
+  /** Laid over the defaults: write access with all tools. */
+  developer?: Partial<Omit<JobWorker['settings'], 'cwd'>>;
+  /** Laid over the defaults. A reviewer can only ever read. */
+  reviewer?: Partial<Omit<JobWorker['settings'], 'cwd' | 'access'>>;
+}
+
+const CHECK_TIMEOUT_MS = 15 * 60_000;
+
+/**
+ * A whole order for a spec. If the spec has a job in git that was neither merged nor discarded, the
+ * order continues it. Throws a `JobError` with the mend where no job can start.
+ */
+export async function createOrder(
+  folder: string,
+  spec: Spec,
+  options: OrderOptions = {},
+): Promise<JobOrder> {
+  const projectDir = await realpath(folder).catch((cause: unknown) => {
+    throw new JobError('no-project', `There is no folder ${resolve(folder)}.`, { cause });
+  });
+  const homeDir = resolve(options.homeDir ?? join(homedir(), '.citadel-job'));
+  const ownDir = join(homeDir, `${basename(projectDir)}-${fingerprint(projectDir, 8)}`);
+  const stateDir = resolve(options.stateDir ?? join(ownDir, 'state'));
+
+  const earlier = await readEvidence(stateDir, spec.id);
+  const kept = earlier?.ending ? undefined : earlier;
+  const inspection = await inspectRepository(projectDir, kept?.base?.branch ?? options.branch);
+  if (inspection.kind === 'refused') throw new JobError(inspection.code, inspection.reason);
+  await mkdir(dirname(stateDir), { recursive: true, mode: 0o700 });
+
+  const newName = `${spec.id.replace(/\W/g, '_').slice(0, 40)}-${randomBytes(3).toString('hex')}`;
+  const worker = (id: string, settings: Omit<WorkerSettings, 'cwd'>): JobWorker => {
+    const denyWrite = [...(settings.confinement?.denyWrite ?? []), homeDir, stateDir];
+    return {
+      id,
+      settings: {
+        ...settings,
+        cwd: projectDir,
+        confinement: { ...settings.confinement, denyWrite },
+      },
+    };
+  };
+  return {
+    projectDir,
+    dir: join(ownDir, 'work', kept?.branch ? basename(kept.branch) : newName),
+    cacheDir: join(ownDir, 'cache'),
+    stateDir,
+    spec,
+    note: options.note,
+    base: inspection.kind === 'ready' ? inspection.base : undefined,
+    developer: worker('developer', { access: 'write', tools: 'all', ...options.developer }),
+    reviewer: worker('reviewer', { ...options.reviewer, access: 'read-only' }),
+    checks: options.checks,
+    setup: options.setup,
+    checkTimeoutMs: options.checkTimeoutMs ?? CHECK_TIMEOUT_MS,
+  };
+}

@@ -1,0 +1,62 @@
+import { dirname } from 'node:path';
+import { inspect } from 'node:util';
+import { projectRedact } from '@citadel/secrets';
+import type { CheckPlan } from '@citadel/spec-store';
+import type {
+  HostTool,
+  RunEvent,
+  Runner,
+  RunOptions,
+  WorkerSettings,
+} from '@citadel/worker-runner';
+
+/** What a job is doing: a `step` in words, the `plan` of commands, or an event of a worker's `run`. */
+export type JobEvent =
+  | { type: 'step'; text: string }
+  | ({ type: 'plan' } & CheckPlan)
+  | { type: 'run'; worker: string; cwd: string; event: RunEvent };
+
+/** What every call takes from the program that embeds it. */
+export interface Host {
+  /** Stops the work. What has been done is kept, and nothing lands afterwards. */
+  signal?: AbortSignal;
+  /**
+   * Takes secrets out of all text that is stored, and so also says what a result must not hold. By
+   * default it knows those of the project's env files and of this process's variables.
+   */
+  redact?: (text: string) => string;
+  /** Gets each error that is reported with the code `unexpected`. By default its stack is printed. */
+  onError?: (error: unknown) => void;
+}
+
+/** What running checks takes, and so merging too. */
+export interface CheckHost extends Host {
+  runner: Runner;
+  emit?: (event: JobEvent) => void;
+  /** How workers and commands reach the owner. Without it, every request is denied. */
+  options?: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost'>;
+}
+
+/** What running a job takes. Only `runner` is required. */
+export interface JobHost extends CheckHost {
+  /** Awaited before each run: the check of its budget, if it has one. May abort `signal`. */
+  allowance?: () => Promise<RunOptions['withinBudget']>;
+  /** The host's own tools for a worker, given the settings with which it works in the job's folder. */
+  tools?: (role: 'developer' | 'reviewer', settings: WorkerSettings) => HostTool[];
+}
+
+/** A host with its defaults filled in. */
+export type WithDefaults<Given extends Host> = Given & Required<Host>;
+
+export function withDefaults<Given extends Host>(
+  host: Given,
+  { projectDir, dir }: { projectDir: string; dir?: string },
+): WithDefaults<Given> {
+  const redact = host.redact ?? projectRedact(projectDir, dir ? [dirname(dir)] : []);
+  return {
+    ...host,
+    redact,
+    signal: host.signal ?? new AbortController().signal,
+    onError: host.onError ?? ((error) => console.error(redact(inspect(error)))),
+  };
+}

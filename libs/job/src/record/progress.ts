@@ -1,0 +1,92 @@
+import { mkdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf } from '@citadel/plain-text';
+import type { Evidence } from '@citadel/spec-store';
+import writeFile from 'write-file-atomic';
+import type { CommandRun } from '../checks/commands';
+import type { Commands } from '../checks/infer';
+import { JobError } from '../error';
+import { type Byproducts, NO_BYPRODUCTS } from '../git/byproducts';
+import type { JobOrder } from '../order/order';
+
+/** How far a job has come: what only it needs, to go on from any step. It is stored as `job.json`. */
+export interface Progress {
+  /**
+   * `prepared`: the work copy is whole, and set up. `accepted`: so was `finish_spec`, and the
+   * result no longer follows the work copy.
+   */
+  phase: 'new' | 'prepared' | 'accepted';
+  /** Which text of the spec the developer's thread holds. */
+  briefing: 'none' | 'outdated' | 'current';
+  /** The order's, until the job catches up with its branch. */
+  base?: Evidence['base'];
+  /** The commit that the work copy starts from. */
+  start?: string;
+  inferred?: Commands;
+  byproducts: Byproducts;
+  /** The checks' runs on the base. */
+  before: CommandRun[];
+  /** Files that the developer wrote with an editing tool, from the top of the work copy. */
+  edited: string[];
+  /** What has been brought into the work since the developer last saw it. */
+  broughtIn: ('base' | 'owner-commits')[];
+  /** Files in which that left conflict markers. */
+  conflicts: string[];
+}
+
+export const progressFile = (order: JobOrder) => join(order.dir, 'job.json');
+
+export function newProgress({ base }: JobOrder): Progress {
+  return {
+    phase: 'new',
+    briefing: 'none',
+    base,
+    start: base?.commit,
+    byproducts: NO_BYPRODUCTS,
+    before: [],
+    edited: [],
+    broughtIn: [],
+    conflicts: [],
+  };
+}
+
+/** Resolves to `undefined` if the order's folder holds no job. */
+export async function readProgress(order: JobOrder): Promise<Progress | undefined> {
+  const file = progressFile(order);
+  try {
+    const stored = JSON.parse(await readFile(file, 'utf8')) as Progress | FirstProgress;
+    return 'phase' in stored ? stored : migrate(stored);
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    const message = `${file} cannot be read: ${messageOf(cause)}. Mend it, or discard the job.`;
+    throw new JobError('storage-failed', message, { cause });
+  }
+}
+
+export async function writeProgress(order: JobOrder, progress: Progress): Promise<void> {
+  await mkdir(order.dir, { recursive: true, mode: 0o700 });
+  await writeFile(progressFile(order), JSON.stringify(progress), { mode: 0o600 });
+}
+
+/** As version 0.1.0 stored it. */
+interface FirstProgress extends Pick<
+  Progress,
+  'base' | 'start' | 'inferred' | 'before' | 'conflicts'
+> {
+  prepared: boolean;
+  accepted: boolean;
+  briefed: boolean;
+  litter: Omit<Byproducts, 'sourceLike'>;
+}
+
+function migrate({ prepared, accepted, briefed, litter, ...same }: FirstProgress): Progress {
+  const { made, changed, ignored } = litter;
+  return {
+    ...same,
+    phase: accepted ? 'accepted' : prepared ? 'prepared' : 'new',
+    briefing: briefed ? 'current' : 'none',
+    byproducts: { made, changed, ignored, sourceLike: [...made, ...ignored] },
+    edited: [],
+    broughtIn: [],
+  };
+}
