@@ -8,6 +8,7 @@ const PACKAGES = {
   git: ['git'],
   openssl: ['openssl'],
   procps: ['pgrep'],
+  'python3-pytest': ['pytest'],
   socat: ['socat'],
   systemd: ['systemd-analyze'],
   tmux: ['tmux'],

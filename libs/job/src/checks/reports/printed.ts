@@ -45,6 +45,10 @@ function cargoRun(target: string, lines: string[], summary?: string): RawRun {
   const tests = inOrder.map(([name, status]): RawTest => {
     return { titles: [target, name.replace(/ ?\(line \d+\)$/, '')], status };
   });
+  // With --quiet, a test that passes is only a dot.
+  const passedUnnamed =
+    /\b[1-9]\d* passed/.test(summary ?? '') && !tests.some(({ status }) => status === 'passed');
+  if (passedUnnamed) tests.push({ titles: [target], status: 'passed' });
   if (summary !== undefined) return { tests };
   return { tests: [...tests, { titles: [target], status: 'failed' }], stoppedEarly: true };
 }

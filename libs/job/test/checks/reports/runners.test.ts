@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Files, onCleanUp, scratchDir, testWithSandbox, writeFiles } from '@citadel/test-kit';
@@ -57,6 +58,58 @@ testWithSandbox('runners report from behind scripts, even one that sets NODE_OPT
   );
   expect(results).toEqual([...RESULTS, 'failed b.test.js', 'passed ../a/a.ts › typed'].sort());
   expect(report).toMatchObject({ runs: 2, stoppedEarly: false });
+});
+
+testWithSandbox('vitest reports beside the reporters that its project has chosen', async () => {
+  const config = `export default { test: { globals: true, reporters: ['tap-flat'] } };`;
+  const ran = await run({ 'vitest.config.mjs': config, 'a.test.js': SUITE }, 'vitest run');
+  expect(ran.results).toEqual(RESULTS);
+  expect(ran.output).toContain('not ok 3 - a.test.js > sums > carries');
+});
+
+testWithSandbox('mocha reports, and says when it has bailed', async () => {
+  const all = await run({ 'a.test.js': SUITE }, 'mocha a.test.js');
+  const bailed = await run({ 'a.test.js': SUITE }, 'mocha --bail a.test.js');
+  expect(all.results).toEqual(RESULTS);
+  expect([all, bailed].map(({ report }) => report.stoppedEarly)).toEqual([false, true]);
+});
+
+testWithSandbox('AVA reports from threads and from processes', async () => {
+  const files = {
+    'package.json': {},
+    'a.test.js': `const test = require(${JSON.stringify(join(BIN, '../ava/entrypoints/main.cjs'))});
+      test('adds', (t) => t.pass());
+      test('carries', (t) => t.fail());`,
+    'b.test.js': `require('./missing');`,
+  };
+  for (const command of ['ava', 'ava --no-worker-threads']) {
+    expect((await run(files, command)).results).toEqual([
+      'failed a.test.js › carries',
+      'failed b.test.js',
+      'passed a.test.js › adds',
+    ]);
+  }
+});
+
+const testWithPytest = spawnSync('pytest', ['--version']).error ? test.skip : testWithSandbox;
+
+testWithPytest('pytest and unittest report, even where a script sets PYTHONPATH', async () => {
+  const files = {
+    'check.sh': 'PYTHONPATH=. "$@"',
+    'test_a.py': `import unittest
+class Sums(unittest.TestCase):
+    def test_adds(self): pass
+    def test_carries(self): self.fail()
+    @unittest.skip('slow')
+    def test_rounds(self): pass`,
+  };
+  for (const command of ['pytest --junitxml=report.xml', 'sh check.sh python3 -m unittest']) {
+    expect((await run(files, command)).results).toEqual([
+      'failed test_a.py › Sums › test_carries',
+      'passed test_a.py › Sums › test_adds',
+      'skipped test_a.py › Sums › test_rounds',
+    ]);
+  }
 });
 
 testWithSandbox('a runner that a test starts on a fixture is not counted', async () => {
