@@ -67,6 +67,9 @@ test.each<[unknown, string]>([
   [{ checks: [' '] }, '"checks" must be a shell command or a list'],
   [{ allowedHosts: ['https://example.com'] }, 'must be a bare host name'],
   [{ allowedHosts: ['*'] }, 'must be a bare host name'],
+  [{ preview: { command: 'npm run dev' } }, '"preview.port" is missing'],
+  [{ preview: { command: 'x', port: 80, paths: ['cart'] } }, 'a path that starts with "/"'],
+  [{ preview: { command: 'x', port: 80, paths: Array(6).fill('/') } }, 'one to five paths'],
   [{ budgetUsd: { day: -1 } }, '"budgetUsd.day" is -1, but must be >= 0'],
   [{ askTimeoutMinutes: 1e6 }, 'must be <= 10080'],
 ])('the settings %j are refused with: %s', (content, text) => {

@@ -59,6 +59,37 @@ export const rolesSchema = {
         pattern: '^(?:\\*\\.)?[\\w-]+(?:\\.[\\w-]+)*$',
       },
     },
+    preview: {
+      description: 'Pictures pages before and after each job, at phone and laptop width.',
+      type: 'object',
+      required: ['command', 'port'],
+      additionalProperties: false,
+      properties: {
+        command: {
+          description: 'Serves the pages until it is ended.',
+          errorMessage: 'must be a shell command, such as "npm run dev"',
+          ...command,
+        },
+        port: {
+          description: 'Where the command listens.',
+          type: 'integer',
+          minimum: 1,
+          maximum: 65_535,
+        },
+        paths: {
+          description: 'The pages. Default: ["/"].',
+          errorMessage: 'must be a list of one to five paths, such as ["/", "/cart"]',
+          type: 'array',
+          minItems: 1,
+          maxItems: 5,
+          items: {
+            errorMessage: 'must be a path that starts with "/", such as "/cart"',
+            type: 'string',
+            pattern: '^/',
+          },
+        },
+      },
+    },
     parallelSpecs: {
       description: 'Jobs that run at once. Default: 2.',
       type: 'integer',
