@@ -8,7 +8,7 @@ export { byApproval, findCycle, waitsFor } from './rules/after';
 export { specDigest } from './rules/digest';
 export type { DraftOptions, TransitionOptions } from './rules/options';
 export { canTransition, TRANSITIONS } from './rules/transitions';
-export { SPEC_STATUSES, type Spec, type SpecContent, type SpecStatus } from './spec';
+export { proofKindOf, SPEC_STATUSES, type Spec, type SpecContent, type SpecStatus } from './spec';
 export { readJobs, writeJobs, type JobRecord, type JobState } from './standing/jobs';
 export { STAGES, type Need, type Stage, type Step } from './standing/stages';
 export * from './standing/standing';

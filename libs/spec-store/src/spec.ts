@@ -1,3 +1,5 @@
+import type { ProofKind } from './evidence/proof';
+
 /** Every status that a spec can have. */
 export const SPEC_STATUSES = ['draft', 'approved', 'rejected', 'executing', 'done'] as const;
 
@@ -20,6 +22,8 @@ export interface SpecContent {
   readonly after?: readonly string[];
   /** Shell commands that prove the work. */
   readonly checks?: readonly string[];
+  /** How the work is proven. Read it with `proofKindOf`. */
+  readonly proof?: ProofKind;
 }
 
 /** A spec as the store hands it out: frozen, and with any unknown fields that the file has. */
@@ -50,6 +54,10 @@ export type StoredSpec = Omit<Spec, 'revision'> & { readonly revision?: number }
 
 /** Picks the content, in a fixed order. An optional field that is absent comes out undefined. */
 export function contentOf(source: SpecContent): SpecContent {
-  const { title, problem, approach, acceptance, files, complexity, after, checks } = source;
-  return { title, problem, approach, acceptance, files, complexity, after, checks };
+  const { title, problem, approach, acceptance, files, complexity, after, checks, proof } = source;
+  return { title, problem, approach, acceptance, files, complexity, after, checks, proof };
 }
+
+/** How a spec is to be proven: by `new-tests`, unless it says otherwise. */
+export const proofKindOf = ({ proof }: Pick<SpecContent, 'proof'>): ProofKind =>
+  proof ?? 'new-tests';

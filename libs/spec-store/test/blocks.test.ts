@@ -21,6 +21,11 @@ test('text and blocks come in order, without keys that are not content', () => {
   expect(parseSpecBlocks(first)[0]).toHaveProperty('content', { ...CONTENT, checks: ['npm test'] });
 });
 
+test('the kind of proof is taken in any letter case', () => {
+  const [segment] = parseSpecBlocks(block({ proof: ' Same-Tests' }));
+  expect(segment).toHaveProperty('content.proof', 'same-tests');
+});
+
 test('null for an optional field means that it is absent', () => {
   const source = block({ revises: null, after: null, checks: null });
   expect(parseSpecBlocks(source)).toEqual([{ kind: 'spec', content: CONTENT, source }]);
@@ -65,6 +70,7 @@ test.each([
     /"title" is missing: add a .*"files" must be a list/,
   ],
   [block({ complexity: 'easy' }), /"complexity" must be one of "low", "medium", "high"/],
+  [block({ proof: 'none' }), /"proof" must be one of "new-tests", "same-tests", "review"/],
   [block({ revises: ['a'] }), /"revises" must be the id of one spec/],
   [block({ problem: 'x'.repeat(300_000) }), /limit is 256 KB/],
   [`${F}spec\n{\n  "title": Oops\n}\n${F}`, /not valid JSON at line 2, column 12/],

@@ -179,6 +179,17 @@ test.each([
   { complexity: 'high' as const },
   { after: ['x'] },
   { checks: ['x'] },
+  { proof: 'review' as const },
 ])('the digest changes with %j', (fields) => {
   expect(specDigest({ ...STORED, ...fields })).not.toBe(specDigest(STORED));
 });
+
+test.each([{}, { proof: 'new-tests' as const }])(
+  'a spec with %j keeps the digest that version 0.1.0 gave it',
+  (fields) => {
+    const spec = { title: 't', problem: 'p', approach: 'a', acceptance: ['x'], files: [] };
+    expect(specDigest({ ...spec, complexity: 'low', ...fields })).toBe(
+      'd8579c586e91e60dce41eb8a4fc3c7b92ff9f4150deb1859b11ed51fce3373b7',
+    );
+  },
+);

@@ -1,5 +1,11 @@
 import { oneLine, visible } from '@citadel/plain-text';
-import { specDigest, type Spec, type SpecStatus } from '@citadel/spec-store';
+import {
+  PROOF_DEMANDS,
+  proofKindOf,
+  specDigest,
+  type Spec,
+  type SpecStatus,
+} from '@citadel/spec-store';
 import type { Button, Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { bold, code, join, lines, paragraphs, pre, rich, type Part, type Rich } from '../text/rich';
@@ -32,6 +38,7 @@ export function specCard(
   const section = (title: string, items: Part[] = [], separator = '\n') =>
     items.length > 0 && lines(bold(title), join(items, separator));
   const asCode = (text: string) => code(visible(text));
+  const proof = proofKindOf(spec);
   const text = paragraphs(
     lines(
       heading(
@@ -55,6 +62,7 @@ export function specCard(
       'Checks',
       spec.checks?.map((command) => pre(visible(command))),
     ),
+    section('Proof', [rich`${code(proof)} · ${PROOF_DEMANDS[proof]}`]),
     section('After', spec.after?.map(asCode), ', '),
     spec.reason && section('Last note', [visible(spec.reason)]),
   );

@@ -1,5 +1,5 @@
 import { visible } from '@citadel/plain-text';
-import type { Spec } from '@citadel/spec-store';
+import { proofKindOf, type Spec } from '@citadel/spec-store';
 import { bold, join, lines, rich, styled, type Part, type Rich } from '../text/rich';
 
 const TEXTS = ['title', 'problem', 'approach', 'complexity'] as const;
@@ -21,6 +21,9 @@ export async function specChanges(before: Spec, after: Spec): Promise<Rich> {
       },
     );
     changes.push(rich`${field}: ${parts ? join(parts) : 'rewritten'}`);
+  }
+  if (proofKindOf(before) !== proofKindOf(after)) {
+    changes.push(rich`proof: ${struck(proofKindOf(before))} ${bold(proofKindOf(after))}`);
   }
   for (const field of LISTS) {
     const [was, is] = [before[field] ?? [], after[field] ?? []];

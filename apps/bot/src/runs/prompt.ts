@@ -55,7 +55,8 @@ function specContext(
 const specLine = ({ id, status, title }: Spec) => `${id} (${status}) ${title}`;
 
 function specJson(spec: Spec): string {
-  const { id, title, problem, approach, acceptance, files, complexity, checks, after } = spec;
+  const { id, title, problem, approach, acceptance, files, complexity, checks, proof, after } =
+    spec;
   return JSON.stringify({
     id,
     title,
@@ -65,6 +66,7 @@ function specJson(spec: Spec): string {
     files,
     complexity,
     checks,
+    proof,
     after,
   });
 }

@@ -14,6 +14,10 @@ export const SPEC_FORMAT = `To propose a spec, put one JSON object in a fenced b
 
 All six fields are required. "complexity" is "low", "medium" or "high". Optional fields:
 - "checks": a list of shell commands that succeed only if the work is right.
+- "proof": how the work is proven, beside the checks and a review.
+  - "new-tests", the default, for any change of behaviour: a test must fail without the change, and notice small faults planted in it.
+  - "same-tests" for refactoring and upgrades: the old tests must pass unedited, and notice such faults.
+  - "review" only for what no command can test, such as wording, docs or looks. The owner is told that it is untested.
 - "after": a list of ids of existing specs that must be done first.
 - "revises": the id of an existing spec that this one replaces. Repeat every field, not only the changed ones.
 

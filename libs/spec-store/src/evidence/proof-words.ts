@@ -1,5 +1,12 @@
 import { oneLine, some } from '@citadel/plain-text';
-import type { FailingTest, Fault, FaultTally, Proof, SilencedTest, Some } from './proof';
+import type { FailingTest, Fault, FaultTally, Proof, ProofKind, SilencedTest, Some } from './proof';
+
+/** What each kind of proof asks for, as the owner reads it before approving. */
+export const PROOF_DEMANDS: Readonly<Record<ProofKind, string>> = {
+  'new-tests': 'A test must fail without the change, and notice when it is wrong.',
+  'same-tests': 'The old tests must pass unedited, and notice when the change is wrong.',
+  review: 'Untested: only the checks and the review judge it.',
+};
 
 /** A proof as plain text, in which code stands between backticks. */
 export interface ProofWords {

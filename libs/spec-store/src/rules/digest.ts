@@ -7,6 +7,8 @@ import { contentOf, type SpecContent } from '../spec';
  */
 export function specDigest(spec: SpecContent & { readonly revision?: number }): string {
   const { revision = 1, after = [], checks = [] } = spec;
-  const json = JSON.stringify([revision, { ...contentOf(spec), after, checks }]);
+  // The default is left out, so that digests stored before the field existed still match.
+  const proof = spec.proof === 'new-tests' ? undefined : spec.proof;
+  const json = JSON.stringify([revision, { ...contentOf(spec), after, checks, proof }]);
   return createHash('sha256').update(json).digest('hex');
 }

@@ -2,7 +2,7 @@
 export function lowerCaseKeywords(spec: unknown): void {
   if (typeof spec !== 'object' || spec === null) return;
   const fields = spec as Record<string, unknown>;
-  for (const name of ['complexity', 'status']) {
+  for (const name of ['complexity', 'proof', 'status']) {
     const word = fields[name];
     if (typeof word === 'string') fields[name] = word.trim().toLowerCase();
   }

@@ -1,4 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts';
+import { PROOF_KINDS } from '../evidence/proof';
 import { SPEC_STATUSES, type SpecContent, type StoredSpec } from '../spec';
 
 const $schema = 'http://json-schema.org/draft-07/schema#';
@@ -7,6 +8,7 @@ const strings = { type: 'array', items: string } as const;
 const words = { type: 'string', pattern: '\\S' } as const;
 const wordLists = { type: 'array', items: words } as const;
 const complexity = { enum: ['low', 'medium', 'high'] } as const;
+const proof = { enum: PROOF_KINDS } as const;
 const required = ['title', 'problem', 'approach', 'acceptance', 'files', 'complexity'] as const;
 
 /** The JSON Schema of new content: what `create`, `revise` and a spec block accept. */
@@ -24,6 +26,7 @@ export const SPEC_CONTENT_SCHEMA = {
     complexity,
     after: wordLists,
     checks: wordLists,
+    proof,
   },
 } as const;
 
@@ -45,6 +48,7 @@ export const SPEC_QUEUE_SCHEMA = {
       complexity,
       after: strings,
       checks: strings,
+      proof,
       status: { enum: SPEC_STATUSES },
       revision: { type: 'integer', minimum: 1 },
       createdAt: string,

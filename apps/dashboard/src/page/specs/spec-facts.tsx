@@ -22,6 +22,7 @@ export function SpecFacts({ project, detail }: { project: string; detail: SpecDe
     Time: evidence && evidence.durationMs > 0 && duration(evidence.durationMs),
     Job: detail.jobTitle,
     Complexity: spec.complexity,
+    Proof: spec.proof ?? 'new-tests',
     Revision: spec.revision,
     Base: evidence?.base && codes([evidence.base.branch]),
     After:
