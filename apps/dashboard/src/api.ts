@@ -73,5 +73,7 @@ export interface SpecDetail {
   jobTitle?: string;
   /** What each check's verdict is called. */
   verdictNames: Record<CheckVerdict, string>;
+  /** What the checks leave open. */
+  gaps: string[];
   problems: string[];
 }

@@ -41,6 +41,8 @@ export interface WorkerSettings {
   systemPrompt?: string;
   /** Folders outside `cwd` that are readable, and never writable. */
   readDirs?: string[];
+  /** Folders that come first on the `PATH` of its commands, such as those of a pinned toolchain. */
+  pathFirst?: string[];
   /** Only with `access: 'write'`. */
   mcpServers?: Record<string, McpServer>;
   hostTools?: HostTool[];

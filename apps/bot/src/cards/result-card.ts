@@ -1,5 +1,6 @@
 import { oneLine, visible } from '@citadel/plain-text';
 import {
+  gapsIn,
   stageOfResult,
   STAGES,
   standingOf,
@@ -47,6 +48,7 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
     checks.length > 0
       ? lines(bold('Checks'), checkLines(checks))
       : passed && '⚠️ Nothing was checked: neither the project nor the spec has checks.',
+    lines(...gapsIn(evidence.plan).map((gap) => `⚠️ ${fileName(gap)}`)),
     clashes.length > 0 && lines(bold('With the branch as it has moved'), checkLines(clashes)),
     passed && evidence.base && lines(bold('Review'), ...reviewLines(spec, review)),
     changes && changes.files.length > 0 && lines(...diffstat(changes.files), ...remarks(changes)),

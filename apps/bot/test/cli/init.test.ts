@@ -24,7 +24,9 @@ test('init takes a new machine to a bot that starts with no flag and no variable
   expect(cli.account()).toMatchObject({ botToken: telegram.token, ownerId: telegram.ownerId });
   expect(statSync(cli.accountFile).mode & 0o777).toBe(0o600);
   const roles = JSON.parse(cli.read('config/project_roles.json'));
-  expect(roles).toMatchObject({ version: 1, checks: ['npm test'], setup: ['npm ci'] });
+  // What is inferred is shown and not written down, so that it follows the project.
+  expect(init.output()).toMatch(/npm test[^]*npm ci/);
+  expect(roles).toEqual({ $schema: expect.any(String), version: 1 });
   const workers = JSON.parse(cli.read('config/workers_registry.json'));
   // Both schemas are found from any clone of the project.
   const schemaOf = ({ $schema }) => JSON.parse(cli.read(join('config', $schema)));

@@ -1,7 +1,9 @@
 import { join, posix } from 'node:path';
 import type { RunEnd, RunEvent, ToolKind } from '@citadel/worker-runner';
+import { foldersOf, pathFirstFor } from '../checks/infer/programs';
 import { settingsIn } from '../order/confinement';
 import type { JobHost, WithDefaults } from '../order/host';
+import { allChecks, planOf } from '../order/order';
 import type { JobRecord } from '../record/job-record';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { Finish } from './finish';
@@ -49,10 +51,15 @@ export async function develop(
     }
   }
 
+  const folders = foldersOf(['', ...allChecks(order, planOf(order, record.progress.inferred))]);
+  const pathFirst = [
+    ...(order.developer.settings.pathFirst ?? []),
+    ...pathFirstFor({ projectDir: order.projectDir, cwd: workplace.cwd }, folders),
+  ];
   const task: WorkerTask = {
     role: 'developer',
     thread,
-    settings: settingsIn(order, order.developer, workplace),
+    settings: { ...settingsIn(order, order.developer, workplace), pathFirst },
     instructions: developerInstructions(order, workplace.cwd),
     tool: finish.tool,
     hasDelivered: () => finish.conclusion !== undefined,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
+import type { CheckPlan } from '@citadel/spec-store';
 import { compareRuns, failedSetup } from '../checks/compare';
-import { inferChecks } from '../checks/infer';
+import { plansFor } from '../checks/infer/plans';
 import type { JobChecks } from '../checks/job-checks';
 import { JobError } from '../error';
 import { findByproducts, holderOf, joinByproducts, NO_BYPRODUCTS } from '../git/byproducts';
@@ -15,6 +16,8 @@ import type { Progress } from '../record/progress';
 import { withOwnerCommits } from '../record/describe';
 import { captureResult, commitsOf, currentWork, workCopyOf } from './result';
 import type { Workplace } from './workplace';
+
+type Baseline = Pick<Progress, 'before' | 'byproducts'>;
 
 /** The workplace of a project in git. */
 export class InWorkCopy implements Workplace {
@@ -40,7 +43,7 @@ export class InWorkCopy implements Workplace {
     if (state.order.catchUp) yield* this.bringInBase();
     if (state.progress.phase === 'new') yield* this.makeCopy();
     else yield this.announcePlan(state.progress.inferred);
-    yield* this.checkBase();
+    yield { progress: await this.checkBase(planOf(state.order, state.progress.inferred)) };
   }
 
   async capture(): Promise<Update> {
@@ -58,9 +61,30 @@ export class InWorkCopy implements Workplace {
   }
 
   async check(signal: AbortSignal): Promise<Update> {
-    const { order, progress, evidence } = this.state;
+    const { repository, cwd } = this;
+    const { order } = this.state;
+    const { base, result } = commitsOf(this.state);
+    const plans = await plansFor(order, repository, { base: base.commit, result });
+    // The work may have reached packages that the spec did not list.
+    const baseline = await this.checkBase(plans.onBase);
+    const before = plans.asOnResult(baseline.before);
+    const update = await this.checkResult(plans.onResult, { ...baseline, before }, signal);
+    const shell = this.checks.shellIn({ cwd, repository }, undefined, signal);
+    const unmetPins = await shell.unmetPins(allChecks(order, plans.onResult));
+    const plan = { ...plans.onResult, unmetPins };
+    return {
+      progress: { inferred: plans.onBase, ...baseline, ...update.progress },
+      evidence: { ...update.evidence, plan },
+    };
+  }
+
+  private async checkResult(
+    plan: CheckPlan,
+    progress: Baseline,
+    signal: AbortSignal,
+  ): Promise<Update> {
+    const { order, evidence } = this.state;
     const { changes } = evidence;
-    const plan = planOf(order, progress.inferred);
     const withByproducts = Boolean(changes?.leftOut?.length);
     const report = await this.checks.onResult(commitsOf(this.state).result, plan, {
       signal,
@@ -154,7 +178,7 @@ export class InWorkCopy implements Workplace {
 
   private async *makeCopy(): AsyncIterable<Update> {
     const { repository, checks, cwd } = this;
-    const { order, progress, evidence } = this.state;
+    const { order, evidence } = this.state;
     const { base, start, result } = commitsOf(this.state);
     this.host.emit?.({ type: 'step', text: 'Preparing a work copy' });
     const hidden = Boolean(evidence.changes?.secrets?.length);
@@ -162,14 +186,12 @@ export class InWorkCopy implements Workplace {
     await checkOut(repository, this.copy.root, { commit: start, head: base.commit });
 
     const isUntouched = start === base.commit;
-    // From the base alone, so that the developer has no say in what judges its work.
-    const inferred =
-      progress.inferred ??
-      (isUntouched
-        ? inferChecks(cwd)
-        : await checks.inCleanCheckout(repository, base.commit, inferChecks));
-    yield this.announcePlan(inferred);
-    const failed = await checks.shellIn({ cwd, repository }).setUp(planOf(order, inferred).setup);
+    const { onBase, onResult } = await plansFor(order, repository, {
+      base: base.commit,
+      result: start,
+    });
+    yield this.announcePlan(onBase);
+    const failed = await checks.shellIn({ cwd, repository }).setUp(onResult.setup);
     // Once the job has changed things, a broken setup is the developer's to mend.
     if (failed && isUntouched) {
       yield { evidence: { checks: [failedSetup(failed)] } };
@@ -190,15 +212,15 @@ export class InWorkCopy implements Workplace {
     return { progress: { inferred }, evidence: { plan } };
   }
 
-  private async *checkBase(): AsyncIterable<Update> {
+  /** Runs a plan on the base, unless that is done. */
+  private async checkBase(plan: CheckPlan): Promise<Baseline> {
     const { order, progress } = this.state;
-    const plan = planOf(order, progress.inferred);
     const known = progress.before.map(({ command }) => command);
-    if (allChecks(order, plan).every((command) => known.includes(command))) return;
+    if (allChecks(order, plan).every((command) => known.includes(command))) {
+      return { before: progress.before, byproducts: progress.byproducts };
+    }
     const { runs, byproducts } = await this.checks.onBase(commitsOf(this.state).base.commit, plan);
-    yield {
-      progress: { before: runs, byproducts: joinByproducts(progress.byproducts, byproducts) },
-    };
+    return { before: runs, byproducts: joinByproducts(progress.byproducts, byproducts) };
   }
 }
 

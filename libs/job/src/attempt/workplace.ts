@@ -41,16 +41,26 @@ export function inProjectFolder(
 
   async function check(signal?: AbortSignal): Promise<Update> {
     const { inferred, before } = state.progress;
-    const plan = planOf(order, inferred);
+    // What the work has added is checked too, and what it has removed still is.
+    const known = new Set([...(inferred?.checks ?? []), ...(await inferChecks(cwd)).checks]);
+    const plan = planOf(order, { checks: [...known], setup: [] });
     const after = await runAll(plan, 'Checking', signal);
-    return { evidence: { checks: compareRuns(order, plan, { before, after }) } };
+    const unmetPins = await checks
+      .shellIn({ cwd }, undefined, signal)
+      .unmetPins(allChecks(order, plan));
+    return {
+      evidence: {
+        plan: { ...plan, unmetPins },
+        checks: compareRuns(order, plan, { before, after }),
+      },
+    };
   }
 
   return {
     cwd,
     check,
     async *prepare() {
-      const inferred = state.progress.inferred ?? inferChecks(cwd);
+      const inferred = state.progress.inferred ?? (await inferChecks(cwd));
       const plan = planOf(order, inferred);
       emit?.({ type: 'plan', ...plan });
       yield { progress: { inferred }, evidence: { plan } };

@@ -1,12 +1,13 @@
 import { relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { shellQuote } from '@citadel/paths';
-import type { CheckRun } from '@citadel/spec-store';
+import type { CheckRun, UnmetPin } from '@citadel/spec-store';
 import type { Confinement, ExecResult, Runner, RunOptions } from '@citadel/worker-runner';
 import { type Folders, moveConfinement } from '../order/confinement';
 import { clip } from './clip';
 import { failuresIn } from './failures';
 import { workspaceAround } from './infer';
+import { foldersOf, pathFirstFor, unmetPins } from './infer/programs';
 import { ranNoTest } from './unwritten';
 import { lendVenv } from './venv';
 
@@ -59,6 +60,17 @@ export class Shell {
     return undefined;
   }
 
+  /** The versions that the project pins, and that `commands` have to do without. */
+  unmetPins(commands: string[]): Promise<UnmetPin[] | undefined> {
+    const { cwd } = this.folders;
+    const confinement = moveConfinement(this.host.confinement ?? {}, this.folders);
+    const options = { cwd, confinement, timeoutMs: this.timeoutMs, signal: this.host.signal };
+    return unmetPins(cwd, commands, async (probe) => {
+      const end = await this.host.runner.exec(probe, options);
+      return end.outcome === 'exited' ? end.output : undefined;
+    });
+  }
+
   async run(command: string, purpose: 'setup' | 'check' = 'check'): Promise<CommandRun> {
     const { runner, signal, onPermission, onCommand, redact } = this.host;
     const { cwd, repository } = this.folders;
@@ -69,7 +81,15 @@ export class Shell {
 
     signal?.throwIfAborted();
     onCommand?.(command, purpose);
-    const options = { cwd: top, confinement, timeoutMs: this.timeoutMs, signal, onPermission };
+    const pathFirst = pathFirstFor(this.folders, foldersOf([command]));
+    const options = {
+      cwd: top,
+      confinement,
+      pathFirst,
+      timeoutMs: this.timeoutMs,
+      signal,
+      onPermission,
+    };
     const end = await runner.exec(enter + command, options);
     signal?.throwIfAborted();
     const output = stripVTControlCharacters(end.output);

@@ -12,7 +12,7 @@ import { allChecks, type JobOrder } from '../order/order';
 import { cached } from './cache';
 import { checkCommit, type CheckReport, type CheckRequest } from './check-commit';
 import { type CommandHost, type CommandRun, Shell } from './commands';
-import { venvStamp } from './venv';
+import { programsStamp } from './infer/programs';
 
 /** The checks' runs on a base, and what they left there. */
 export interface Baseline {
@@ -74,7 +74,7 @@ export class JobChecks {
       commit,
       plan.setup,
       plan.checks,
-      venvStamp(order.projectDir),
+      programsStamp(order.projectDir, plan.checks),
     ];
     const projectRuns = await cached(order.cacheDir, key, runBoth, isConclusive);
     const all = [...projectRuns, ...(specRuns ?? (await run(specChecks)))];

@@ -1,6 +1,5 @@
-import { existsSync, lstatSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { Folder } from './folder';
 
 export const VENVS = ['.venv', 'venv'];
 
@@ -16,9 +15,20 @@ export function lendVenv(projectDir: string, cwd: string): void {
   if (name) symlinkSync(join(projectDir, name), join(cwd, name));
 }
 
-/** Changes when the owner adds a package to the environment that is lent, or removes one. */
-export function venvStamp(projectDir: string): number[] {
-  const name = venvIn(projectDir);
-  const pythons = name ? new Folder(join(projectDir, name, 'lib')).children() : [];
-  return pythons.flatMap((python) => python.children()).map(({ dir }) => statSync(dir).mtimeMs);
+/** The programs of the virtual environment in a folder, if it has one. */
+export function venvBin(dir: string): string | undefined {
+  const name = venvIn(dir);
+  return name && join(dir, name, 'bin');
+}
+
+/** Changes when the owner adds a package to the environment in a folder, or removes one. */
+export function venvStamp(dir: string): number[] {
+  const name = venvIn(dir);
+  const pythons = name ? foldersIn(join(dir, name, 'lib')) : [];
+  return pythons.flatMap(foldersIn).map((packages) => statSync(packages).mtimeMs);
+}
+
+function foldersIn(dir: string): string[] {
+  const entries = existsSync(dir) ? readdirSync(dir, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(dir, name));
 }

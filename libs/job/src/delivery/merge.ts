@@ -5,12 +5,13 @@ import {
   readEvidence,
 } from '@citadel/spec-store';
 import { compareRuns, failedSetup } from '../checks/compare';
+import { type Plans, plansFor } from '../checks/infer/plans';
 import { JobChecks } from '../checks/job-checks';
 import { failureOf } from '../error';
 import { openRepository, type Repository } from '../git/repository';
 import { inTurn } from '../in-turn';
 import { type CheckHost, type WithDefaults, withDefaults } from '../order/host';
-import { branchOf, type JobOrder, planOf } from '../order/order';
+import { branchOf, type JobOrder } from '../order/order';
 import { commitMessage, withOwnerCommits } from '../record/describe';
 import { EvidenceRecord } from '../record/evidence-record';
 import { newProgress, type Progress, readProgress } from '../record/progress';
@@ -82,13 +83,8 @@ async function merge(
 
   async function vet(commit: string, onto: string): Promise<MergeResult | undefined> {
     if (request.anyway || isChecked(onto)) return undefined;
-    const inferred = progress.inferred ?? record.current.plan;
-    const results = await checkCombination(
-      order,
-      checks,
-      { ...progress, inferred },
-      { commit, onto },
-    );
+    const plans = await plansFor(order, repository, { base: onto, result: commit });
+    const results = await checkCombination(order, checks, plans, progress, { commit, onto });
     await record.save({ combination: { onto, checks: results } });
     return results.some(({ blocks }) => blocks)
       ? { outcome: 'checks-failed', checks: results }
@@ -105,16 +101,16 @@ async function merge(
 async function checkCombination(
   order: JobOrder,
   checks: JobChecks,
-  progress: Pick<Progress, 'inferred' | 'before'>,
+  { onBase, onResult: plan, asOnResult }: Plans,
+  progress: Pick<Progress, 'before'>,
   { commit, onto }: { commit: string; onto: string },
 ): Promise<CheckEvidence[]> {
-  const plan = planOf(order, progress.inferred);
   const report = await checks.onResult(commit, plan);
   if (report.outcome === 'setup-failed') return [failedSetup(report.failed)];
   // Whether a failure is an old one is for the branch to say as it is now.
   const hasFailed = report.runs.some(({ run }) => run.result === 'failed');
-  const before = hasFailed ? (await checks.onBase(onto, plan)).runs : progress.before;
-  return compareRuns(order, plan, { before, after: report.runs });
+  const before = hasFailed ? (await checks.onBase(onto, onBase)).runs : progress.before;
+  return compareRuns(order, plan, { before: asOnResult(before), after: report.runs });
 }
 
 /** Whether the result is merged. If a crash kept that from the evidence, it is recorded now. */

@@ -30,9 +30,9 @@ export interface JobOrder {
   base?: { branch: string; commit: string };
   developer: JobWorker;
   reviewer: JobWorker;
-  /** The project's checks. Left out, they are inferred from the base. */
+  /** The project's checks. Left out, they are inferred from its files. */
   checks?: string[];
-  /** What readies a fresh checkout. Left out, it is inferred from the base. */
+  /** What readies a fresh checkout. Left out, it is inferred too. */
   setup?: string[];
   /** For each command of `setup` and the checks. */
   checkTimeoutMs: number;

@@ -22,6 +22,7 @@ export interface Progress {
   base?: Evidence['base'];
   /** The commit that the work copy starts from. */
   start?: string;
+  /** For the base. */
   inferred?: Commands;
   byproducts: Byproducts;
   /** The checks' runs on the base. */

@@ -39,6 +39,18 @@ export interface CheckPlan {
   checks: string[];
   setup: string[];
   inferred: { checks: boolean; setup: boolean };
+  /** Folders with changes that no inferred check tests, from the project's. That one is `.`. */
+  unchecked?: string[];
+  unmetPins?: UnmetPin[];
+}
+
+/** A version of a tool that the project asks for, and that the machine does not have. */
+export interface UnmetPin {
+  tool: string;
+  file: string;
+  wanted: string;
+  /** The one that runs in its place, if any does. */
+  used?: string;
 }
 
 export interface CriterionVerdict {

@@ -1,5 +1,6 @@
 export * from './evidence';
 export { EvidenceError, evidenceDir, readEvidence, readEvidenceDiff, writeEvidence } from './files';
+export * from './plan-words';
 export * from './proof';
 export * from './proof-words';
 export * from './readiness';

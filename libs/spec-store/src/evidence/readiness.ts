@@ -2,8 +2,8 @@ import type { Changes, Evidence } from './evidence';
 
 /**
  * Whether nothing in a job's evidence speaks against its merge: it passed, there are checks, all of
- * them pass, the review found every criterion met, and the job has not changed what judges it
- * beyond the spec's list. A job can pass with less.
+ * them pass, no changed package lacks one, the review found every criterion met, and the job has
+ * not changed what judges it beyond the spec's list. A job can pass with less.
  */
 export function isReadyToMerge(evidence: Evidence): boolean {
   const { outcome, checks, review, changes, combination } = evidence;
@@ -11,7 +11,15 @@ export function isReadyToMerge(evidence: Evidence): boolean {
   const allMet =
     review?.outcome === 'reviewed' && review.verdicts.every(({ verdict }) => verdict === 'met');
   const clashes = combination?.checks.some(({ blocks }) => blocks);
-  return outcome === 'passed' && allPass && allMet && !clashes && !(changes && tampers(changes));
+  const allChecked = !evidence.plan?.unchecked?.length;
+  return (
+    outcome === 'passed' &&
+    allPass &&
+    allChecked &&
+    allMet &&
+    !clashes &&
+    !(changes && tampers(changes))
+  );
 }
 
 /** A new test can only make the checks stricter. */

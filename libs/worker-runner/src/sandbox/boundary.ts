@@ -17,6 +17,8 @@ export interface Boundary {
   gitDir: string | undefined;
   scratch: Scratch;
   registries: Registries;
+  /** For its commands alone. */
+  pathFirst: string[];
   /** For the programs that run outside the sandbox, and set it up. */
   outerEnv: Env & { TMPDIR: string };
 }
@@ -56,6 +58,7 @@ export async function boundaryOf(settings: WorkerSettings, env: Env): Promise<Bo
     gitDir,
     scratch,
     registries,
+    pathFirst: settings.pathFirst ?? [],
     outerEnv,
     write: { roots: [cwd, scratch.tmp, scratch.cache], deniedParents, denied },
     hosts: [...allowedHosts.map((host) => host.toLowerCase()), ...registries.hosts],

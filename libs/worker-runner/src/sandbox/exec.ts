@@ -27,6 +27,7 @@ export interface ExecOptions extends Observation {
   cwd: string;
   env: Env;
   confinement?: Confinement;
+  pathFirst?: string[];
   /** Counted from the start of the command, not from the request for permission. */
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -63,7 +64,14 @@ async function run(
   options: ExecOptions,
   onOutput: (text: string) => void,
 ): Promise<Ending> {
-  const { cwd, env, confinement, sandbox, signal = new AbortController().signal } = options;
+  const {
+    cwd,
+    env,
+    confinement,
+    pathFirst,
+    sandbox,
+    signal = new AbortController().signal,
+  } = options;
   if (!(await stat(cwd)).isDirectory()) throw new Error(`${cwd} is not a folder.`);
   const askOwner = rememberAnswers(options.onPermission);
 
@@ -76,7 +84,7 @@ async function run(
     return { outcome: 'denied' };
   }
 
-  const boundary = await boundaryOf({ cwd, access: 'write', confinement }, env);
+  const boundary = await boundaryOf({ cwd, access: 'write', confinement, pathFirst }, env);
   if (options.sharedDir) boundary.write.roots.push(realPath(options.sharedDir));
   const request = await requestFor(
     `${options.prelude ?? ''}\nexec bash -c ${shellQuote(command)}`,

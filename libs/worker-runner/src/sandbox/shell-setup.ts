@@ -50,6 +50,7 @@ export async function writeShellSetup(boundary: Boundary, env: Env): Promise<str
   };
   const script = [
     ...(env.PATH ? [`export PATH=${shellQuote(env.PATH)}`] : []),
+    ...boundary.pathFirst.toReversed().map((dir) => `export PATH=${shellQuote(dir)}:"$PATH"`),
     'unset ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS CLAUDE_CODE_OAUTH_TOKEN',
     'if [ -n "${SANDBOX_RUNTIME-}" ]; then',
     ...Object.entries(sandboxed)

@@ -25,10 +25,10 @@ function examineRepository({ name, dir }: Location): Promise<Finding> {
 
 export function examineConfig({ name, dir }: Location): Promise<Finding> {
   const { ok, warning, examine } = about(`${name} config`);
-  return examine(() => {
+  return examine(async () => {
     const config = loadConfig({ dir: join(dir, 'config'), builtinDir: BUILTIN_CONFIG_DIR });
     const workers = count(config.workers.length, 'worker');
-    const checks = config.settings.checks ?? inferChecks(dir).checks;
+    const checks = config.settings.checks ?? (await inferChecks(dir)).checks;
     return checks.length
       ? ok(`${workers}. Checks: ${checks.join('; ')}`)
       : warning(`${workers}, and no checks. Add "checks" to config/project_roles.json.`);

@@ -43,19 +43,23 @@ export async function setUpConfig(setUp: SetUp, dir: string): Promise<void> {
   await create('workers_registry', (): WorkersFile => ({ version: 1, workers: [] }));
 }
 
+/** The owner's own commands. Inferred ones are not written down, so that they follow the project. */
 async function chooseCommands(setUp: SetUp, dir: string): Promise<Commands> {
-  const inferred = inferChecks(dir);
-  const checks = setUp.check?.filter(given) ?? inferred.checks;
-  const setup = setUp.setup?.filter(given) ?? inferred.setup;
+  const inferred = await inferChecks(dir);
+  const own = { checks: setUp.check?.filter(given) ?? [], setup: setUp.setup?.filter(given) ?? [] };
+  const checks = setUp.check ? own.checks : inferred.checks;
+  const setup = setUp.setup ? own.setup : inferred.setup;
   const list = (commands: string[]) => commands.join(', ') || 'none found';
   log.step(`Checks, which prove each job: ${list(checks)}\nSetup of a work copy: ${list(setup)}`);
-  if (!setUp.interactive) return { checks, setup };
-  if (checks.length && (await answer(confirm({ message: 'Use these?' })))) return { checks, setup };
+  if (!setUp.interactive) return own;
+  if (checks.length && (await answer(confirm({ message: 'Use these?' })))) return own;
   return { checks: await edit('Check', checks), setup: await edit('Setup', setup) };
 }
 
 async function edit(what: string, commands: string[]): Promise<string[]> {
   const message = `${what} command (leave empty to have it inferred)`;
-  const command = given(await answer(text({ message, initialValue: commands.join(' && ') })));
+  // Each starts in the project's folder.
+  const joined = commands.map((each) => (each.startsWith('cd ') ? `(${each})` : each)).join(' && ');
+  const command = given(await answer(text({ message, initialValue: joined })));
   return command ? [command] : [];
 }

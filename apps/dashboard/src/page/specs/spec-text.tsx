@@ -11,7 +11,7 @@ import { Standing, StatusIcon, STATUSES } from './status';
 
 /** What was asked for, and then the evidence of what was done. */
 export function SpecText({ project, detail }: { project: string; detail: SpecDetail }) {
-  const { spec, evidence, diff, verdictNames } = detail;
+  const { spec, evidence, diff, verdictNames, gaps } = detail;
   const outdated = evidence && evidence.revision !== spec.revision;
   const reason = spec.reason ?? evidence?.reason;
   return (
@@ -48,6 +48,11 @@ export function SpecText({ project, detail }: { project: string; detail: SpecDet
           <>
             <h3>Checks</h3>
             <Checks checks={evidence.checks} names={verdictNames} />
+            {gaps.map((gap) => (
+              <p key={gap} className="reason">
+                {visible(gap)}
+              </p>
+            ))}
           </>
         )}
         {evidence?.combination && (

@@ -1,6 +1,12 @@
 import type { Logs, SpecEntry } from '@citadel/jsonl-logger';
 import { messageOf } from '@citadel/plain-text';
-import { CHECK_VERDICTS, readEvidence, readEvidenceDiff, STAGES } from '@citadel/spec-store';
+import {
+  CHECK_VERDICTS,
+  gapsIn,
+  readEvidence,
+  readEvidenceDiff,
+  STAGES,
+} from '@citadel/spec-store';
 import type { SpecDetail } from '../../api';
 import type { Project } from './project';
 import { specView, stageOfJob } from './spec-view';
@@ -25,6 +31,7 @@ export async function specDetail(project: Project, id: string): Promise<SpecDeta
     diff,
     jobTitle: evidence && STAGES[stageOfJob(evidence)].title,
     verdictNames: CHECK_VERDICTS,
+    gaps: gapsIn(evidence?.plan),
     problems,
   };
 }

@@ -8,6 +8,8 @@ import type { Marks } from './marks';
 export interface ExecOptions extends Observation, Pick<RunOptions, 'signal' | 'onPermission'> {
   cwd: string;
   confinement?: Confinement;
+  /** Folders that come first on its `PATH`. */
+  pathFirst?: string[];
   /** Counted from the start of the command, not from a request for permission. */
   timeoutMs?: number;
 }
