@@ -7,6 +7,7 @@ const PACKAGES = {
   chromium: ['chromium', 'chromium-browser', 'google-chrome'],
   git: ['git'],
   openssl: ['openssl'],
+  'openssh-client': ['ssh-keygen'],
   procps: ['pgrep'],
   'python3-pytest': ['pytest'],
   socat: ['socat'],

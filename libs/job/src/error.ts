@@ -38,10 +38,12 @@ export interface Failure {
   reason: string;
 }
 
-export function failureOf(
-  error: unknown,
-  host: { redact: (text: string) => string; onError: (error: unknown) => void },
-): Failure {
+interface Reporter {
+  redact: (text: string) => string;
+  onError: (error: unknown) => void;
+}
+
+export function failureOf(error: unknown, host: Reporter): Failure {
   const reason = host.redact(messageOf(error));
   if (error instanceof JobError) return { outcome: 'failed', code: error.code, reason };
   if (error instanceof EvidenceError || error instanceof SpecStoreError) {
@@ -49,4 +51,16 @@ export function failureOf(
   }
   host.onError(error);
   return { outcome: 'failed', code: 'unexpected', reason };
+}
+
+/** Once `signal` has aborted, that is the outcome. A bug that shows on the way out is still reported. */
+export function stopOrFailure(
+  error: unknown,
+  host: Reporter & { signal: AbortSignal },
+): Failure | { outcome: 'stopped' } {
+  const { signal } = host;
+  if (!signal.aborted) return failureOf(error, host);
+  const isTheStop = error === signal.reason || (error as Error | undefined)?.name === 'AbortError';
+  if (!isTheStop) failureOf(error, host);
+  return { outcome: 'stopped' };
 }

@@ -119,6 +119,14 @@ describe('a bug', () => {
     expect([result, errors]).toMatchObject([expected, [bug]]);
   });
 
+  test('that shows while the job is stopped does too', async () => {
+    const { order, host, stop } = await setUp(scratchRepository({ a: '1' }).dir);
+    const errors: unknown[] = [];
+    stop.abort();
+    const result = await runWith(order, { ...host, ...failingAt('Preparing', errors) }, {});
+    expect([result.outcome, errors]).toEqual(['stopped', [bug]]);
+  });
+
   test('in a merge does too, and a fault that the user can mend does not', async () => {
     const owner = scratchRepository({ a: '1' });
     const job = await finishedJob(owner.dir, { a: '2' }, { checks: ['true'] });

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchDir, scratchRepository, until, writeFiles } from '@citadel/test-kit';
@@ -25,6 +26,9 @@ async function jobToSign(settings: Record<string, string>) {
   return { ...job, owner, state, head: () => owner.git('cat-file', 'commit', 'main') };
 }
 
+const testWithSsh =
+  spawnSync('sh', ['-c', 'command -v ssh-keygen']).status === 0 ? test : test.skip;
+
 function sshKey(passphrase: string) {
   const dir = scratchDir();
   sh(dir, `ssh-keygen -q -t ed25519 -N '${passphrase}' -f key; echo "* $(cat key.pub)" > signers`);
@@ -35,25 +39,28 @@ function sshKey(passphrase: string) {
   };
 }
 
-test("a merge and its undo are signed with the owner's SSH key", async () => {
+testWithSsh("a merge and its undo are signed with the owner's SSH key", async () => {
   const job = await jobToSign(sshKey(''));
   await merge(job);
   await undoMerge(job.order);
   expect(job.owner.git('log', '--format=%G?')).toBe('G\nG\nN');
 });
 
-test('a key that needs a passphrase gives its cause, and the merge works once that is mended', async () => {
-  const job = await jobToSign(sshKey('not in an agent'));
-  expect(await merge(job)).toMatchObject({
-    outcome: 'failed',
-    code: 'signing-failed',
-    reason: expect.stringContaining('passphrase'),
-  });
-  expect(job.state()).toEqual(['1', '1']);
-  job.owner.git('config', 'commit.gpgsign', 'false');
-  expect(await merge(job)).toMatchObject({ outcome: 'merged' });
-  expect(job.head()).not.toContain('gpgsig');
-});
+testWithSsh(
+  'a key that needs a passphrase gives its cause, and the merge works once that is mended',
+  async () => {
+    const job = await jobToSign(sshKey('not in an agent'));
+    expect(await merge(job)).toMatchObject({
+      outcome: 'failed',
+      code: 'signing-failed',
+      reason: expect.stringContaining('passphrase'),
+    });
+    expect(job.state()).toEqual(['1', '1']);
+    job.owner.git('config', 'commit.gpgsign', 'false');
+    expect(await merge(job)).toMatchObject({ outcome: 'merged' });
+    expect(job.head()).not.toContain('gpgsig');
+  },
+);
 
 test('a signer that waits is ended with the merge', async () => {
   const started = join(scratchDir(), 'started');

@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import {
+  citadelTool,
   finishSpec,
   onCleanUp,
   rolesFile,
@@ -22,9 +23,9 @@ import {
 } from '@citadel/test-kit';
 
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
-const LIBRARIES = ['jsonl-logger', 'registry', 'router', 'spec-store', 'worker-runner'];
+const LIBRARIES = ['job', 'jsonl-logger', 'registry', 'router', 'spec-store', 'worker-runner'];
 
-/** An empty folder, into which the six tarballs are installed as a stranger would. */
+/** An empty folder, into which the tarballs are installed as a stranger would. */
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'citadel-packages-')));
 const installed = (name: string, path = '') => join(folder, 'node_modules', name, path);
 const read = (path: string) => readFileSync(path, 'utf8');
@@ -42,6 +43,7 @@ async function run(program: string, args: string[], options: object = {}) {
 
 const node = (args: string[], options?: object) =>
   run(process.execPath, args, { env: {}, ...options });
+const bash = (command: string) => tool('Bash', { command });
 const devTool = (name: string) => join(ROOT, 'node_modules/.bin', name);
 
 function folderInside(name: string): string {
@@ -84,7 +86,14 @@ describe.each(LIBRARIES)('@citadel/%s', (library) => {
 
   test('declares what it loads, as the ranges that the bot runs with, or pins for a reason', () => {
     const { dependencies = {}, pinned = {} } = manifestOf(name);
-    expect(manifestOf('citadel').dependencies).toMatchObject(dependencies);
+    // The bot bundles the libraries, so it does not depend on them.
+    const bundled = LIBRARIES.map((one) => `@citadel/${one}`).map((one) => [
+      one,
+      `^${manifestOf(one).version}`,
+    ]);
+    expect({ ...manifestOf('citadel').dependencies, ...Object.fromEntries(bundled) }).toMatchObject(
+      dependencies,
+    );
     const declared = Object.keys(dependencies);
     expect(declared).toEqual(expect.arrayContaining(packagesLoadedBy(installed(name, 'dist'))));
     expect(declared.filter((one) => !dependencies[one].startsWith('^'))).toEqual(
@@ -106,23 +115,29 @@ describe.each(LIBRARIES)('@citadel/%s', (library) => {
     expect(imported.stderr).toBe('');
   });
 
-  test("runs its README's first example, which ends by itself", async () => {
-    const cwd = folderInside(library);
-    const [, example] = /```js\n([^]*?)```/.exec(read(installed(name, 'README.md')))!;
-    writeFileSync(join(cwd, 'example.mjs'), example);
-    const env = (await startScriptedModel()).env(scratchDir());
-    const lastWords = {
-      'jsonl-logger': 'live: Hello to you',
-      registry: 'Did you mean "model"?',
-      router: "suggestion: 'approve'",
-      'spec-store': ' done\n',
-      'worker-runner': 'answered, $',
-    }[library];
-    expect((await node(['example.mjs'], { cwd, env })).stdout).toContain(lastWords);
-  });
+  (library === 'job' ? testWithSandbox : test)(
+    "runs its README's first example, which ends by itself",
+    async () => {
+      const cwd = folderInside(library);
+      const [, example] = /```js\n([^]*?)```/.exec(read(installed(name, 'README.md')))!;
+      writeFileSync(join(cwd, 'example.mjs'), example);
+      const model = await startScriptedModel();
+      model.on('Implement spec', bash('echo "echo Hello" > greet.sh'), finishSpec());
+      const env = model.env(scratchDir());
+      const lastWords = {
+        job: '\nmerged\n',
+        'jsonl-logger': 'live: Hello to you',
+        registry: 'Did you mean "model"?',
+        router: "suggestion: 'approve'",
+        'spec-store': ' done\n',
+        'worker-runner': 'answered, $',
+      }[library];
+      expect((await node(['example.mjs'], { cwd, env })).stdout).toContain(lastWords);
+    },
+  );
 });
 
-test('a stock jest loads all five, and uses the spec store and its schema', async () => {
+test('a stock jest loads them all, and uses the spec store and its schema', async () => {
   const cwd = folderInside('jest');
   writeFileSync(join(cwd, 'package.json'), '{}');
   writeFileSync(
@@ -139,28 +154,52 @@ test('a stock jest loads all five, and uses the spec store and its schema', asyn
   expect(stderr).toContain('1 passed');
 });
 
-test('the orchestrator example takes a spec from a question to done', async () => {
-  const cwd = folderInside('orchestrator');
-  cpSync(installed('citadel', 'docs/examples/orchestrator.js'), join(cwd, 'example.mjs'));
-  const model = await startScriptedModel();
-  model.on('add a cache', specBlock());
-  model.on('Implement this', tool('Write', { file_path: `${cwd}/cache.js`, content: '// cache' }));
-  const child = spawn(process.execPath, ['example.mjs'], { cwd, env: model.env(scratchDir()) });
-  onCleanUp(() => child.kill());
-  let output = '';
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
+testWithSandbox(
+  'the orchestrator example merges a change that passes its check, and no other',
+  async () => {
+    const example = join(folderInside('orchestrator'), 'example.mjs');
+    cpSync(installed('citadel', 'docs/examples/orchestrator.js'), example);
+    const { dir, git } = scratchRepository({
+      'package.json': { scripts: { test: 'node cache.js' } },
+      'cache.js': '',
+    });
+    const model = await startScriptedModel();
+    model.on('add a cache', specBlock());
+    model.on('break it', specBlock({ title: 'Break it' }));
+    const child = spawn(process.execPath, [example], { cwd: dir, env: model.env(scratchDir()) });
+    onCleanUp(() => child.kill());
+    let output = '';
+    for (const stream of [child.stdout, child.stderr])
+      stream.on('data', (text) => (output += text));
+    const printed = (pattern: RegExp) =>
+      until(
+        () => pattern.exec(output),
+        () => output,
+      );
 
-  child.stdin.write('/c add a cache\n');
-  const [, id] = await until(
-    () => /(\w+) draft/.exec(output),
-    () => output,
-  );
-  child.stdin.end(`/approve ${id}\n/run all\n`);
-  expect(await once(child, 'close')).toEqual([0, null]);
-  expect(output).toContain(`${id} done: Add a cache`);
-  expect(read(join(cwd, 'cache.js'))).toBe('// cache');
-  expect(readdirSync(join(cwd, 'state/logs'))).toHaveLength(2);
-});
+    child.stdin.write('/c add a cache\n/c break it\n');
+    const [, good] = await printed(/(\w+) draft: Add a cache/);
+    const [, bad] = await printed(/(\w+) draft: Break it/);
+    model.on(`Implement spec ${good}`, bash('echo "// cache" > cache.js'), finishSpec());
+    model.on(`Implement spec ${bad}`, bash('echo "throw 1" > cache.js'), finishSpec());
+    model.on(
+      'Review the result',
+      citadelTool('submit_review', { verdicts: [{ criterion: 1, verdict: 'met' }] }),
+    );
+    child.stdin.end(`/approve ${good} ${bad}\n/run all\n/merge ${bad}\n/merge ${good}\n`);
+    expect(await once(child, 'close')).toEqual([0, null]);
+    for (const line of [
+      `${bad} checks-failed`,
+      `${bad} not-passed`,
+      ': met',
+      `${good} done: Add a cache`,
+    ]) {
+      expect(output).toContain(line);
+    }
+    expect(git('log', '--format=%s')).toBe('Add a cache\nFirst commit');
+    expect(read(join(dir, 'cache.js'))).toBe('// cache\n');
+  },
+);
 
 test('the root package declares what its apps load, and its lockfile names no host', () => {
   const loaded = ['bot', 'dashboard'].flatMap((app) =>
@@ -177,7 +216,7 @@ testWithSandbox('the installed command runs the whole loop, and serves the dashb
   const stage = await setStage({ dir, env, bin: installed('.bin', 'citadel') });
   const { telegram, model } = stage;
   model.on('add a cache', specBlock());
-  model.on('Implement spec', tool('Bash', { command: 'echo "// cache" > cache.js' }), finishSpec());
+  model.on('Implement spec', bash('echo "// cache" > cache.js'), finishSpec());
   const bot = await stage.start();
 
   await telegram.ask('/c add a cache', 'Draft');

@@ -1,6 +1,6 @@
 import { sections } from '@citadel/plain-text';
 import type { HostTool, ToolReply } from '@citadel/worker-runner';
-import { failureOf } from '../error';
+import { stopOrFailure } from '../error';
 import type { Host } from '../order/host';
 import type { JobRecord } from '../record/job-record';
 import { type Conclusion, conclusionFrom } from './conclusion';
@@ -65,8 +65,9 @@ export class Finish {
     try {
       return await this.judge(claim, signal);
     } catch (error) {
-      if (signal.aborted) return { text: 'The checks were stopped. End your turn.', isError: true };
-      const failure = failureOf(error, this.host);
+      const failure = stopOrFailure(error, { ...this.host, signal });
+      if (failure.outcome === 'stopped')
+        return { text: 'The checks were stopped. End your turn.', isError: true };
       const reason = `Citadel could not check the work: ${failure.reason}`;
       this.conclusion = { ...failure, reason };
       return { text: `${reason}\n\nEnd your turn.`, isError: true };

@@ -92,7 +92,7 @@ export async function review(
       ? { outcome: 'failed', reason: end.failure.message }
       : { outcome: 'no-verdict', reason: 'The reviewer ended without giving a verdict.' };
   } catch (error) {
-    host.signal.throwIfAborted();
+    if (host.signal.aborted) throw error;
     return { outcome: 'failed', reason: failureOf(error, host).reason };
   }
 }

@@ -1,6 +1,6 @@
 import type { Evidence } from '@citadel/spec-store';
 import { JobChecks } from '../checks/job-checks';
-import { failureOf } from '../error';
+import { failureOf, stopOrFailure } from '../error';
 import { openRepository } from '../git/repository';
 import { inTurn } from '../in-turn';
 import { type Host, type JobHost, type WithDefaults, withDefaults } from '../order/host';
@@ -32,9 +32,10 @@ export function runJob(order: JobOrder, givenHost: JobHost): Promise<JobResult> 
     let conclusion: Conclusion;
     try {
       record = await JobRecord.open(order, host.redact);
-      conclusion = await attempt(record, host).catch((error: unknown) =>
-        host.signal.aborted ? STOPPED : failureOf(error, host),
-      );
+      conclusion = await attempt(record, host).catch((error: unknown) => {
+        const ending = stopOrFailure(error, host);
+        return ending.outcome === 'stopped' ? STOPPED : ending;
+      });
       const { outcome, reason } = conclusion;
       const durationMs = record.evidence.durationMs + Date.now() - began;
       await record.save({ evidence: { outcome, reason, durationMs } });

@@ -7,7 +7,7 @@ import {
 import { compareRuns, failedSetup } from '../checks/compare';
 import { type Plans, plansFor } from '../checks/infer/plans';
 import { JobChecks } from '../checks/job-checks';
-import { failureOf } from '../error';
+import { stopOrFailure } from '../error';
 import { openRepository, type Repository } from '../git/repository';
 import { inTurn } from '../in-turn';
 import { type CheckHost, type WithDefaults, withDefaults } from '../order/host';
@@ -39,7 +39,7 @@ export function mergeJob(
 ): Promise<MergeResult> {
   const host = withDefaults(givenHost, order);
   return inTurn(order.dir, () => merge(order, request, host)).catch((error: unknown) =>
-    host.signal.aborted ? { outcome: 'stopped' } : failureOf(error, host),
+    stopOrFailure(error, host),
   );
 }
 

@@ -1,5 +1,5 @@
 import { type Evidence, evidenceDir, readEvidence } from '@citadel/spec-store';
-import { failureOf, JobError } from '../error';
+import { JobError, stopOrFailure } from '../error';
 import { commitAt, openRepository } from '../git/repository';
 import { inTurn } from '../in-turn';
 import { type Host, withDefaults } from '../order/host';
@@ -21,7 +21,7 @@ export type UndoOrder = Pick<JobOrder, 'projectDir' | 'stateDir' | 'spec'>;
 export function undoMerge(order: UndoOrder, givenHost: Host = {}): Promise<UndoResult> {
   const host = withDefaults(givenHost, order);
   return inTurn(evidenceDir(order.stateDir, order.spec.id), () => undo(order, host)).catch(
-    (error: unknown) => (host.signal.aborted ? { outcome: 'stopped' } : failureOf(error, host)),
+    (error: unknown) => stopOrFailure(error, host),
   );
 }
 

@@ -3,7 +3,7 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fingerprint } from '@citadel/paths';
-import { readEvidence, type Spec } from '@citadel/spec-store';
+import { readEvidence, type Spec, type SpecContent } from '@citadel/spec-store';
 import type { WorkerSettings } from '@citadel/worker-runner';
 import { JobError } from '../error';
 import { inspectRepository } from '../git/inspect';
@@ -27,15 +27,30 @@ export interface OrderOptions extends Partial<
 
 const CHECK_TIMEOUT_MS = 15 * 60_000;
 
+/** Without an id, the same text is the same spec. */
+function asSpec(content: SpecContent & Partial<Spec>): Spec {
+  const now = new Date().toISOString();
+  return {
+    id: fingerprint(content, 8),
+    status: 'approved',
+    revision: 1,
+    createdAt: now,
+    updatedAt: now,
+    ...content,
+  };
+}
+
 /**
- * A whole order for a spec. If the spec has a job in git that was neither merged nor discarded, the
- * order continues it. Throws a `JobError` with the mend where no job can start.
+ * A whole order for a stored spec, or for just its content. If the spec has a job in git that was
+ * neither merged nor discarded, the order continues it. Where no job can start, it throws a
+ * `JobError` with the mend.
  */
 export async function createOrder(
   folder: string,
-  spec: Spec,
+  content: SpecContent & Partial<Spec>,
   options: OrderOptions = {},
 ): Promise<JobOrder> {
+  const spec = asSpec(content);
   const projectDir = await realpath(folder).catch((cause: unknown) => {
     throw new JobError('no-project', `There is no folder ${resolve(folder)}.`, { cause });
   });

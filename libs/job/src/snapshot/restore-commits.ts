@@ -10,8 +10,7 @@ import { checkoutOf, commitAt, type Repository } from '../git/repository';
 import { withIndex } from '../git/snapshot';
 import { Folder } from './folder';
 import { copyObjects, missingOf, readTips, type Stash, WALK } from './history';
-import type { Outcome } from './restore';
-import type { History, Store } from './store';
+import type { History, Outcome, Store } from './store';
 import { repositoryOf } from './survey';
 
 /** Git follows links in its own folder, so one that a worker left would send its writes elsewhere. */

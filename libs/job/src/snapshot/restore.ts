@@ -11,6 +11,7 @@ import { reopen, restoreBranch, restoreHistory, restoreStash } from './restore-c
 import {
   type FileState,
   type Loss,
+  type Outcome,
   objectFormatOf,
   type Report,
   type Store,
@@ -18,14 +19,7 @@ import {
 } from './store';
 import { type Entry, isSameEntry, readIndex } from './survey';
 
-export type Outcome =
-  /** `replaced` is where the file that stood in its place is now. */
-  | { outcome: 'restored'; replaced?: string }
-  | { outcome: 'already-there' }
-  /** Something newer has its place and stays. What was lost is `at` another path or branch. */
-  | { outcome: 'put-aside'; at: string }
-  | { outcome: 'refused'; reason: string };
-
+/** What became of one loss. */
 export type Restored = Pick<Loss, 'kind' | 'name'> & Outcome;
 
 type FileLoss = Loss & { kind: 'file' };

@@ -179,3 +179,12 @@ function filesOf({ work, history }: Snapshot): string[] {
   const contents = work.flatMap(({ file }) => (file?.object ? contentFile(file.object) : []));
   return [...contents, ...(history?.objects.map(historyFile) ?? [])];
 }
+
+/** What came of restoring a loss. */
+export type Outcome =
+  /** `replaced` is where the file that stood in its place is now. */
+  | { outcome: 'restored'; replaced?: string }
+  | { outcome: 'already-there' }
+  /** Something newer has its place and stays. What was lost is `at` another path or branch. */
+  | { outcome: 'put-aside'; at: string }
+  | { outcome: 'refused'; reason: string };
