@@ -44,6 +44,25 @@ test.each<[string, Files, string[], [string, string][]]>([
   expect([inference.onResult.checks, [...inference.renamed]]).toEqual([checks, renamed]);
 });
 
+test("a member's tests cannot vanish behind a workspace's script", async () => {
+  const files = {
+    ...node({ test: 'npm test --workspaces --if-present' }, { workspaces: ['a'] }),
+    'a/package.json': { scripts: { test: 'jest' } },
+  };
+  const { onBase, onResult } = await inferFor(files, { 'a/package.json': {} });
+  expect([onBase.checks, onResult.checks]).toEqual([
+    ['npm test'],
+    ['npm test', 'cd a && npm test'],
+  ]);
+});
+
+test('a package that is named like examples is checked among others, once it changes', async () => {
+  const files = { 'libs/core/go.mod': '', 'libs/templates/go.mod': '' };
+  const { onResult } = await inferFor(files, { 'libs/templates/a.go': '' });
+  expect(onResult.checks).toContain('cd libs/templates && go test ./...');
+  expect((await inferFor(files, { 'libs/core/a.go': '' })).onResult.checks).toHaveLength(1);
+});
+
 test('a package takes its checks with it only if the spec lists it', async () => {
   const files = { ...TESTED, 'old/go.mod': '', 'old/a.go': '' };
   const removal = { 'old/go.mod': null, 'old/a.go': null };
@@ -94,12 +113,14 @@ describe('in a large monorepo', () => {
     'gamma/a.go': 'read("../beta/data.json")',
     'aliases.json': '{"@core": "alpha"}',
     'delta/config.json': '{"extends": "../aliases.json"}',
+    'omega/a.go': 'read("../words.txt")',
     'omega/README.md': 'Unlike alpha',
   };
 
   test.each<[string, string[]]>([
     ['sigma/a.go', ['sigma']],
     ['alpha/a.go', ['alpha', 'beta', 'delta', 'gamma']],
+    ['words.txt', ['omega']],
     ['shared.json', names.toSorted()],
   ])('a change to %s is checked in %j', async (path, reached) => {
     const { onBase, onResult } = await inferFor(files, { [path]: 'new' });

@@ -3,7 +3,7 @@ import { Git } from '../../git/git';
 import { isInRepository } from '../../git/inspect';
 import type { Repository } from '../../git/repository';
 import { isCargoWorkspace } from './compiled';
-import { between, Folder, holds } from './folder';
+import { between, Folder, holds, type Tree } from './folder';
 import { isNodeWorkspace } from './node';
 import { findPackages, isCheckedAsARule, type Package, uncheckedFolder } from './packages';
 import { reach, type Survey } from './reach';
@@ -87,15 +87,7 @@ export async function inferForChange(
     expected.some((path) => holds(path, dir) || holds(dir, path)) &&
     !after.paths.some((path) => holds(dir, path));
   const kept = onBase.filter((each) => !isRemovedAsAgreed(each));
-  const successors = await after.tree.consult(() =>
-    kept.flatMap(({ dir, checks }) =>
-      checks.map(({ command, commandIn }): [string, string] => {
-        const way = between(projectDir, dir);
-        const later = commandIn?.(new Folder(after.tree, dir)) ?? command;
-        return [inFolder(way, command), inFolder(way, later)];
-      }),
-    ),
-  );
+  const successors = await after.tree.consult(() => successorsOf(kept, after, after.tree));
   const own = commandsOf(projectDir, onResult);
   // Without a package nothing is inferred at all, and that is said in other words.
   const unchecked =
@@ -113,6 +105,21 @@ export async function inferForChange(
     renamed: new Map(successors.filter(([command, later]) => command !== later)),
     unchecked: [...new Set(unchecked)].map((dir) => between(projectDir, dir) || '.'),
   };
+}
+
+/** For each check of `packages`, its command and the one that runs it in a later commit. */
+function successorsOf(packages: Package[], later: Survey, tree: Tree): [string, string][] {
+  const stillCalled = new Set(
+    later.packages.flatMap((each) => (each.calledFromAbove ? each.dir : [])),
+  );
+  return packages.flatMap(({ dir, checks, calledFromAbove }) => {
+    const way = between(later.projectDir, dir);
+    const dropped = calledFromAbove && !stillCalled.has(dir) ? [calledFromAbove] : [];
+    return [...checks, ...dropped].map(({ command, commandIn }): [string, string] => [
+      inFolder(way, command),
+      inFolder(way, commandIn?.(new Folder(tree, dir)) ?? command),
+    ]);
+  });
 }
 
 async function survey(git: Git, commit: string, projectDir: string) {

@@ -59,6 +59,7 @@ export const node: Toolchain = {
     const onlyCalls = topTest && IN_EVERY_MEMBER.test(topTest) && !/\bnx\b/.test(topTest);
     return {
       checks,
+      calledFromAbove: kinds.includes('test') ? undefined : checkOf(folder, 'test'),
       setup: installs ? [{ dir: top.dir, command: installIn(top) }] : [],
       name: typeof manifest.name === 'string' ? manifest.name : undefined,
       testedFromAbove: Boolean(onlyCalls ? scriptOf(folder, 'test') : topTest),

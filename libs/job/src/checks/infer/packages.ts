@@ -22,13 +22,21 @@ export function findPackages(project: Folder, paths: string[]): Package[] {
     byFolder.set(dir, names);
     names.push(dir === '' ? path : path.slice(dir.length + 1));
   }
-  const own = [...byFolder].filter(([dir]) => {
+  const isAside = (dir: string) => {
     const path = `${dir.slice(project.dir.length)}/`;
-    return !ASIDE.test(path) && !AMONG_TESTS.test(path);
-  });
+    return ASIDE.test(path) || AMONG_TESTS.test(path);
+  };
   const found = TOOLCHAINS.flatMap((toolchain) => {
-    const marked = own.filter(([, names]) => names.some((name) => toolchain.manifest.test(name)));
-    return packagesOf(toolchain, new Set(marked.map(([dir]) => dir)), project, byFolder);
+    const marked = [...byFolder]
+      .filter(([, names]) => names.some((name) => toolchain.manifest.test(name)))
+      .map(([dir]) => dir);
+    // Among other packages, `packages/templates` or `apps/docs` is one too, whatever its name.
+    const groups = new Set(marked.filter((dir) => !isAside(dir)).map(folderOf));
+    groups.delete(project.dir);
+    const dirs = marked.filter((dir) => !isAside(dir) || groups.has(folderOf(dir)));
+    return packagesOf(toolchain, new Set(dirs), project, byFolder).map((each) =>
+      isAside(each.dir) ? { ...each, onlyWhenChanged: true } : each,
+    );
   });
   // Beside or inside a package that has checks, a Makefile mostly wraps the same tests.
   const isWrapper = (each: Package) =>
@@ -106,7 +114,7 @@ export function uncheckedFolder(
     language ? toolchain === language || toolchain === make : true,
   );
   const owner = able.find(({ checks, testedFromAbove }) => checks.length > 0 || !testedFromAbove);
-  if (!owner) return able[0]?.dir ?? (ASIDE.test(inProject) ? undefined : folderOf(path));
+  if (!owner) return able[0]?.dir ?? folderOf(path);
   const isChecked = able.some(({ dir, checks }) => dir === owner.dir && checks.length > 0);
   return isChecked ? undefined : (able[0] ?? owner).dir;
 }

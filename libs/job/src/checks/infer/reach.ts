@@ -31,19 +31,22 @@ export async function reach(
   const isShared = (path: string) => holdersOf(path).length === 0 && isCode(path);
   if (paths.some(isShared)) return undefined;
 
+  const topNames = packages.flatMap(({ dir, name }) => (dir === projectDir && name ? name : []));
   const reached = new Set([projectDir]);
   const searched = new Set<string>();
   // A link uses another package without a word that a search would find.
-  let files = [...paths, ...links.filter((link) => !isShared(link))];
+  let files = [...paths, ...links.filter((link) => holdersOf(link).length > 0)];
   for (;;) {
     const holders = [...new Set(files.flatMap(holdersOf))];
     for (const { dir } of holders) reached.add(dir);
+    // Every package has a manifest, so its name says nothing about who uses the project's.
+    const outside = files.filter(
+      (file) => holdersOf(file).length === 0 && !isManifest(packages, file),
+    );
     const names = [
       ...holders.flatMap(({ dir, name }) => [posix.basename(dir), name ?? '']),
-      // Every package has a manifest, so its name says nothing about who uses the project's.
-      ...files
-        .filter((file) => isShared(file) && !isManifest(packages, file))
-        .map((file) => posix.parse(file).name),
+      ...outside.map((file) => posix.parse(file).name),
+      ...(outside.some(isCode) ? topNames : []),
     ].filter((name) => name !== '' && !searched.has(name));
     if (names.length === 0) return reached;
     for (const name of names) searched.add(name);

@@ -11,6 +11,8 @@ export interface Check {
 /** What a toolchain makes of a folder that is one of its packages. */
 export interface Findings {
   checks: Check[];
+  /** A check that its workspace's script runs, and would skip without a word if it were gone. */
+  calledFromAbove?: Check;
   /** Each with the folder in which it runs. */
   setup?: { dir: string; command: string }[];
   /** What other packages call it, beside the name of its folder. */
