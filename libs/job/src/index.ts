@@ -8,6 +8,8 @@ export {
 } from './checks/check-commit';
 export type { CommandRun } from './checks/commands';
 export { excerpt } from './checks/excerpt';
+export type { Report, TestResult } from './checks/reports';
+export { type TrialOptions, type TrialRun, tryChecks } from './checks/try-checks';
 export { inferChecks, type Commands } from './checks/infer';
 export type { Obstacle } from './delivery/add-commit';
 export type { MergeRequest } from './delivery/deliverable';

@@ -211,18 +211,18 @@ test('undo reverts the merge once, keeps later commits, and changes nothing on a
   expect(log().slice(0, 2)).toEqual(['Revert "Answer with two"', 'Back']);
 });
 
-test('a check that was already failing blocks once it names a new failure', async () => {
-  const { dir } = scratchRepository({ report: 'not ok 1 - old\n' });
-  const checks = ['cat report; false'];
-  const same = await finishedJob(dir, { report: 'ok 1 - new\nnot ok 2 - old\n' }, { checks });
-  const more = await finishedJob(dir, { report: 'not ok 1 - new\nnot ok 2 - old\n' }, { checks });
-  expect(same.evidence.checks).toMatchObject([{ verdict: 'already-failing', blocks: false }]);
-  expect(more.evidence.checks).toMatchObject([{ verdict: 'fails', blocks: true }]);
-  expect(more.evidence.checks[0]?.after.output).toContain('Did not fail on the base: new]');
+test('onto a moved branch, an old failure that shows nothing keeps a plain merge from landing', async () => {
+  const { owner, merge } = await readyToMerge({ checks: ['test ! -f broken'] });
+  owner.commit({ broken: '' });
+  expect(await merge()).toMatchObject({
+    outcome: 'checks-failed',
+    checks: [{ verdict: 'inconclusive', blocks: true }],
+  });
 });
 
 test('a failure of the combination is old or new by the branch as it is now', async () => {
-  const mended = await readyToMerge({ checks: ['test -f mend -a ! -f added'] });
+  const second = 'if [ -f mend -a ! -f added ]; then echo ok 2 b; else echo not ok 2 b; false; fi';
+  const mended = await readyToMerge({ checks: [`echo 1..2; echo ok 1 a; ${second}`] });
   mended.owner.commit({ mend: '' });
   expect(await mended.merge()).toMatchObject({ checks: [{ verdict: 'broken' }] });
   const { combination } = (await readEvidence(mended.order.stateDir, mended.order.spec.id))!;

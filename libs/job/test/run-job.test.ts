@@ -133,7 +133,7 @@ describe('in git', () => {
 
   test('a project check that was already failing is put to the developer once, and then does not block', async () => {
     const { order, host, model } = await setUp(scratchRepository({ answer: '1' }).dir, {
-      checks: ['false'],
+      checks: [String.raw`printf '1..2\nok 1 adds\nnot ok 2 carries\n'; false`],
     });
     model.on('Implement spec', bash('echo 2 > answer'), finish(), finish());
     expect(await runJob(order, host)).toMatchObject({

@@ -127,7 +127,7 @@ test("a check is ended at its time limit, and cannot write the owner's repositor
     { slow: '' },
     { checks: ['! test -e slow || sleep 600'], checkTimeoutMs: 500 },
   );
-  expect(slow.evidence.checks).toMatchObject([{ verdict: 'timed-out', blocks: true }]);
+  expect(slow.evidence.checks).toMatchObject([{ after: { result: 'timed-out' }, blocks: true }]);
   const { order } = await finishedJob(
     dir,
     { a: '' },

@@ -1,23 +1,54 @@
 import { excerpt } from '@citadel/job';
 import { oneLine, visible } from '@citadel/plain-text';
-import { CHECK_VERDICTS, type CheckEvidence } from '@citadel/spec-store';
+import {
+  CHECK_VERDICTS,
+  type CheckCause,
+  type CheckEvidence,
+  passesSurely,
+} from '@citadel/spec-store';
 import { code, lines, pre, rich, type Rich } from '../text/rich';
 
 const OUTPUT_SHOWN = 600;
 /** Enough to see that an old failure is only the copy's, such as for want of `.env`. */
 const OLD_OUTPUT_SHOWN = 200;
 
-/** One line for each check, and the telling output of those that did not pass. */
+const commandName = (command: string) => code(oneLine(visible(command), 120));
+
+/** One line for each check, and what tells most of those that did not pass. */
 export function checkLines(checks: CheckEvidence[]): Rich {
   return lines(
-    ...checks.flatMap(({ command, verdict, after, blocks }) => {
-      const passed = after.result === 'passed';
-      const icon = passed ? '✅' : blocks ? '❌' : '⚠️';
-      const shown = !passed && excerpt(after.output, blocks ? OUTPUT_SHOWN : OLD_OUTPUT_SHOWN);
+    ...checks.flatMap((check) => {
+      const { command, verdict, note, blocks } = check;
+      const icon = passesSurely(check) ? '✅' : blocks ? '❌' : '⚠️';
+      const cause = causeOf(check);
+      const shown = cause?.line ?? outputOf(check);
       return [
-        rich`${icon} ${code(oneLine(visible(command), 120))}: ${CHECK_VERDICTS[verdict]}`,
+        rich`${icon} ${commandName(command)}: ${CHECK_VERDICTS[verdict]}`,
+        note && visible(note),
+        cause && visible(cause.text),
         shown && pre(visible(shown)),
       ];
     }),
+  );
+}
+
+/** Where the change has broken a check, a missing tool or a hang is the change's own doing. */
+function causeOf({ after: { cause }, verdict }: CheckEvidence): CheckCause | undefined {
+  const isChanges = verdict === 'broken' || verdict === 'worse';
+  return isChanges && cause?.kind !== 'port' && cause?.kind !== 'sandbox' ? undefined : cause;
+}
+
+function outputOf({ after, blocks, culprit }: CheckEvidence): string | undefined {
+  if (after.result === 'passed') return undefined;
+  return excerpt(after.output, blocks ? OUTPUT_SHOWN : OLD_OUTPUT_SHOWN, culprit);
+}
+
+/** Said as soon as the base is checked, so that the owner can mend it while the developer works. */
+export function hindranceText(specId: string, command: string, cause: CheckCause): Rich {
+  return lines(
+    rich`⚠️ ${commandName(command)} cannot work here, even before ${code(specId)} has changed anything.`,
+    visible(cause.text),
+    cause.line && pre(visible(cause.line)),
+    'The job goes on. While this check fails, only Merge anyway is offered.',
   );
 }

@@ -1,6 +1,6 @@
 import type { MergeRequest, MergeResult, Obstacle } from '@citadel/job';
 import { oneLine, some, visible } from '@citadel/plain-text';
-import type { Evidence, Spec, SpecFacts } from '@citadel/spec-store';
+import { type Evidence, passesSurely, type Spec, type SpecFacts } from '@citadel/spec-store';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { code, lines, rich, type Text } from '../text/rich';
@@ -16,6 +16,7 @@ export function mergedCard(project: Project, spec: Spec, evidence: Evidence): Me
   const title = ending?.how === 'merged-anyway' ? '✅ Merged anyway' : '✅ Merged';
   const commit = ending && 'commit' in ending ? ending.commit : undefined;
   const branch = code(base?.branch ?? '');
+  const doubts = evidence.combination?.checks.filter((check) => !passesSurely(check)) ?? [];
   return {
     text: lines(
       heading(project, title, code(spec.id)),
@@ -25,6 +26,7 @@ export function mergedCard(project: Project, spec: Spec, evidence: Evidence): Me
         : rich`${branch} already held this change.`,
       subjects.length > 0 &&
         rich`It includes what you committed to ${code(evidence.branch ?? '')}: ${some(subjects, 4)}`,
+      doubts.length > 0 && lines('With the branch as it had moved:', checkLines(doubts)),
     ),
     buttons: jobButtons(project, { spec: { ...spec, status: 'done' }, specs: [], evidence }),
   };

@@ -9,6 +9,8 @@ const FOLDER_HINT = '(a folder goes after --project; add --help for usage)';
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 const projects = (what: string) =>
   new Option('--project <dir>', `${what}; may be repeated`).argParser(collect);
+const runChecks = () =>
+  new Option('--run-checks', "run the project's checks in the sandbox, as a job would");
 const stateDir = () =>
   new Option('--state-dir <dir>', 'where a project keeps its state (default: state)');
 
@@ -44,6 +46,7 @@ program
   .option('--owner <id>', "the owner's Telegram user id, in place of pairing")
   .option('--check <command>', 'a check, in place of the inferred ones; may be repeated', collect)
   .option('--setup <command>', 'what prepares a work copy; may be repeated', collect)
+  .addOption(runChecks())
   .option('--no-pair', 'leave pairing to citadel start')
   .option('--no-telegram', 'set up only the project, and chat in the terminal')
   .option('--remove-webhook', "remove the bot's webhook, if it has one")
@@ -64,6 +67,7 @@ program
   .description('check the whole set-up, and say how to mend it')
   .addOption(projects('a folder to check'))
   .addOption(stateDir())
+  .addOption(runChecks())
   .action(lazy(async () => (await import('./doctor/doctor')).doctor));
 
 program

@@ -1,5 +1,6 @@
 import type { JobEvent, JobHost, JobOrder } from '@citadel/job';
 import type { CheckPlan } from '@citadel/spec-store';
+import { hindranceText } from '../cards/checks';
 import type { Activity } from '../workers/activity';
 import { SEND_FILE } from '../workers/send-file';
 import { runIdOf } from './store';
@@ -25,6 +26,9 @@ export async function hosted<T>(
   function emit(event: JobEvent): void {
     if (event.type === 'step') return activity.step(event.text);
     if (event.type === 'plan') return onPlan?.(event, activity);
+    if (event.type === 'hindrance') {
+      return activity.say({ text: hindranceText(job.specId, event.command, event.cause) });
+    }
     if (event.event.type === 'start') task.save({ atWork: event.worker });
     activity.record(event.event, project.worker(event.worker));
     if (event.event.type === 'end') task.save({ atWork: undefined, reading: undefined });

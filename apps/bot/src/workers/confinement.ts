@@ -20,8 +20,10 @@ const PROGRAM = [
  */
 export function confinementOf(
   home: Home,
-  project: Project,
-  worker: Worker,
+  project: Pick<Project, 'dir' | 'settings'> & {
+    served: readonly Pick<Project, 'dir' | 'stateDir'>[];
+  },
+  worker: Pick<Worker, 'type'>,
   inWorkCopy = false,
 ): WorkerSettings['confinement'] {
   const tokens = [...new Set([home.private, join(defaultHomeDir(), 'private')])];

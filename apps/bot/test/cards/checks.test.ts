@@ -19,3 +19,21 @@ test('a check that was already failing shows why', () => {
   const check = { command: 'make test', source: 'project', verdict: 'already-failing' } as const;
   expect(checkLines([{ ...check, after, blocks: false }]).text).toContain('.env: No such file');
 });
+
+test('a check that cannot work shows its cause and the mend, and a flaky one has no tick', () => {
+  const cause = { kind: 'tool', text: 'Install jest.', line: 'jest: not found' } as const;
+  const run = { output: 'jest: not found\nmuch else', durationMs: 0 };
+  const check = { command: 'npm test', source: 'project' } as const;
+  const { text } = checkLines([
+    {
+      ...check,
+      verdict: 'cannot-work',
+      after: { ...run, result: 'could-not-run', cause },
+      blocks: true,
+    },
+    { ...check, verdict: 'flaky', after: { ...run, result: 'passed' }, blocks: false },
+  ]);
+  expect(text).toMatch(
+    /^❌ npm test: cannot work.*\nInstall jest.\njest: not found\n⚠️ npm test: is flaky$/,
+  );
+});

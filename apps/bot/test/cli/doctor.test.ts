@@ -95,3 +95,17 @@ test.each([
 ])('Node %s is found %s', (version, level) => {
   expect(examineNode(version, '>=20.19').level).toBe(level);
 });
+
+testWithSandbox(
+  'with --run-checks, doctor says which checks cannot work, and how to mend that',
+  async () => {
+    const { dir } = scratchRepository(rolesFile({ checks: ['true', 'no-such-tool'] }));
+    const cli = await commandLine({ dir });
+    const { code, output } = await cli.run(['doctor', '--run-checks']);
+    expect(output).toMatch(/✓ project checks +true passes/);
+    expect(output).toMatch(
+      /✗ project checks +no-such-tool cannot work. no-such-tool is not installed/,
+    );
+    expect(code).toBe(1);
+  },
+);

@@ -1,5 +1,6 @@
 import { sections } from '@citadel/plain-text';
 import type { HostTool, ToolReply } from '@citadel/worker-runner';
+import { blameFor } from '../checks/compare';
 import { stopOrFailure } from '../error';
 import type { Host } from '../order/host';
 import type { JobRecord } from '../record/job-record';
@@ -95,14 +96,21 @@ export class Finish {
     const failures = describeChecks(
       record.evidence.checks.filter(({ after }) => after.result !== 'passed'),
     );
-    if (conclusion.outcome === 'checks-failed') {
+    const blames = record.evidence.checks.map((check) => blameFor(check, record.evidence));
+    if (blames.includes('change') || record.evidence.changes?.secrets?.length) {
       return this.sendBack(conclusion, sections(failures, describeFileTrouble(record.evidence)));
     }
-    if (failures && !this.askedAboutOldFailures) {
+    if (blames.includes('base') && !this.askedAboutOldFailures) {
       this.askedAboutOldFailures = true;
       const ask =
         'This failed before your work too. If the spec is meant to mend it, or you have added to the failures, mend that. Either way, call finish_spec again.';
       return { text: sections('Not accepted yet.', failures, ask), isError: true };
+    }
+    if (conclusion.outcome === 'checks-failed') {
+      this.conclusion = conclusion;
+      return {
+        text: 'The checks cannot judge this work, so it is kept for the owner to decide. End your turn.',
+      };
     }
 
     await record.save({ progress: { phase: 'accepted' } });

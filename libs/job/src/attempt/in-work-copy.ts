@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { CheckPlan } from '@citadel/spec-store';
-import { compareRuns, failedSetup } from '../checks/compare';
-import { plansFor } from '../checks/infer/plans';
+import { failedSetup, hindrances } from '../checks/compare';
+import { type Plans, plansFor } from '../checks/infer/plans';
 import type { JobChecks } from '../checks/job-checks';
 import { JobError } from '../error';
 import { findByproducts, holderOf, joinByproducts, NO_BYPRODUCTS } from '../git/byproducts';
@@ -43,7 +43,15 @@ export class InWorkCopy implements Workplace {
     if (state.order.catchUp) yield* this.bringInBase();
     if (state.progress.phase === 'new') yield* this.makeCopy();
     else yield this.announcePlan(state.progress.inferred);
-    yield { progress: await this.checkBase(planOf(state.order, state.progress.inferred)) };
+    // The owner may have mended a cause since, but a time limit is too dear to wait for again.
+    const plan = planOf(state.order, state.progress.inferred);
+    const mendable = hindrances(plan, state.progress.before).filter(
+      ({ cause }) => cause.kind !== 'timeout',
+    );
+    const kept = state.progress.before.filter(
+      (ran) => !mendable.some(({ command }) => command === ran.command),
+    );
+    yield { progress: await this.checkBase(plan, kept) };
   }
 
   async capture(): Promise<Update> {
@@ -67,8 +75,7 @@ export class InWorkCopy implements Workplace {
     const plans = await plansFor(order, repository, { base: base.commit, result });
     // The work may have reached packages that the spec did not list.
     const baseline = await this.checkBase(plans.onBase);
-    const before = plans.asOnResult(baseline.before);
-    const update = await this.checkResult(plans.onResult, { ...baseline, before }, signal);
+    const update = await this.checkResult(plans, baseline, signal);
     const shell = this.checks.shellIn({ cwd, repository }, undefined, signal);
     const unmetPins = await shell.unmetPins(allChecks(order, plans.onResult));
     const plan = { ...plans.onResult, unmetPins };
@@ -79,28 +86,31 @@ export class InWorkCopy implements Workplace {
   }
 
   private async checkResult(
-    plan: CheckPlan,
+    plans: Plans,
     progress: Baseline,
     signal: AbortSignal,
   ): Promise<Update> {
-    const { order, evidence } = this.state;
+    const { evidence } = this.state;
     const { changes } = evidence;
     const withByproducts = Boolean(changes?.leftOut?.length);
-    const report = await this.checks.onResult(commitsOf(this.state).result, plan, {
+    const report = await this.checks.onResult(commitsOf(this.state).result, plans.onResult, {
       signal,
       withByproducts,
     });
     if (report.outcome === 'setup-failed')
       return { evidence: { checks: [failedSetup(report.failed)] } };
-    const checks = compareRuns(order, plan, { before: progress.before, after: report.runs });
+    const runs = { before: progress.before, after: report.runs, earlier: evidence.checks };
+    const { base } = commitsOf(this.state);
+    const { checks, before } = await this.checks.compare(base.commit, plans, runs, signal);
     const sourceLike = report.runs.at(-1)?.byproducts?.sourceLike;
-    if (!changes || !sourceLike) return { evidence: { checks } };
+    if (!changes || !sourceLike) return { progress: { before }, evidence: { checks } };
 
     // What the checks have just made again from the new code is no loss.
     const remade = new Set(sourceLike.map((path) => fromProject(this.repository, path)));
     const leftOut = changes.leftOut?.filter((path) => !holderOf(remade, path));
     return {
       progress: {
+        before,
         byproducts: joinByproducts(progress.byproducts, { ...NO_BYPRODUCTS, sourceLike }),
       },
       evidence: { checks, changes: { ...changes, leftOut } },
@@ -212,14 +222,15 @@ export class InWorkCopy implements Workplace {
     return { progress: { inferred }, evidence: { plan } };
   }
 
-  /** Runs a plan on the base, unless that is done. */
-  private async checkBase(plan: CheckPlan): Promise<Baseline> {
+  /** Runs a plan on the base, unless `kept` has all of it. */
+  private async checkBase(plan: CheckPlan, kept = this.state.progress.before): Promise<Baseline> {
     const { order, progress } = this.state;
-    const known = progress.before.map(({ command }) => command);
+    const known = kept.map(({ command }) => command);
     if (allChecks(order, plan).every((command) => known.includes(command))) {
       return { before: progress.before, byproducts: progress.byproducts };
     }
     const { runs, byproducts } = await this.checks.onBase(commitsOf(this.state).base.commit, plan);
+    for (const found of hindrances(plan, runs)) this.host.emit?.({ type: 'hindrance', ...found });
     return { before: runs, byproducts: joinByproducts(progress.byproducts, byproducts) };
   }
 }

@@ -1,5 +1,6 @@
 import { sections } from '@citadel/plain-text';
 import { CHECK_VERDICTS, type CheckEvidence, type Evidence, type Spec } from '@citadel/spec-store';
+import { hindrances } from '../checks/compare';
 import { allChecks, type JobOrder, planOf } from '../order/order';
 import type { JobState } from '../record/job-record';
 
@@ -28,8 +29,9 @@ export function describeSpec(spec: Spec): string {
 
 export function describeChecks(checks: CheckEvidence[]): string {
   return sections(
-    ...checks.flatMap(({ command, verdict, after }) => [
+    ...checks.flatMap(({ command, verdict, note, after }) => [
       `\`${command}\`: ${CHECK_VERDICTS[verdict]}${after.exitCode ? ` (exit code ${after.exitCode})` : ''}`,
+      note,
       after.output.trim() && fenced(after.output),
     ]),
   );
@@ -71,6 +73,14 @@ export function developerPrompt({ order, progress, evidence }: JobState): string
     section(
       'Checks that Citadel will run',
       bullets(allChecks(order, planOf(order, progress.inferred))),
+    ),
+    section(
+      'Checks that cannot work on the base. Mend one only if the spec is meant to: the owner has been told',
+      bullets(
+        hindrances(planOf(order, progress.inferred), progress.before).map(
+          ({ command, cause }) => `${command}: ${cause.line ?? cause.text}`,
+        ),
+      ),
     ),
     section(
       'Made by setup or checks, and left out of the result',

@@ -1,5 +1,6 @@
 import type { CheckPlan } from '@citadel/spec-store';
-import { compareRuns } from '../checks/compare';
+import { forKeeping } from '../checks/commands';
+import { compareRuns, hindrances } from '../checks/compare';
 import { inferChecks } from '../checks/infer';
 import type { JobChecks } from '../checks/job-checks';
 import type { Repository } from '../git/repository';
@@ -65,7 +66,9 @@ export function inProjectFolder(
       emit?.({ type: 'plan', ...plan });
       yield { progress: { inferred }, evidence: { plan } };
       if (state.progress.phase !== 'new') return;
-      yield { progress: { before: await runAll(plan, 'Checking the base'), phase: 'prepared' } };
+      const before = (await runAll(plan, 'Checking the base')).map(forKeeping);
+      for (const found of hindrances(plan, before)) emit?.({ type: 'hindrance', ...found });
+      yield { progress: { before, phase: 'prepared' } };
     },
     capture: () => Promise.resolve({}),
     // There is no earlier tree to go back to, so what is there now has to pass.

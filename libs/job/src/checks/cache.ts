@@ -1,8 +1,13 @@
-import { mkdir, readFile } from 'node:fs/promises';
+import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fingerprint } from '@citadel/paths';
 import writeFile from 'write-file-atomic';
 import { inTurn } from '../in-turn';
+
+const fileOf = (dir: string, key: unknown) => join(dir, `${fingerprint(key)}.json`);
+
+export const forget = (dir: string, key: unknown): Promise<void> =>
+  rm(fileOf(dir, key), { force: true });
 
 /** Computes a JSON value once for each key, also when two jobs ask at the same time. */
 export function cached<T>(
@@ -11,7 +16,7 @@ export function cached<T>(
   compute: () => Promise<T>,
   worthKeeping: (value: T) => boolean,
 ): Promise<T> {
-  const file = join(dir, `${fingerprint(key)}.json`);
+  const file = fileOf(dir, key);
   return inTurn(file, async () => {
     try {
       return JSON.parse(await readFile(file, 'utf8')) as T;

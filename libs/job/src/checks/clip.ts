@@ -5,3 +5,14 @@ export function clip(text: string, limit: number): string {
   const gap = `\n[${text.length - limit} characters left out]\n`;
   return text.slice(0, head) + gap + text.slice(head - limit);
 }
+
+/** Like `clip`, but half of what is kept is the text from `at` on. */
+export function clipAround(text: string, at: number, limit: number): string {
+  if (text.length <= limit) return text;
+  const end = at + limit / 2;
+  return (
+    clip(text.slice(0, at), limit / 8) +
+    text.slice(at, end) +
+    clip(text.slice(end), (limit * 3) / 8)
+  );
+}

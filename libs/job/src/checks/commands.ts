@@ -2,24 +2,34 @@ import { relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { shellQuote } from '@citadel/paths';
 import type { CheckRun, UnmetPin } from '@citadel/spec-store';
-import type { Confinement, ExecResult, Runner, RunOptions } from '@citadel/worker-runner';
+import type { Confinement, Runner, RunOptions } from '@citadel/worker-runner';
 import { type Folders, moveConfinement } from '../order/confinement';
+import { complaintsIn, cutsChainShort } from './beside-tests';
+import { causeIn, NO_TESTS, NOT_STARTED, timeLimit } from './cause';
 import { clip } from './clip';
-import { failuresIn } from './failures';
 import { workspaceAround } from './infer';
 import { foldersOf, pathFirstFor, unmetPins } from './infer/programs';
-import { ranNoTest } from './unwritten';
+import { execWithReport, type Report, type ReportedRun } from './reports';
 import { lendVenv } from './venv';
 
 /** One run of a command of setup or the checks. */
 export interface CommandRun {
   command: string;
   run: CheckRun;
-  /** The failing tests that it named, also in the part of its output that is not kept. */
-  failures?: string[];
-  /** A test runner found no test to run. */
-  empty?: boolean;
+  /** Its tests, one by one. Absent where no test runner was heard. */
+  report?: Report;
+  /** Of a failed run: fingerprints of what it objects to beside its tests. */
+  complaints?: string[];
+  /** Of a failed run: far more of the output than `run` keeps. It is never stored. */
+  fullOutput?: string;
+  /** Of a run on a base: whether it was taken from the cache, or what a second run has shown. */
+  trust?: 'cached' | 'confirmed' | 'flaky';
 }
+
+export const forKeeping = <Run extends CommandRun>(ran: Run): Run => ({
+  ...ran,
+  fullOutput: undefined,
+});
 
 /** What runs commands, and hears of them. */
 export interface CommandHost {
@@ -34,13 +44,17 @@ export interface CommandHost {
   redact?: (text: string) => string;
 }
 
-const MAX_OUTPUT = 8000;
+export const MAX_OUTPUT = 8000;
+const MAX_FULL_OUTPUT = 2_000_000;
 
 /** A shell's exit codes for a command that it cannot execute, or cannot find. */
 const NOT_RUN = [126, 127];
 
 /** The toolchain answered, but only to say that the test runner is missing. */
 const NO_RUNNER = /: No module named pytest$|^error: Failed to spawn: `pytest`/m;
+
+/** A runner that reports no test may also have failed to load them. */
+const NO_TEST_FOUND = /\bno test(s| files) (found|ran|were found)/i;
 
 /** Runs commands in one folder, confined. It throws only when the host's `signal` has aborted. */
 export class Shell {
@@ -71,8 +85,12 @@ export class Shell {
     });
   }
 
-  async run(command: string, purpose: 'setup' | 'check' = 'check'): Promise<CommandRun> {
-    const { runner, signal, onPermission, onCommand, redact } = this.host;
+  async run(
+    command: string,
+    purpose: 'setup' | 'check' = 'check',
+    timeoutMs = this.timeoutMs,
+  ): Promise<CommandRun> {
+    const { runner, signal, onPermission, onCommand, redact = (text) => text } = this.host;
     const { cwd, repository } = this.folders;
     const confinement = moveConfinement(this.host.confinement ?? {}, this.folders);
     // The member of a workspace installs and builds above its own folder.
@@ -82,30 +100,64 @@ export class Shell {
     signal?.throwIfAborted();
     onCommand?.(command, purpose);
     const pathFirst = pathFirstFor(this.folders, foldersOf([command]));
-    const options = {
-      cwd: top,
-      confinement,
-      pathFirst,
-      timeoutMs: this.timeoutMs,
-      signal,
-      onPermission,
-    };
-    const end = await runner.exec(enter + command, options);
+    const options = { cwd: top, confinement, pathFirst, timeoutMs, signal, onPermission };
+    const exec = purpose === 'check' ? execWithReport : execWithoutReport;
+    const end = await exec(runner, enter + command, { ...options, projectDir: cwd });
     signal?.throwIfAborted();
-    const output = stripVTControlCharacters(end.output);
-    return { command, ...interpret({ ...end, output: redact?.(output) ?? output }, top) };
+    const tests = end.report.tests.map((test) => ({ ...test, name: redact(test.name) }));
+    const redacted = { ...end, output: redact(end.output), report: { ...end.report, tests } };
+    return interpret(command, redacted, options);
   }
 }
 
-function interpret(end: ExecResult, cwd: string): Omit<CommandRun, 'command'> {
-  const { output } = end;
-  const run = { output: clip(output, MAX_OUTPUT), durationMs: end.durationMs };
+/** What setup builds outlasts the command, and must not remember anything of a report's. */
+const execWithoutReport: typeof execWithReport = async (runner, command, options) => {
+  const end = await runner.exec(command, options);
+  const report = { tests: [], runs: 0, stoppedEarly: false };
+  return { ...end, output: stripVTControlCharacters(end.output), report };
+};
+
+/** Most runners succeed when a filter matches no test. */
+export const ranNoTest = (report: Report | undefined): boolean =>
+  !!report && report.tests.every(({ status }) => status === 'skipped');
+
+function interpret(
+  command: string,
+  end: ReportedRun,
+  { cwd, timeoutMs }: { cwd: string; timeoutMs: number },
+): CommandRun {
+  const report = end.report.runs > 0 ? end.report : undefined;
+  const output = clip(end.output, MAX_FULL_OUTPUT);
+  const seen = {
+    output: clip(end.output, MAX_OUTPUT),
+    durationMs: end.durationMs,
+    tests: report && tally(report),
+  };
+  if (end.outcome === 'timed-out') {
+    const cause = causeIn(output) ?? timeLimit(timeoutMs);
+    return { command, run: { result: 'timed-out', ...seen, cause }, report };
+  }
   if (end.outcome !== 'exited') {
-    return { run: { result: end.outcome === 'timed-out' ? 'timed-out' : 'could-not-run', ...run } };
+    return { command, run: { result: 'could-not-run', ...seen, cause: NOT_STARTED } };
   }
   const { exitCode } = end;
-  const ran = !NOT_RUN.includes(exitCode) && !NO_RUNNER.test(output);
-  const result = exitCode === 0 ? 'passed' : ran ? 'failed' : 'could-not-run';
-  const failures = result === 'failed' ? failuresIn(output, cwd) : undefined;
-  return { run: { result, exitCode, ...run }, failures, empty: ranNoTest(output) };
+  if (exitCode === 0) return { command, run: { result: 'passed', exitCode, ...seen }, report };
+
+  const foundNoTest = ranNoTest(report) && NO_TEST_FOUND.test(output);
+  const cause = causeIn(output) ?? (foundNoTest ? NO_TESTS : undefined);
+  const result = NOT_RUN.includes(exitCode) || NO_RUNNER.test(output) ? 'could-not-run' : 'failed';
+  const stoppedEarly = end.report.stoppedEarly || cutsChainShort(command, output, end.report);
+  return {
+    command,
+    run: { result, exitCode, ...seen, cause },
+    report: report && { ...report, stoppedEarly },
+    complaints: report && complaintsIn(output, report, cwd),
+    fullOutput: output,
+  };
+}
+
+function tally({ tests }: Report): NonNullable<CheckRun['tests']> {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const { status } of tests) counts[status]++;
+  return counts;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { CheckPlan } from '@citadel/spec-store';
+import type { CheckEvidence, CheckPlan } from '@citadel/spec-store';
 import { rememberAnswers } from '@citadel/worker-runner';
 import { type Byproducts, joinByproducts } from '../git/byproducts';
 import type { Repository } from '../git/repository';
@@ -9,9 +9,12 @@ import { checkOut } from '../git/work-copy';
 import { confinementOf, type Folders } from '../order/confinement';
 import type { CheckHost, WithDefaults } from '../order/host';
 import { allChecks, type JobOrder } from '../order/order';
-import { cached } from './cache';
+import { cached, forget } from './cache';
 import { checkCommit, type CheckReport, type CheckRequest } from './check-commit';
-import { type CommandHost, type CommandRun, Shell } from './commands';
+import { type CommandHost, type CommandRun, forKeeping, Shell } from './commands';
+import { compareRuns, type Runs } from './compare';
+import { confirmed, needsConfirming } from './confirm';
+import type { Plans } from './infer/plans';
 import { programsStamp } from './infer/programs';
 
 /** The checks' runs on a base, and what they left there. */
@@ -21,7 +24,7 @@ export interface Baseline {
 }
 
 /** Changes with the shape of what is cached. */
-const CACHE_FORMAT = 2;
+const CACHE_FORMAT = 3;
 
 const newName = () => randomUUID().slice(0, 8);
 
@@ -59,7 +62,7 @@ export class JobChecks {
         { commit, setup: plan.setup, checks: groups.flat(), listByproductsAfter: lasts },
         'Checking the base',
       );
-      return report.outcome === 'ran' ? report.runs : [];
+      return report.outcome === 'ran' ? report.runs.map(forKeeping) : [];
     };
     // When the project's have to run, the spec's share their checkout.
     let specRuns: Awaited<ReturnType<typeof run>> | undefined;
@@ -68,20 +71,58 @@ export class JobChecks {
       specRuns = runs.filter(({ command }) => specChecks.includes(command));
       return runs.filter(({ command }) => !specChecks.includes(command));
     };
-    const key = [
-      CACHE_FORMAT,
-      order.projectDir,
-      commit,
-      plan.setup,
-      plan.checks,
-      programsStamp(order.projectDir, plan.checks),
+    const projectRuns = await cached(
+      order.cacheDir,
+      this.keyOf(commit, plan),
+      runBoth,
+      isConclusive,
+    );
+    const trust = specRuns ? undefined : ('cached' as const);
+    const all = [
+      ...projectRuns.map((ran) => ({ ...ran, trust })),
+      ...(specRuns ?? (await run(specChecks))),
     ];
-    const projectRuns = await cached(order.cacheDir, key, runBoth, isConclusive);
-    const all = [...projectRuns, ...(specRuns ?? (await run(specChecks)))];
     return {
       runs: all.map(({ byproducts, ...rest }) => rest),
       byproducts: joinByproducts(...all.flatMap(({ byproducts }) => byproducts ?? [])),
     };
+  }
+
+  /**
+   * Judges runs on a result. A failure on `base` may be chance, so before it counts in the result's
+   * favour the base runs once more. `before` comes back with what that has shown.
+   */
+  async compare(
+    base: string,
+    { onBase: plan, onResult, asOnResult }: Plans,
+    runs: Runs,
+    signal?: AbortSignal,
+  ): Promise<{ checks: CheckEvidence[]; before: CommandRun[] }> {
+    const { order } = this;
+    const against = (before: CommandRun[]) => ({
+      checks: compareRuns(order, onResult, { ...runs, before: asOnResult(before) }),
+      before,
+    });
+    const atFirst = against(runs.before);
+    const doubted = runs.before
+      .filter((ran) => asOnResult([ran]).some((it) => needsConfirming(it, atFirst.checks)))
+      .map(({ command }) => command);
+    if (doubted.length === 0) return atFirst;
+
+    // An earlier check may build what a later one needs.
+    const last = plan.checks.findLastIndex((command) => doubted.includes(command));
+    const request = { commit: base, setup: plan.setup, checks: plan.checks.slice(0, last + 1) };
+    const report = await this.run(request, 'Checking the base again', signal).finally(() =>
+      this.endRound(),
+    );
+    const again = report.outcome === 'ran' ? report.runs.map(forKeeping) : [];
+    const before = runs.before.map((first) => {
+      const second = again.find(({ command }) => command === first.command);
+      return doubted.includes(first.command) ? confirmed(first, second) : first;
+    });
+    if (before.some(({ trust }) => trust === 'flaky'))
+      await forget(order.cacheDir, this.keyOf(base, plan));
+    return against(before);
   }
 
   /** Runs all checks on a commit that holds the developer's code. */
@@ -139,6 +180,11 @@ export class JobChecks {
     };
   }
 
+  private keyOf(commit: string, { setup, checks }: CheckPlan): unknown {
+    const { projectDir } = this.order;
+    return [CACHE_FORMAT, projectDir, commit, setup, checks, programsStamp(projectDir, checks)];
+  }
+
   private roundDir(): string {
     return join(this.order.dir, 'clean', this.round);
   }
@@ -150,8 +196,9 @@ export class JobChecks {
   }
 }
 
+/** What the surroundings have caused, the owner may mend at any moment. */
 function isConclusive(runs: CommandRun[]): boolean {
-  return (
-    runs.length > 0 && runs.every(({ run }) => run.result === 'passed' || run.result === 'failed')
-  );
+  const isAnswer = ({ run }: CommandRun) =>
+    run.result === 'passed' || (run.result === 'failed' && !run.cause);
+  return runs.length > 0 && runs.every(isAnswer);
 }

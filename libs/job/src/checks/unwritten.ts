@@ -24,23 +24,3 @@ export function allowingForUnwritten(command: string, run: CheckRun): CheckRun {
     );
   return run.result === 'failed' && unwritten ? { ...run, result: 'could-not-run' } : run;
 }
-
-/** How each runner sums up a run of no test, and one of some. A command may hold several runs. */
-const SUMMARIES = [
-  { none: /\t\[no test files\]$| \[no tests to run\]$/m, some: /^(ok +\t(?!.*\[no tests )|FAIL)/m }, // Go
-  { none: /^test result: ok\. 0 passed/m, some: /^error/m }, // Cargo
-  { none: /^[#ℹ] pass 0$/m, some: /^[#ℹ] (pass|fail|cancelled) [1-9]/m }, // node --test
-  { none: /^ *Tests:? +\d+ skipped/m, some: /^ *(FAIL|Tests:? .* todo)/m }, // jest, vitest
-  { none: /\b(no tests ran|\d+ deselected)\b.* in \d/, some: /\b\d+ errors? in \d/ }, // pytest
-];
-
-/** A count of tests that ran, or a gap that could hide one. */
-const SOME_RAN = /\b[1-9]\d* (passed|failed|characters left out)/;
-
-/** Go, Cargo, Node, jest and vitest all succeed when a filter matches no test. */
-export function ranNoTest(output: string): boolean {
-  return (
-    SUMMARIES.some(({ none }) => none.test(output)) &&
-    ![SOME_RAN, ...SUMMARIES.map(({ some }) => some)].some((form) => form.test(output))
-  );
-}

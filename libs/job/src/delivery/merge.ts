@@ -4,7 +4,7 @@ import {
   type OwnerCommit,
   readEvidence,
 } from '@citadel/spec-store';
-import { compareRuns, failedSetup } from '../checks/compare';
+import { failedSetup } from '../checks/compare';
 import { type Plans, plansFor } from '../checks/infer/plans';
 import { JobChecks } from '../checks/job-checks';
 import { stopOrFailure } from '../error';
@@ -84,7 +84,9 @@ async function merge(
   async function vet(commit: string, onto: string): Promise<MergeResult | undefined> {
     if (request.anyway || isChecked(onto)) return undefined;
     const plans = await plansFor(order, repository, { base: onto, result: commit });
-    const results = await checkCombination(order, checks, plans, progress, { commit, onto });
+    const { combination } = record.current;
+    const earlier = combination?.onto === onto ? combination.checks : [];
+    const results = await checkCombination(checks, plans, progress, { commit, onto, earlier });
     await record.save({ combination: { onto, checks: results } });
     return results.some(({ blocks }) => blocks)
       ? { outcome: 'checks-failed', checks: results }
@@ -99,18 +101,21 @@ async function merge(
 }
 
 async function checkCombination(
-  order: JobOrder,
   checks: JobChecks,
-  { onBase, onResult: plan, asOnResult }: Plans,
+  plans: Plans,
   progress: Pick<Progress, 'before'>,
-  { commit, onto }: { commit: string; onto: string },
+  { commit, onto, earlier }: { commit: string; onto: string; earlier: CheckEvidence[] },
 ): Promise<CheckEvidence[]> {
-  const report = await checks.onResult(commit, plan);
+  const report = await checks.onResult(commit, plans.onResult);
   if (report.outcome === 'setup-failed') return [failedSetup(report.failed)];
   // Whether a failure is an old one is for the branch to say as it is now.
-  const hasFailed = report.runs.some(({ run }) => run.result === 'failed');
-  const before = hasFailed ? (await checks.onBase(onto, onBase)).runs : progress.before;
-  return compareRuns(order, plan, { before: asOnResult(before), after: report.runs });
+  const after = report.runs;
+  const allPass = after.every(({ run }) => run.result === 'passed');
+  // What is known of the job's own base cannot be confirmed on this one.
+  const before = allPass
+    ? progress.before.map((ran) => ({ ...ran, trust: undefined }))
+    : (await checks.onBase(onto, plans.onBase)).runs;
+  return (await checks.compare(onto, plans, { before, after, earlier })).checks;
 }
 
 /** Whether the result is merged. If a crash kept that from the evidence, it is recorded now. */

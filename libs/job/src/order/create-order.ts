@@ -25,7 +25,7 @@ export interface OrderOptions extends Partial<
   reviewer?: Partial<Omit<JobWorker['settings'], 'cwd' | 'access'>>;
 }
 
-const CHECK_TIMEOUT_MS = 15 * 60_000;
+export const CHECK_TIMEOUT_MS = 15 * 60_000;
 
 /** Without an id, the same text is the same spec. */
 function asSpec(content: SpecContent & Partial<Spec>): Spec {

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { inspect } from 'node:util';
 import { projectRedact } from '@citadel/secrets';
-import type { CheckPlan } from '@citadel/spec-store';
+import type { CheckCause, CheckPlan } from '@citadel/spec-store';
 import type {
   HostTool,
   RunEvent,
@@ -10,10 +10,14 @@ import type {
   WorkerSettings,
 } from '@citadel/worker-runner';
 
-/** What a job is doing: a `step` in words, the `plan` of commands, or an event of a worker's `run`. */
+/**
+ * What a job is doing: a `step` in words, the `plan` of commands, or an event of a worker's `run`.
+ * A `hindrance` is a check that cannot work on the base. The job goes on.
+ */
 export type JobEvent =
   | { type: 'step'; text: string }
   | ({ type: 'plan' } & CheckPlan)
+  | { type: 'hindrance'; command: string; cause: CheckCause }
   | { type: 'run'; worker: string; cwd: string; event: RunEvent };
 
 /** What every call takes from the program that embeds it. */

@@ -84,6 +84,8 @@ function migrate({ prepared, accepted, briefed, litter, ...same }: FirstProgress
   const { made, changed, ignored } = litter;
   return {
     ...same,
+    // These failures came without their tests, and so are run again.
+    before: same.before.filter(({ run }) => run.result === 'passed'),
     phase: accepted ? 'accepted' : prepared ? 'prepared' : 'new',
     briefing: briefed ? 'current' : 'none',
     byproducts: { made, changed, ignored, sourceLike: [...made, ...ignored] },

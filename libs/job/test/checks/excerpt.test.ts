@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { scratchDir } from '@citadel/test-kit';
 import { excerpt } from '../../src/checks/excerpt';
-import { noteOn } from '../../src/checks/failures';
 
 const TESTS = `const { test } = require('node:test');
 for (let n = 0; n < 40; n++) test('case ' + n, () => require('node:assert').notEqual(n, 20));`;
@@ -18,11 +17,18 @@ test.each(['tap', 'spec'])(
   },
 );
 
-test('where old failures come first, the card gets the new one and its name', () => {
-  const output = `not ok 1 - old\n${'.'.repeat(99)}\nnot ok 2 - fresh\n${'.'.repeat(99)}`;
-  expect(excerpt(output + noteOn(['fresh']), 16)).toBe(
-    '…not ok 2 - fresh…\n[Did not fail on the base: fresh]',
-  );
+test('where old failures come first, the card gets the new one', () => {
+  const output = `not ok 1 - refreshes\n${'.'.repeat(99)}\nnot ok 2 - fresh\n${'.'.repeat(99)}`;
+  expect(excerpt(output, 16, 'sums › fresh')).toBe('…not ok 2 - fresh…');
+});
+
+test.each([
+  'npm notice\nnpm notice New major version of npm available! 10.8.2 -> 11.0.0\nnpm notice',
+  '[notice] A new release of pip is available: 24.0 -> 25.0',
+  '   ╭────────╮\n   │        │\n   │ Update available! 9.1.0 → 10.0.0 │\n   ╰────────╯',
+  'npm error Lifecycle script `test` failed with error:\nnpm error code 1\nnpm error path /copy',
+])('the cause is shown, and not what follows it: %j', (notice) => {
+  expect(excerpt(`the cause\n${notice}\n`, 20)).toBe('the cause');
 });
 
 test('other output is shown by its end, and a short one whole', () => {

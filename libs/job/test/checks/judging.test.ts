@@ -1,7 +1,6 @@
 import type { CheckRun } from '@citadel/spec-store';
 import { flagChanges } from '../../src/attempt/changes';
 import { clip } from '../../src/checks/clip';
-import { failuresIn, newFailures } from '../../src/checks/failures';
 import { verdictOf } from '../../src/checks/compare';
 import { ListedEntry } from '../../src/git/file-list';
 
@@ -12,7 +11,7 @@ test.each([
   ['passed', 'passed', 'passed-all-along'],
   ['could-not-run', 'passed', 'passes'],
   ['timed-out', 'passed', 'passes'],
-  ['failed', 'failed', 'already-failing'],
+  ['failed', 'failed', 'inconclusive'],
   ['passed', 'failed', 'broken'],
   ['could-not-run', 'failed', 'fails'],
   ['failed', 'timed-out', 'timed-out'],
@@ -70,24 +69,4 @@ test('changes outside the spec, to tests, to check scripts and to the config are
 
 test('long output keeps its start and its end', () => {
   expect(clip(`ab${'.'.repeat(100)}uvwxyz`, 8)).toBe('ab\n[100 characters left out]\nuvwxyz');
-});
-
-test.each([
-  ['ok 1 - fine\nnot ok 2 - adds up\nnot ok 3 - later # TODO', ['adds up']],
-  ['✔ fine (1.2ms)\n✖ adds up (0.53ms)\n✖ failing tests:\n✖ adds up (0.53ms)', ['adds up']],
-  ['FAIL a.test.js (5.2 s)\n  ● Console\n  ● sum › adds up', ['a.test.js', 'sum › adds up']],
-  ['FAILED tests/test_a.py::test_sum - assert 1 == 2', ['tests/test_a.py::test_sum']],
-  ['test sum ... FAILED\r\ntest result: FAILED. 1 failed', ['sum']],
-  ['--- FAIL: TestSum (0.00s)\nFAIL\tshop\t0.01s', ['TestSum']],
-  ['FAIL\tshop/cart [build failed]', ['shop/cart']],
-  ['packages/a test: not ok 1 - adds up\nweb:test:  FAIL  a.test.js', ['adds up', 'a.test.js']],
-  ['src/a.ts(3,7): error TS2322: Type', ['src/a.ts TS2322']],
-  ['not ok 1 - /work/clean/a.test.js', ['a.test.js']],
-])('the output %j names the failures %j', (output, names) => {
-  expect(failuresIn(output, '/work/clean')).toEqual(names);
-});
-
-test('an old failure does not excuse a result that fails before it reaches its tests', () => {
-  expect(newFailures(['sum'], [])).toHaveLength(1);
-  expect([newFailures([], []), newFailures(['sum'], undefined)]).toEqual([[], []]);
 });

@@ -1,3 +1,14 @@
+/** Something outside the code that keeps a command from working. */
+export interface CheckCause {
+  kind: 'tool' | 'package' | 'port' | 'sandbox' | 'timeout' | 'no-tests';
+  /** What is wrong, and how to mend it. */
+  text: string;
+  /** The line of the output that shows it. */
+  line?: string;
+  /** The port on this machine that could not be reached. */
+  port?: number;
+}
+
 /** One execution of a check. `could-not-run` says nothing about the code. */
 export interface CheckRun {
   result: 'passed' | 'failed' | 'timed-out' | 'could-not-run';
@@ -5,6 +16,9 @@ export interface CheckRun {
   /** Of long output, the start and the end. */
   output: string;
   durationMs: number;
+  /** How many tests its runners reported, if they did. */
+  tests?: { passed: number; failed: number; skipped: number };
+  cause?: CheckCause;
 }
 
 /** What each way of comparing a check's two runs is called on a card or a page. */
@@ -12,7 +26,11 @@ export const CHECK_VERDICTS = {
   fixed: 'failed before, passes now',
   'passed-all-along': 'passed all along',
   passes: 'passes',
+  flaky: 'is flaky',
   'already-failing': 'was already failing',
+  worse: 'failed before, and got worse',
+  inconclusive: 'fails, as it did before, and may hide new faults',
+  'cannot-work': 'cannot work here, with or without the change',
   broken: 'passed before, fails now',
   fails: 'fails',
   'timed-out': 'ran out of time',
@@ -30,6 +48,10 @@ export interface CheckEvidence {
   /** On the result. */
   after: CheckRun;
   verdict: CheckVerdict;
+  /** What the verdict rests on, such as the tests that fail now and did not before. */
+  note?: string;
+  /** The name of the first test whose failure is new. */
+  culprit?: string;
   /** Whether it keeps the job from passing. */
   blocks: boolean;
 }

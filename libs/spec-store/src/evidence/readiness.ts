@@ -1,4 +1,4 @@
-import type { Changes, Evidence } from './evidence';
+import type { Changes, CheckEvidence, Evidence } from './evidence';
 
 /**
  * Whether nothing in a job's evidence speaks against its merge: it passed, there are checks, all of
@@ -7,7 +7,7 @@ import type { Changes, Evidence } from './evidence';
  */
 export function isReadyToMerge(evidence: Evidence): boolean {
   const { outcome, checks, review, changes, combination } = evidence;
-  const allPass = checks.length > 0 && checks.every(({ after }) => after.result === 'passed');
+  const allPass = checks.length > 0 && checks.every(passesSurely);
   const allMet =
     review?.outcome === 'reviewed' && review.verdicts.every(({ verdict }) => verdict === 'met');
   const clashes = combination?.checks.some(({ blocks }) => blocks);
@@ -21,6 +21,10 @@ export function isReadyToMerge(evidence: Evidence): boolean {
     !(changes && tampers(changes))
   );
 }
+
+/** Whether a check passed, and has not also failed on the same commit. */
+export const passesSurely = ({ after, verdict }: CheckEvidence): boolean =>
+  after.result === 'passed' && verdict !== 'flaky';
 
 /** A new test can only make the checks stricter. */
 function tampers({ files, outsideSpec, tests, checkScripts, citadelConfig }: Changes): boolean {

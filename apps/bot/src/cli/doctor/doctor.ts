@@ -1,16 +1,18 @@
 import { styleText } from 'node:util';
 import { messageOf, visible } from '@citadel/plain-text';
 import { readProjects } from '@citadel/registry';
+import { confirm } from '@clack/prompts';
 import { count } from '../../text/units';
 import { dashboardSettings } from '../dashboard/settings';
 import { loadAccount } from '../../home/account';
 import type { Home } from '../../home/home';
 import { Secrets } from '../../home/secrets';
-import { chooseProjects, type ProjectOptions } from '../../projects/locate';
+import { chooseProjects, type Location, type ProjectOptions } from '../../projects/locate';
 import { transcriptionFrom } from '../../workers/input/transcribe';
 import { enterHome } from '../enter-home';
 import { isRunning } from '../is-running';
 import { engines } from '../manifest';
+import { examineChecks, OFFER } from './checks';
 import { about, type Finding } from './finding';
 import { examineGit, examineNode, examineWorkers } from './machine';
 import { examineProject } from './project';
@@ -22,7 +24,7 @@ const SIGNS = {
   problem: styleText('red', '✗'),
 };
 
-export async function doctor(options: ProjectOptions): Promise<void> {
+export async function doctor(options: ProjectOptions & { runChecks?: boolean }): Promise<void> {
   const findings: Finding[] = [
     examineNode(process.versions.node, engines.node),
     await examineGit(),
@@ -47,13 +49,27 @@ export async function doctor(options: ProjectOptions): Promise<void> {
   if (home) await part('Dashboard', () => dashboardSettings(home, '', env));
   findings.push(...(await examineWorkers({ ...process.env })));
   if (account) findings.push(...(await examineTelegram(account, env, running ?? false)));
+  const locations: Location[] = [];
   await part('Projects', async () => {
     for (const location of chooseProjects(home ? readProjects(home.dir) : [], options)) {
       findings.push(...(await examineProject(location)));
+      locations.push(location);
     }
   });
 
-  print(findings.map((finding) => ({ ...finding, text: secrets.redact(finding.text) })));
+  print(findings, secrets);
+  if (home && locations.length > 0 && (options.runChecks ?? (await isWanted()))) {
+    for (const location of locations) {
+      const tried = await examineChecks(home, location, (command) =>
+        console.log(`  ${visible(command)}…`),
+      );
+      print(tried, secrets);
+      findings.push(...tried);
+    }
+  }
+  const tally = (wanted: Finding['level']) =>
+    count(findings.filter(({ level }) => level === wanted).length, wanted);
+  console.log(`\n${tally('problem')}, ${tally('warning')}.`);
   if (findings.some(({ level }) => level === 'problem')) process.exitCode = 1;
 }
 
@@ -64,12 +80,15 @@ function examineHome(home: Home, findings: Finding[]): boolean {
   return running;
 }
 
-function print(findings: Finding[]): void {
+async function isWanted(): Promise<boolean> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return false;
+  return (await confirm({ message: OFFER, initialValue: false })) === true;
+}
+
+function print(findings: Finding[], secrets: Secrets): void {
   const width = Math.max(...findings.map(({ topic }) => topic.length));
   for (const { level, topic, text } of findings) {
-    console.log(`${SIGNS[level]} ${visible(`${topic.padEnd(width)}  ${text}`)}`);
+    const indented = secrets.redact(text).replaceAll('\n', `\n${' '.repeat(width + 4)}`);
+    console.log(`${SIGNS[level]} ${visible(`${topic.padEnd(width)}  ${indented}`)}`);
   }
-  const tally = (wanted: Finding['level']) =>
-    count(findings.filter(({ level }) => level === wanted).length, wanted);
-  console.log(`\n${tally('problem')}, ${tally('warning')}.`);
 }

@@ -1,15 +1,17 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { intro, log, outro } from '@clack/prompts';
+import { visible } from '@citadel/plain-text';
+import { confirm, intro, log, outro } from '@clack/prompts';
 import { loadAccount } from '../../home/account';
 import { Secrets } from '../../home/secrets';
 import { Refusal } from '../../refusal';
+import { examineChecks, OFFER } from '../doctor/checks';
 import { examineWorkers } from '../doctor/machine';
 import { examineConfig } from '../doctor/project';
 import { enterHome } from '../enter-home';
 import { register, withProject } from '../project-list';
 import { setUpConfig } from './config';
-import type { InitOptions } from './options';
+import { answer, type InitOptions } from './options';
 import { setUpOwner } from './owner';
 import { setUpToken } from './token';
 
@@ -18,7 +20,8 @@ const isUsersHome = (dir: string) => existsSync(homedir()) && realpathSync(homed
 export async function init(options: InitOptions): Promise<void> {
   const home = enterHome();
   const env = { ...process.env };
-  new Secrets(loadAccount(home, env), env).removeFrom(process.env);
+  const secrets = new Secrets(loadAccount(home, env), env);
+  secrets.removeFrom(process.env);
   const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && options.token !== '-';
   const setUp = { ...options, home, env, interactive: hasTerminal && !options.yes };
   // A folder that will not do is refused before anyone has fetched a token.
@@ -38,7 +41,15 @@ export async function init(options: InitOptions): Promise<void> {
   log.success(`Registered ${location.name} (${location.dir}).`);
   await setUpConfig(setUp, location.dir);
 
-  const findings = [await examineConfig(location), ...(await examineWorkers(process.env))];
+  const config = await examineConfig(location);
+  const findings = [config, ...(await examineWorkers(process.env))];
   for (const { level, topic, text } of findings) if (level !== 'ok') log.warn(`${topic}: ${text}`);
+  const offers = setUp.interactive && config.level === 'ok';
+  if (options.runChecks ?? (offers && (await answer(confirm({ message: OFFER }))))) {
+    const tried = await examineChecks(home, location, (command) => log.step(visible(command)));
+    for (const { level, text } of tried) {
+      log[level === 'ok' ? 'success' : 'warn'](visible(secrets.redact(text)));
+    }
+  }
   outro(`Next: citadel start${bot ? ', or to keep it running: citadel service --install' : ''}`);
 }

@@ -9,6 +9,7 @@ export interface InitOptions {
   owner?: string;
   check?: string[];
   setup?: string[];
+  runChecks?: boolean;
   pair: boolean;
   telegram: boolean;
   removeWebhook?: boolean;

@@ -52,10 +52,18 @@ export function Checks(props: { checks: CheckEvidence[]; names: SpecDetail['verd
   if (props.checks.length === 0) return <p className="faint">Nothing was checked.</p>;
   return (
     <div className="boxed">
-      {props.checks.map(({ command, verdict, before, after, blocks }, index) => (
+      {props.checks.map(({ command, verdict, note, before, after, blocks }, index) => (
         <details key={index} open={blocks}>
           <summary>
-            {MARKS[after.result === 'passed' ? 'met' : blocks ? 'unmet' : 'unclear']}
+            {
+              MARKS[
+                after.result === 'passed' && verdict !== 'flaky'
+                  ? 'met'
+                  : blocks
+                    ? 'unmet'
+                    : 'unclear'
+              ]
+            }
             <code>{command}</code>
             <span className="faint aside">
               {props.names[verdict]} · {duration(after.durationMs)}
@@ -63,6 +71,8 @@ export function Checks(props: { checks: CheckEvidence[]; names: SpecDetail['verd
             <ChevronRight className="chevron" />
           </summary>
           <div className="console">
+            {note && <p>{note}</p>}
+            {verdict === 'cannot-work' && <p>{after.cause?.text}</p>}
             {before && <p className="faint">With the change: {after.result}</p>}
             <Output text={after.output || 'No output.'} shown={30} />
             {before && <p className="faint">Before it: {before.result}</p>}

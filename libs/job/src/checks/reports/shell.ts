@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { shellQuote } from '@citadel/paths';
 import { RECORDS_VARIABLE } from './records';
 
-/** Bash that has the next Node and Python load the listeners in `dir`, before what else they load. */
+/** Bash that has the next Node and Python load the listeners in `dir`. */
 function listening(dir: string) {
   const option = shellQuote(`--require ${JSON.stringify(join(dir, 'node.cjs'))}`);
   const path = shellQuote(join(dir, 'python'));
   return {
     node: `[[ \${NODE_OPTIONS-} = *${option}* ]] || export NODE_OPTIONS=${option}"\${NODE_OPTIONS:+ $NODE_OPTIONS}"`,
-    python: `[[ \${PYTHONPATH-} = *${path}* ]] || export PYTHONPATH=${path}"\${PYTHONPATH:+:$PYTHONPATH}"`,
+    python: `[[ \${PYTHONPATH-} = *${path}* ]] || export PYTHONPATH="\${PYTHONPATH:+$PYTHONPATH:}"${path}`,
   };
 }
 
