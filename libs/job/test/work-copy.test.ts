@@ -87,7 +87,7 @@ test('a result cannot pass thanks to an ignored file', async () => {
   expect(evidence.outcome).toBe('checks-failed');
 });
 
-test('checks are inferred from the base, and a change to their script is flagged', async () => {
+test('the base keeps its say in inferred checks, and a change to their script is flagged', async () => {
   const { dir } = scratchRepository({ Makefile: 'test:\n\ttrue\n' });
   const { evidence } = await finishedJob(
     dir,
@@ -95,7 +95,7 @@ test('checks are inferred from the base, and a change to their script is flagged
     { checks: undefined },
   );
   expect(evidence.plan).toEqual({
-    checks: ['make test'],
+    checks: ['make check', 'make test'],
     setup: [],
     inferred: { checks: true, setup: true },
   });
