@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, readlinkSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 /** Whether `path` is `dir` or lies in it. Links are not followed. */
@@ -47,4 +47,15 @@ export function stampOf(path: string): string | undefined {
   } catch {
     return 'unreadable';
   }
+}
+
+/** To keep a missing path from being written, a sandbox puts an empty, read-only file there. */
+export const isPlaceholderFile = (stats: Stats): boolean =>
+  stats.isFile() && stats.size === 0 && (stats.mode & 0o222) === 0;
+
+/** Whether something is at `path` other than a sandbox's placeholder: such a file, or an empty folder. */
+export function isOccupied(path: string): boolean {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return false;
+  return stats.isDirectory() ? readdirSync(path).length > 0 : !isPlaceholderFile(stats);
 }

@@ -3,7 +3,7 @@ import { type Cursor, moveTo, partBefore } from './cursor';
 import type { LogRecord } from './entries';
 import { firstLines } from './lines';
 import { listFiles, type LogFile } from './log-files';
-import { lookInto, offsetOf, recordOf } from './snapshot';
+import { lookInto, offsetOf, recordOf } from './open-file';
 
 /** The records that lie after a cursor now. Moves the cursor past each before giving it. */
 export async function* catchUp<Entry>(

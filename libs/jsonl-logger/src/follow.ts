@@ -4,7 +4,7 @@ import { decodeCursor, encodeCursor } from './cursor';
 import type { FollowedRecord } from './entries';
 import { LogError } from './log-error';
 import { checkCategory } from './log-files';
-import { presentEnd } from './snapshot';
+import { presentEnd } from './open-file';
 
 export interface FollowOptions {
   /** The cursor to go on from; by default the end at the time of the call. */

@@ -6,7 +6,7 @@ import { follow, type FollowOptions } from './follow';
 import { LogError } from './log-error';
 import { prune } from './prune';
 import { type LogPage, type ReadOptions, readPage } from './read';
-import { presentEnd } from './snapshot';
+import { presentEnd } from './open-file';
 import { Writer } from './writer';
 
 export interface LogsOptions {

@@ -4,7 +4,7 @@ import type { LogEntry, LogRecord } from './entries';
 import { lastLines } from './lines';
 import { LogError } from './log-error';
 import { checkCategory, listFiles, type LogFile } from './log-files';
-import { lookInto, offsetOf, recordOf } from './snapshot';
+import { lookInto, offsetOf, recordOf } from './open-file';
 
 export interface ReadOptions {
   /** The most records to give; 100 by default. `Infinity` gives all. */

@@ -1,5 +1,5 @@
 export type { Config, ConfigFiles, ConfigLocation, McpServer, Settings, Worker } from './config';
-export { readConfigFiles } from './files/config-files';
+export { CONFIG_ENTRIES, readConfigFiles } from './files/config-files';
 export { loadConfig } from './load-config';
 export { RegistryError, type RegistryErrorCode } from './registry-error';
 export { READ_ONLY_TOOLS } from './resolve/worker-rules';

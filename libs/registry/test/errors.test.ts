@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchDir, type Files } from '@citadel/test-kit';
 import fc from 'fast-check';
@@ -128,9 +128,10 @@ test.each<[string, Files, string]>([
   expect(refusal(files).message).toContain(text);
 });
 
-test('an empty folder in place of a file, as a sandbox leaves it, counts as no file', () => {
+test('the empty folder or read-only file that a sandbox puts in a missing file’s place counts as no file', () => {
   const dir = scratchDir();
   mkdirSync(`${dir}/project_roles.json`);
+  writeFileSync(`${dir}/workers_registry.json`, '', { mode: 0o444 });
   expect(readConfigFiles(dir)).toEqual({});
 });
 

@@ -1,8 +1,8 @@
 import type { Spec, SpecStatus } from '@citadel/spec-store';
 import { specLine, specTitle } from '../cards/spec-card';
+import type { Intent } from '../outbox/intent';
 import { button, type Button, type Message } from '../outbox/message';
 import { lines } from '../text/rich';
-import type { Intent } from '../outbox/intent';
 import type { Request } from './request';
 
 const MOST = 10;

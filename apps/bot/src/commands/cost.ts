@@ -1,7 +1,7 @@
 import { heading } from '../cards/heading';
 import { specName } from '../cards/spec-card';
-import { dollars, today, total } from '../text/units';
 import { bold, code, italic, lines, paragraphs, rich, type Text } from '../text/rich';
+import { dollars, today, total } from '../text/units';
 import type { Handler } from './request';
 
 const MOST = 7;

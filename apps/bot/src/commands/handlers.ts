@@ -1,3 +1,4 @@
+import type { Intent } from '../outbox/intent';
 import { address } from './address';
 import { answer } from './answer';
 import { approve, approveAndRun } from './approve';
@@ -9,7 +10,6 @@ import { discard } from './discard';
 import { done } from './done';
 import { cancel, release } from './held-run';
 import { help, start } from './help';
-import type { Intent } from '../outbox/intent';
 import { invalid } from './invalid';
 import { merge } from './merge';
 import { message } from './message';

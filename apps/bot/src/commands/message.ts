@@ -1,8 +1,8 @@
 import { readOnlyWorker, type Worker } from '@citadel/registry';
 import type { Spec } from '@citadel/spec-store';
-import type { Ask } from '../workers/asks/asks';
 import { workerName } from '../cards/heading';
 import type { Project } from '../projects/project';
+import type { Ask } from '../workers/asks/asks';
 import type { RunInput } from '../workers/input/input';
 import { sendTo } from './address';
 import { answersQuestion } from './answer';

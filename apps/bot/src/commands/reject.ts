@@ -1,9 +1,9 @@
 import { canTransition, specDigest } from '@citadel/spec-store';
 import { specName } from '../cards/spec-card';
 import { specButtons } from '../cards/step-buttons';
+import type { IntentOf } from '../outbox/intent';
 import { lines, rich } from '../text/rich';
 import { offerCandidates } from './candidates';
-import type { IntentOf } from '../outbox/intent';
 import { findAsSeen, findSpec } from './find-spec';
 import { keptNote } from './kept-work';
 import { refusal, type Handler, type Request } from './request';

@@ -1,8 +1,8 @@
 import type { Worker } from '@citadel/registry';
 import { workerName } from '../cards/heading';
-import { count } from '../text/units';
 import { button } from '../outbox/message';
 import { bold, lines, rich } from '../text/rich';
+import { count } from '../text/units';
 import type { Handler } from './request';
 
 export const abilities = ({ type, model }: Worker): string =>

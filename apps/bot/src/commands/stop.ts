@@ -1,7 +1,7 @@
-import { count } from '../text/units';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import type { QueuedRun } from '../runs/store';
+import { count } from '../text/units';
 import { findSpec, NotFound } from './find-spec';
 import { refusal, type Handler, type Request, type Uses } from './request';
 
@@ -48,7 +48,7 @@ export function busyElsewhere(queues: Queues, project: Project): Project[] {
   return project.served.filter((one) => one !== project && isBusy(one));
 }
 
-/** What waits goes first, so that nothing starts in the place of what is stopped. */
+/** Drops queued work first, or it would start as soon as the running work is stopped. */
 export async function stopAll(queues: Queues, project: Project): Promise<Effect[]> {
   const { runs } = queues;
   const all = [...runs.store.list(project.dir, 'queued'), ...underWay(queues, project)];
@@ -84,6 +84,8 @@ async function stopOne(
     if (active) return [queues.runs.cancel(active)];
     return worker.id === 'developer' ? stopJobs(queues, project) : [];
   }
+  // The job is enough, since its spec may be gone or unreadable.
+  if (queues.jobs.store.get(project.dir, target)) return [await queues.jobs.stop(project, target)];
   const found = await findSpec(request, target).catch((error: unknown) => {
     if (!(error instanceof NotFound)) throw error;
     return undefined;

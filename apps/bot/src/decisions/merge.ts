@@ -31,6 +31,6 @@ export function decideMerge(facts: SpecFacts, wish: MergeWish): MergeDecision {
   if (evidence.changes?.files.some(({ path }) => wish.isOffLimits(path))) {
     return { outcome: 'off-limits', branch };
   }
-  const mayLand = evidence.outcome === 'passed' || wish.anyway;
-  return { outcome: mayLand ? 'merge' : 'not-passed', commit: evidence.commit };
+  const mayMerge = evidence.outcome === 'passed' || wish.anyway;
+  return { outcome: mayMerge ? 'merge' : 'not-passed', commit: evidence.commit };
 }

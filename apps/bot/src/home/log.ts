@@ -1,7 +1,7 @@
 import { messageOf } from '@citadel/plain-text';
 import { createConsola, LogLevels } from 'consola';
-import type { Secrets } from './secrets';
 import { isExpected } from '../refusal';
+import type { Secrets } from './secrets';
 
 /** What the operator reads in the terminal or the system journal. */
 export interface Log {

@@ -3,14 +3,14 @@ import { route } from '@citadel/router';
 import type { Chat, Edit, Incoming, IncomingMessage, Press } from '../chat/chat';
 import { errorReply } from '../commands/errors';
 import { handle } from '../commands/handlers';
-import type { Intent } from '../outbox/intent';
 import type { CommandParts, Reply, Request } from '../commands/request';
+import type { Intent } from '../outbox/intent';
 import type { Message } from '../outbox/message';
 import { FolderGone, type Project } from '../projects/project';
 import { Refusal } from '../refusal';
 import { isEmpty, NO_MATERIAL, readMessage } from '../workers/input/input';
-import { aboutRepliedSpec } from './replied-spec';
 import type { Delivery } from './inbox';
+import { aboutRepliedSpec } from './replied-spec';
 
 /** What can be asked of a project whose folder is gone. */
 const NEED_NO_FOLDER: Intent['kind'][] = ['project', 'help', 'ignore', 'stop', 'cancel', 'answer'];

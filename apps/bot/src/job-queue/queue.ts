@@ -61,7 +61,7 @@ export class JobQueue {
     return this.store.get(project.dir, spec.id)?.state === 'queued' ? 'queued' : 'started';
   }
 
-  // These three return at once. The owner hears of each at `place` when it is over.
+  // `merge`, `discard` and `undo` return at once. The owner hears of each at `place` when it is over.
 
   merge(project: Project, specId: string, place: Place, request: MergeRequest): void {
     this.#enter(project, this.#kept(project, specId), 'merging', { place, merge: request });
@@ -78,7 +78,8 @@ export class JobQueue {
 
   /** A job that is under way reports by itself when it has stopped. */
   async stop(project: Project, specId: string): Promise<'stopping' | 'dropped' | undefined> {
-    const spec = await project.specs.get(specId);
+    // A damaged spec queue must not keep the owner from stopping anything.
+    const spec = await project.specs.get(specId).catch(() => undefined);
     const job = this.store.get(project.dir, specId);
     if (job?.state === 'queued') {
       this.#unqueue(job, spec);

@@ -93,7 +93,7 @@ export class Task {
     }, this.closing);
   }
 
-  /** So that a card which has arrived can be acted on, whatever becomes of the state folder. */
+  /** Before the card is sent, so that its buttons work even if the state folder is deleted next. */
   #backUpEvidence(): void {
     try {
       this.project.backup.keepEvidence(this.job.specId);

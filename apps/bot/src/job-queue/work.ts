@@ -74,7 +74,7 @@ async function present(task: Task, order: JobOrder, evidence: Evidence, failure?
     { spec, specs, evidence, job: recordOf({ ...job, state }) },
     failure,
   );
-  // What the developer may not have got to is taken up again on Resume.
+  // An attempt that was cut short may not have acted on the owner's request, so Resume repeats it.
   const wasServed = !['interrupted', 'stopped'].includes(evidence.outcome) && !failure;
   await task.conclude(state, card, {
     atWork: undefined,

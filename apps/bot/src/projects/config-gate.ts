@@ -1,12 +1,9 @@
 import { existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fingerprint, isInside } from '@citadel/paths';
-import type { ConfigFiles } from '@citadel/registry';
+import { CONFIG_ENTRIES, type ConfigFiles } from '@citadel/registry';
 import { CannotStore } from '../home/database';
 import type { StoredValue } from '../home/stored-value';
-
-/** All that Citadel owns in a config folder. */
-export const CONFIG_ENTRIES = ['workers_registry.json', 'project_roles.json', 'skills'];
 
 /** Whether a change at `path`, which may be a link above it, changes the config in `dir`. */
 export const changesConfig = (dir: string, path: string): boolean =>

@@ -112,11 +112,6 @@ export async function checkStateDir({ stateDir }: Location): Promise<void> {
 }
 
 /** Makes the state folder, which keeps itself out of git. */
-export async function prepareStateDir(location: Location): Promise<void> {
-  await checkStateDir(location);
-  makeStateDir(location);
-}
-
 export function makeStateDir(location: Location): void {
   mkdirSync(location.stateDir, { recursive: true, mode: 0o700 });
   keepOutOfGit(location);

@@ -1,5 +1,13 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { statSync, utimesSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { evidenceDir } from '@citadel/spec-store';
 
@@ -7,11 +15,11 @@ export const SPECS_FILE = 'spec_queue.json';
 const IGNORE_FILE = '.gitignore';
 /** Citadel deletes none of these, so one that is missing was lost. */
 const LASTING = [IGNORE_FILE, SPECS_FILE, 'evidence', 'costs'];
-/** The spec queue is saved only once it has been read, and the jobs come from the database. */
+/** Saved as they are. The spec queue is saved only when it is valid, and `jobs.json` is written anew. */
 const SMALL_FILE = /^(\.gitignore|active_role\.json|.+_thread\.json)$/;
 
 /** What came back. With `wiped`, the whole folder had been deleted. */
-export interface Restored {
+export interface RestoredFiles {
   files: string[];
   wiped: boolean;
 }
@@ -21,7 +29,7 @@ export interface Restored {
  * deletes it. All is synchronous, so that the bot never works on a folder that is half restored.
  */
 export class StateBackup {
-  #restored: Restored | undefined;
+  #restored: RestoredFiles | undefined;
 
   constructor(
     private readonly stateDir: string,
@@ -50,7 +58,7 @@ export class StateBackup {
   }
 
   /** What has come back since the last call. */
-  takeRestored(): Restored | undefined {
+  takeRestored(): RestoredFiles | undefined {
     const restored = this.#restored;
     this.#restored = undefined;
     return restored;
@@ -70,6 +78,14 @@ export class StateBackup {
     const entry = relative(this.stateDir, evidenceDir(this.stateDir, specId));
     this.restore(entry);
     this.save(entry);
+  }
+
+  /** Saves the file that the ledger writes now. It has one for each day. */
+  saveLatestCosts(): void {
+    const latest = readdirSync(join(this.stateDir, 'costs'))
+      .sort()
+      .findLast((name) => name.endsWith('.log'));
+    if (latest) this.save(join('costs', latest));
   }
 
   /** Saves the threads and the active worker. A thread that was reset is forgotten here too. */

@@ -1,9 +1,9 @@
 import { oneLine, sections } from '@citadel/plain-text';
-import { count } from '../text/units';
 import type { Message } from '../outbox/message';
 import { abridge, ABRIDGED } from '../text/abridge';
 import { markdown } from '../text/markdown';
 import { italic, lines, paragraphs, styled, type Part } from '../text/rich';
+import { count } from '../text/units';
 import type { Activity } from '../workers/activity';
 import { fileDraft, segmentsOf } from './drafts';
 import type { Answer, QueuedRun } from './store';

@@ -15,17 +15,17 @@ import type { Project } from '../projects/project';
 import { markdown } from '../text/markdown';
 import { paragraphs } from '../text/rich';
 import type { Activity } from '../workers/activity';
+import type { RunInput } from '../workers/input/input';
 import type { Workers } from '../workers/workers';
 import { answerMessages } from './answer';
 import { mendRequest } from './drafts';
 import { holdRun, type Hold, type HoldParts } from './hold';
-import type { RunInput } from '../workers/input/input';
 import { Passages } from './passages';
 import { GO_ON, runPrompt } from './prompt';
 import type { SafetyNet, Watch } from './safety-net';
+import { conversationSettings, type SpecOrder } from './settings';
 import type { Answer, QueuedRun } from './store';
 import { takeUp } from './take-up';
-import { conversationSettings, type SpecOrder } from './settings';
 
 export interface ConversationParts extends HoldParts {
   runner: Pick<Runner, 'thread'>;
@@ -98,7 +98,7 @@ export class Conversation {
       if (mend && !signal.aborted) await this.#ask({ text: mend }, (text) => this.#mend(text));
       return end;
     };
-    // The config gate closes before the answer goes out, so the owner's next edit counts as their own.
+    // `whileWritable` ends before the answer goes out, so the owner's next config edit is not held back.
     const end = await (worker.type === 'terminal' ? project.whileWritable(work) : work());
     await (run.answer ? this.#deliver(run.answer) : this.#breakOff(end));
   }

@@ -3,12 +3,12 @@ import type { RunFailure } from '@citadel/worker-runner';
 import { faultText } from '../cards/faults';
 import { heading, workerName } from '../cards/heading';
 import type { Database } from '../home/database';
-import type { Outbox } from '../outbox/outbox';
-import { duration } from '../text/units';
 import { LIMITS } from '../limits';
 import { button } from '../outbox/message';
+import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import { lines, quote } from '../text/rich';
+import { duration } from '../text/units';
 import { removeNotice } from './queued-notice';
 import type { QueuedRun, RunStore } from './store';
 

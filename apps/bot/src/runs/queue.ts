@@ -113,7 +113,7 @@ export class RunQueue {
         runner.thread(project.threadFile(id)).warm(settings);
       }
     } catch {
-      // It goes wrong again for the first message, which reports it.
+      // The first message meets the same fault, and reports it.
     }
   }
 

@@ -1,10 +1,10 @@
 import type { Worker } from '@citadel/registry';
 import { workerHeading } from '../cards/heading';
-import type { Outbox } from '../outbox/outbox';
-import { count } from '../text/units';
 import { button } from '../outbox/message';
+import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import { lines } from '../text/rich';
+import { count } from '../text/units';
 import type { QueuedRun } from './store';
 
 /** A notice for each message of a long backlog would use up the rate that its answers need. */

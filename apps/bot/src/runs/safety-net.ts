@@ -41,7 +41,7 @@ interface Writer {
   pending?: Pending;
 }
 
-/** One run's part of the net. */
+/** Guards the owner's work during one run. */
 export interface Watch {
   /** Takes the snapshot, once. */
   beforeWrite: () => Promise<void>;
@@ -102,7 +102,7 @@ export class SafetyNet {
   }
 
   async restore(project: Project, id: string): Promise<Restored[]> {
-    // It could swap a folder for a link in mid-write, or lose the same work again.
+    // A worker at work could swap a folder for a link in mid-restore, or destroy the same work again.
     const [writer] = this.#writersNear(project);
     if (writer) {
       throw new Refusal(

@@ -3,8 +3,8 @@ import { runButton } from '../cards/step-buttons';
 import { BY_BOT, isClaimedByBot, STATES } from '../job-queue/states';
 import type { JobStore } from '../job-queue/store';
 import type { Outbox } from '../outbox/outbox';
-import { rich } from '../text/rich';
 import type { Project } from '../projects/project';
+import { rich } from '../text/rich';
 
 /**
  * Hands back the specs that the bot claimed and has no job for, as when the home was lost or an

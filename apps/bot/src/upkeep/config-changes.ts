@@ -1,9 +1,19 @@
 import { existsSync } from 'node:fs';
+import { isOccupied } from '@citadel/paths';
 import { CannotStore, type Database } from '../home/database';
 import type { Log } from '../home/log';
 import { StoredValue } from '../home/stored-value';
 import type { Project } from '../projects/project';
 import type { Notices } from './notices';
+
+/** What cannot be read is the registry's to report. */
+function isThere(path: string): boolean {
+  try {
+    return isOccupied(path);
+  } catch {
+    return existsSync(path);
+  }
+}
 
 /** Tells the owner when a project's configuration breaks, is mended or disappears. */
 export function followConfig(
@@ -16,9 +26,9 @@ export function followConfig(
   /** Checks and budgets must not lapse unnoticed, as when git cleans or stashes their file. */
   function tellOfMissingFiles(): void {
     if (project.isGone) return;
-    const [before, now] = [known.get() ?? [], registry.watched.filter(existsSync)];
+    const [before, now] = [known.get() ?? [], registry.watched.filter(isThere)];
     if (before.join() === now.join()) return;
-    const gone = before.filter((path) => !existsSync(path));
+    const gone = before.filter((path) => !isThere(path));
     if (gone.length > 0) notices.warn(`Gone, and no longer in effect: ${gone.join(', ')}`);
     try {
       known.set(now);

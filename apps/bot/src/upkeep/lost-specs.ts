@@ -47,8 +47,8 @@ export class LostSpecs {
   }
 
   /**
-   * Specs that were taken out of the file may have been meant to go, so they are only kept aside.
-   * That takes two looks, since an editor may empty a file before it fills it. Gives the words for the owner.
+   * The owner may have removed specs on purpose, so they go to a copy and not back into the queue.
+   * They must be missing twice in a row, since an editor may be in mid-save. Gives the warning.
    */
   keepAside(specs: readonly Spec[]): string | undefined {
     const missing = specs === this.#saved ? [] : this.#missingFrom(specs);

@@ -7,7 +7,7 @@ import type { JobQueue } from '../job-queue/queue';
 import type { Outbox } from '../outbox/outbox';
 import { keepOutOfGit } from '../projects/locate';
 import { FolderGone, type Project } from '../projects/project';
-import { SPECS_FILE, type Restored } from '../projects/state-backup';
+import { SPECS_FILE, type RestoredFiles } from '../projects/state-backup';
 import { releaseAbandoned } from './abandoned-specs';
 import { LostSpecs } from './lost-specs';
 import type { Notices } from './notices';
@@ -31,7 +31,7 @@ export class StateFolder {
   #isDamaged = false;
   #isGone = false;
   /** What has come back, and is told of once the deleting has surely ended. */
-  #restored: Restored | undefined;
+  #restored: RestoredFiles | undefined;
   #lastFault: string | undefined;
 
   constructor(
@@ -122,7 +122,7 @@ export class StateFolder {
   }
 }
 
-function restoredText({ name, stateDir }: Project, { files }: Restored): string {
+function restoredText({ name, stateDir }: Project, { files }: RestoredFiles): string {
   const kinds = Object.entries({
     specs: SPECS_FILE,
     evidence: 'evidence/',

@@ -1,8 +1,8 @@
 import type { Database } from '../home/database';
+import { StoredValue } from '../home/stored-value';
 import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import { count } from '../text/units';
-import { StoredValue } from '../home/stored-value';
 
 const UNFINISHED = `
   SELECT project, sum(is_run) AS runs, sum(NOT is_run) AS jobs FROM (

@@ -54,7 +54,7 @@ export interface ActivityParts {
 }
 
 /** One conversation's run, or one stretch of a job. */
-export interface Work {
+export interface Assignment {
   project: Project;
   worker: Worker;
   place: Place;
@@ -87,27 +87,27 @@ export class Activity {
 
   constructor(
     private readonly parts: ActivityParts,
-    private readonly work: Work,
+    private readonly assignment: Assignment,
   ) {
-    const { project, worker, place, runId, specId } = work;
+    const { project, worker, place, runId, specId } = assignment;
     this.project = project;
     this.heading = workerHeading(project, worker, specId);
     this.about = { project: project.dir, worker: worker.id, job: specId };
     this.journal = this.#journalOf(worker);
-    const stop = button(project, 'Stop', work.stop, 'danger');
+    const stop = button(project, 'Stop', assignment.stop, 'danger');
     const { heading, about } = this;
     this.#view = new LiveView(parts, { place, slot: runId, heading, about, stop });
   }
 
   /** `worker` differs from the assigned one when a job's reviewer runs. */
-  record(event: RunEvent, worker = this.work.worker): void {
+  record(event: RunEvent, worker = this.assignment.worker): void {
     const journal = this.#journalOf(worker);
     if (event.type === 'start') this.#run = { journal, bookedUsd: 0 };
     if (event.type === 'end') this.#book(event.costUsd);
     if (event.type === 'text') this.#lastWords += (this.#lastWords && '\n\n') + event.text;
     if (event.type === 'tool-use' || event.type === 'end') {
       // A conversation logs its answer itself, together with the specs in it.
-      if (event.type === 'tool-use' || this.work.specId) journal.said(this.#lastWords);
+      if (event.type === 'tool-use' || this.assignment.specId) journal.said(this.#lastWords);
       this.#lastWords = '';
     }
     journal.record(event);
@@ -123,7 +123,7 @@ export class Activity {
   say(message: Message): void {
     const { about } = this;
     const { outbox } = this.parts;
-    const { place } = this.work;
+    const { place } = this.assignment;
     const text = lines(this.heading, message.text);
     const abridged = abridge(text);
     outbox.post(place, { about, ...message, text: abridged ?? text });
@@ -145,7 +145,7 @@ export class Activity {
 
   /** The next run's check of its budgets. The owner may answer a spent one by aborting `stop`. */
   allowance(stop: AbortController): Promise<RunOptions['withinBudget']> {
-    const { project, specId } = this.work;
+    const { project, specId } = this.assignment;
     return allowance({ db: this.parts.db, project, specId }, this.#ask, stop);
   }
 
@@ -167,7 +167,7 @@ export class Activity {
     this.journal.write({ event: 'wait_start', waitId, text: ask.text.text });
     const asked = this.parts.asks.ask({
       ...ask,
-      place: this.work.place,
+      place: this.assignment.place,
       about: this.about,
       text: lines(this.heading, ask.text),
     });
@@ -197,7 +197,7 @@ export class Activity {
   }
 
   #show(event: RunEvent, worker: Worker): void {
-    if (event.type === 'delta' && !this.work.specId) this.#view.write(event.text);
+    if (event.type === 'delta' && !this.assignment.specId) this.#view.write(event.text);
     if (event.type === 'thread-lost') {
       this.say({ text: 'The earlier thread could not be found, so this is a new one.' });
     }
@@ -214,7 +214,7 @@ export class Activity {
   }
 
   #journalOf(worker: Worker): Journal {
-    const { project, runId, specId } = this.work;
+    const { project, runId, specId } = this.assignment;
     return new Journal(this.parts, project, worker, { runId, specId });
   }
 }

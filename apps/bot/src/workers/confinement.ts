@@ -1,9 +1,8 @@
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Worker } from '@citadel/registry';
+import { CONFIG_ENTRIES, type Worker } from '@citadel/registry';
 import type { WorkerSettings } from '@citadel/worker-runner';
 import { BUILTIN_CONFIG_DIR, defaultHomeDir, PACKAGE_DIR, type Home } from '../home/home';
-import { CONFIG_ENTRIES } from '../projects/config-gate';
 import type { Project } from '../projects/project';
 
 /** What the running bot loads and starts outside any sandbox. It may lie in a project. */

@@ -36,7 +36,11 @@ export class Journal {
 
   book(costUsd: number): void {
     const cost = { worker: this.worker.id, ...this.ids, costUsd };
-    if (costUsd > 0) this.#keep(() => this.project.ledger.record(cost));
+    if (costUsd <= 0) return;
+    this.#keep(() => {
+      this.project.ledger.record(cost);
+      this.project.backup.saveLatestCosts();
+    });
   }
 
   record(event: RunEvent): void {

@@ -1,7 +1,7 @@
 import type { Worker } from '@citadel/registry';
 import type { WorkerSettings } from '@citadel/worker-runner';
 import type { Project } from '../projects/project';
-import { Activity, type ActivityParts, type Work } from './activity';
+import { Activity, type ActivityParts, type Assignment } from './activity';
 import { Journal } from './journal';
 import { LiveView } from './live-view';
 import { workerSettings, type Extras } from './settings';
@@ -15,13 +15,16 @@ export class Workers {
   }
 
   /** Shows the work in the chat and the logs, until the activity is closed. */
-  begin(work: Work): Activity {
-    return new Activity(this.parts, work);
+  begin(assignment: Assignment): Activity {
+    return new Activity(this.parts, assignment);
   }
 
   /** Clears up after an activity that a crash cut short. `worker` is the one whose run was open. */
-  closeInterrupted(work: Omit<Work, 'worker' | 'stop'>, worker: Worker | undefined): void {
-    const { project, place, runId, specId } = work;
+  closeInterrupted(
+    assignment: Omit<Assignment, 'worker' | 'stop'>,
+    worker: Worker | undefined,
+  ): void {
+    const { project, place, runId, specId } = assignment;
     LiveView.clear(this.parts, place, runId);
     if (worker) new Journal(this.parts, project, worker, { runId, specId }).interrupted();
   }

@@ -2,7 +2,7 @@ import type { Evidence } from '@citadel/spec-store';
 import type { Failure } from '../error';
 import { advanceBranch, refuseWhileBusy, repairCheckout } from '../git/advance';
 import { combine, isAncestor } from '../git/commits';
-import { editsInTheWay, type Step } from '../git/in-the-way';
+import { editsInTheWay, type BranchMove } from '../git/in-the-way';
 import { commitAt, type Repository, treeOf } from '../git/repository';
 import { commitAsOwner } from '../git/signing';
 import { inTurn } from '../in-turn';
@@ -77,7 +77,7 @@ export function addCommit<Refusal>(
   const repository = { ...opened, git: opened.git.with({ settings: [['core.fsync', 'all']] }) };
   const tip = () => commitAt(repository, `refs/heads/${branch}`);
 
-  async function inTheWay(step: Step): Promise<Obstacle | undefined> {
+  async function inTheWay(step: BranchMove): Promise<Obstacle | undefined> {
     const files = await editsInTheWay(repository, step);
     if (files.length === 0) return undefined;
     // What another git is writing is not the owner's edit.

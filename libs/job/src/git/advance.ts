@@ -3,18 +3,18 @@ import { readFile } from 'node:fs/promises';
 import { inTurn } from '../in-turn';
 import { changedEntries, formatEntry } from './diff';
 import { type Git, GitError } from './git';
-import { filesUnlike, gitWhereCheckedOut, type Step } from './in-the-way';
+import { filesUnlike, gitWhereCheckedOut, type BranchMove } from './in-the-way';
 import { beginJournal, endJournal, journalFile, type JournalNotes } from './journal';
 import { busy, gitPaths, LockedIndex } from './locks';
 import { type CutStep, repair } from './repair';
 import type { Repository } from './repository';
-import { setEntries } from './snapshot';
+import { setEntries } from './staging';
 
 /**
  * Moves a branch, and its checkout if it has one: first the files, then the index, then the branch.
  * Ask `editsInTheWay` first. A failure is taken back at once, and a crash by `repairCheckout`.
  */
-export function advanceBranch(repository: Repository, step: Step): Promise<void> {
+export function advanceBranch(repository: Repository, step: BranchMove): Promise<void> {
   return inTurn(journalFile(repository), async () => {
     await repair(repository);
     await refuseWhileBusy(repository, step.branch);
@@ -31,7 +31,7 @@ export function repairCheckout(repository: Repository, suspected?: CutStep): Pro
   return inTurn(journalFile(repository), () => repair(repository, suspected));
 }
 
-async function advance(repository: Repository, step: Step): Promise<void> {
+async function advance(repository: Repository, step: BranchMove): Promise<void> {
   const checkout = await gitWhereCheckedOut(repository, step.branch);
   const note = beginJournal(repository, step);
   try {
@@ -51,7 +51,7 @@ async function advance(repository: Repository, step: Step): Promise<void> {
 
 type Note = (notes: JournalNotes) => void;
 
-async function moveFiles(git: Git, { from, to }: Step, note: Note): Promise<void> {
+async function moveFiles(git: Git, { from, to }: BranchMove, note: Note): Promise<void> {
   const entries = await changedEntries(git, from, to);
   const pending = await filesUnlike(git, entries, 'to');
   // Git would refuse to overwrite a file that already is what it will become.
@@ -65,7 +65,7 @@ async function moveFiles(git: Git, { from, to }: Step, note: Note): Promise<void
   await git.run(['read-tree', '-m', '-u', from, to], { onSpawn: (gitPid) => note({ gitPid }) });
 }
 
-async function moveRef(git: Git, { branch, from, to }: Step, note: Note): Promise<void> {
+async function moveRef(git: Git, { branch, from, to }: BranchMove, note: Note): Promise<void> {
   note({ movingBranch: true });
   try {
     await git.run(['update-ref', '-m', 'citadel', `refs/heads/${branch}`, to, from], {

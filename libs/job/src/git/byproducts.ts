@@ -1,9 +1,10 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { isPlaceholderFile } from '@citadel/paths';
 import { changedEntries } from './diff';
-import type { Git } from './git';
-import { stageAll, untrackedPaths, withIndex } from './snapshot';
 import { isToolOutput } from './generated';
+import type { Git } from './git';
+import { stageAll, untrackedPaths, withIndex } from './staging';
 import type { WorkCopy } from './work-copy';
 
 /** What setup and checks leave in a checkout. Paths lead from its top, and folders end in a slash. */
@@ -93,8 +94,7 @@ export function shorten(files: string[], folders: string[]): string[] {
   return [...groups].flatMap(([holder, group]) => (group.length > MANY_FILES ? holder : group));
 }
 
-/** To protect a path that does not exist, the sandbox puts an empty, read-only file there. */
 export function isPlaceholder({ root }: WorkCopy, path: string): boolean {
   const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
-  return stats !== undefined && stats.isFile() && stats.size === 0 && (stats.mode & 0o222) === 0;
+  return stats !== undefined && isPlaceholderFile(stats);
 }

@@ -11,10 +11,10 @@ import {
 } from './byproducts';
 import { changedEntries, formatEntry } from './diff';
 import type { ListedEntry } from './file-list';
+import { isToolOutput } from './generated';
 import { encodeNames } from './names';
 import { fromProject } from './repository';
-import { setEntries, stageAll, withIndex } from './snapshot';
-import { isToolOutput } from './generated';
+import { setEntries, stageAll, withIndex } from './staging';
 import type { WorkCopy } from './work-copy';
 
 /** What decides which of a work copy's files are the developer's work. */

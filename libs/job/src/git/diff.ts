@@ -4,7 +4,7 @@ import type { FileChange } from '@citadel/spec-store';
 import type { Git } from './git';
 import { isInRepository } from './inspect';
 import { commitAt, fromProject, openRepository, type Repository } from './repository';
-import { stageAll, withIndex } from './snapshot';
+import { stageAll, withIndex } from './staging';
 
 /** A unified diff, with the list of its files. */
 export interface Diff {

@@ -4,17 +4,17 @@ import { changedEntries, type ChangedEntry, formatEntry, isAbsent, isSubmodule }
 import type { Git } from './git';
 import { encodeNames } from './names';
 import { checkoutOf, type Repository } from './repository';
-import { setEntries, withIndex } from './snapshot';
+import { setEntries, withIndex } from './staging';
 
 /** A step of `branch` from the commit `from` to `to`. */
-export interface Step {
+export interface BranchMove {
   branch: string;
   from: string;
   to: string;
 }
 
 /** The owner's uncommitted work, ignored files included, that the step would overwrite. */
-export async function editsInTheWay(repository: Repository, step: Step): Promise<string[]> {
+export async function editsInTheWay(repository: Repository, step: BranchMove): Promise<string[]> {
   const git = await gitWhereCheckedOut(repository, step.branch);
   if (!git) return [];
   const entries = await changedEntries(git, step.from, step.to);

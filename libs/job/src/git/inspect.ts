@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellQuote } from '@citadel/paths';
 import type { JobErrorCode } from '../error';
-import { gitTooOld } from './version';
 import { Git, GitError } from './git';
 import { commitAt, openRepository, type Repository } from './repository';
-import { uncommittedPaths } from './snapshot';
+import { uncommittedPaths } from './staging';
+import { gitTooOld } from './version';
 
 /** Whether a job can start. `uncommitted`: the project has edits that the job will not see. */
 export type Inspection =

@@ -2,13 +2,13 @@ import { appendFileSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Step } from './in-the-way';
+import type { BranchMove } from './in-the-way';
 import { busy } from './locks';
 import type { Repository } from './repository';
 
 /** How far a step of a branch has come. Each fact is on disk before what it announces begins. */
 export interface JournalNotes {
-  step?: Step;
+  step?: BranchMove;
   /** The files that git is about to write or remove. */
   paths?: string[];
   /** Git may hold locks on refs. */
@@ -23,7 +23,10 @@ const LONGEST_STEP_MS = 120_000;
 export const journalFile = ({ commonDir }: Repository) => join(commonDir, 'citadel-journal');
 
 /** Begins the journal, of which a repository has one at a time. Gives a way to add to it. */
-export function beginJournal(repository: Repository, step: Step): (notes: JournalNotes) => void {
+export function beginJournal(
+  repository: Repository,
+  step: BranchMove,
+): (notes: JournalNotes) => void {
   const file = journalFile(repository);
   const write = (notes: JournalNotes, flag = 'a') =>
     // A process id means nothing after a loss of power.

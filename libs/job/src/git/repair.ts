@@ -9,17 +9,17 @@ import {
   leftOutBySparseCheckout,
   obstructions,
   pathsUnlikeIndex,
-  type Step,
+  type BranchMove,
 } from './in-the-way';
 import { abandonedJournal, endJournal } from './journal';
 import { gitPaths, LockedIndex, removeRefLocks, writtenSoonAfter } from './locks';
 import { encodeNames } from './names';
 import { commitAt, type Repository } from './repository';
-import { setEntries } from './snapshot';
+import { setEntries } from './staging';
 
 /** A step that may have been half made. */
 export interface CutStep {
-  step: Step;
+  step: BranchMove;
   /** When git began to write. */
   at: number;
   /** What it was to write. Left out, that is all that the step changes. */

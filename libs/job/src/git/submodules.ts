@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from './git';
-import { withIndex } from './snapshot';
+import { withIndex } from './staging';
 
 /**
  * Fills the submodules of `commit`, which `git` has checked out, with the files that the owner's

@@ -1,7 +1,7 @@
+import { outputFolder } from '../git/generated';
 import type { Aftermath } from './aftermath';
 import { inSlices, isLink } from './folder';
-import { outputFolder } from '../git/generated';
-import type { FileState, Loss, Work } from './store';
+import type { FileState, Loss, WorkPath } from './store';
 import { type Entry, isSameEntry, readIndex } from './survey';
 
 type How = (Loss & { kind: 'file' })['how'];
@@ -13,7 +13,7 @@ export const isSameFile = (one?: FileState, other?: FileState): boolean =>
 /** The uncommitted work that is gone. */
 export async function lostFiles(after: Aftermath): Promise<Loss[]> {
   const { work } = after.before;
-  const changed = new Set<Work>();
+  const changed = new Set<WorkPath>();
   for await (const item of inSlices(work)) {
     if (!isSameFile(item.file, await after.fileAt(item.path))) changed.add(item);
   }
@@ -37,7 +37,7 @@ export async function lostFiles(after: Aftermath): Promise<Loss[]> {
 
 type Index = Map<string, Entry> | undefined;
 
-async function howLost(after: Aftermath, item: Work, index: Index): Promise<How | undefined> {
+async function howLost(after: Aftermath, item: WorkPath, index: Index): Promise<How | undefined> {
   const { path, file, committed, ignoredAs } = item;
   const now = await after.fileAt(path);
   const base = committed?.object;
@@ -66,7 +66,7 @@ async function howLost(after: Aftermath, item: Work, index: Index): Promise<How 
 const isExecutable = (mode: number) => !isLink(mode) && (mode & 0o100) !== 0;
 
 /** Whether a version that only the index held was dropped, and not committed or staged over. */
-async function isUnstaged(after: Aftermath, item: Work, index: Index): Promise<boolean> {
+async function isUnstaged(after: Aftermath, item: WorkPath, index: Index): Promise<boolean> {
   const { path, staged, committed, file } = item;
   if (!index || !staged || staged.object === file?.object) return false;
   if (!isSameEntry(index.get(path), committed)) return false;
@@ -74,7 +74,10 @@ async function isUnstaged(after: Aftermath, item: Work, index: Index): Promise<b
 }
 
 /** A build replaces all of its folder, which git ignores or which has a name such as `dist`. */
-function rebuildTest(after: Aftermath, changed: Set<Work>): (item: Work) => Promise<boolean> {
+function rebuildTest(
+  after: Aftermath,
+  changed: Set<WorkPath>,
+): (item: WorkPath) => Promise<boolean> {
   const answers = new Map<string, Promise<boolean>>();
   async function wasRebuilt(folder: string, isNamedSo: boolean): Promise<boolean> {
     const inside = ({ path }: { path: string }) => path.startsWith(folder);

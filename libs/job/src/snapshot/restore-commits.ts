@@ -1,16 +1,16 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { GitError } from '../git/git';
-import { editsInTheWay, type Step } from '../git/in-the-way';
+import { advanceBranch } from '../git/advance';
 import { isAncestor } from '../git/commits';
 import { changedEntries } from '../git/diff';
-import { advanceBranch } from '../git/advance';
+import { GitError } from '../git/git';
+import { editsInTheWay, type BranchMove } from '../git/in-the-way';
 import { checkoutOf, commitAt, type Repository } from '../git/repository';
-import { withIndex } from '../git/snapshot';
+import { withIndex } from '../git/staging';
 import { Folder } from './folder';
 import { copyObjects, missingOf, readTips, type Stash, WALK } from './history';
-import type { History, Outcome, Store } from './store';
+import type { History, RestoreOutcome, Store } from './store';
 import { repositoryOf } from './survey';
 
 /** Git follows links in its own folder, so one that a worker left would send its writes elsewhere. */
@@ -108,7 +108,7 @@ export async function restoreHistory(
 export async function restoreStash(
   repository: Repository,
   { commit, message }: Stash,
-): Promise<Outcome> {
+): Promise<RestoreOutcome> {
   const { git } = repository;
   const { stashes } = await readTips(repository);
   if (stashes.some((stash) => stash.commit === commit)) return { outcome: 'already-there' };
@@ -132,7 +132,7 @@ export async function restoreBranch(
   repository: Repository,
   branch: string,
   to: string,
-): Promise<Outcome> {
+): Promise<RestoreOutcome> {
   const { git } = repository;
   const create = async (name: string) =>
     git.succeeds(['update-ref', '-m', 'citadel: restore', `refs/heads/${name}`, to, '']);
@@ -148,7 +148,7 @@ export async function restoreBranch(
   return { outcome: 'put-aside', at };
 }
 
-async function moveForward(repository: Repository, step: Step): Promise<boolean> {
+async function moveForward(repository: Repository, step: BranchMove): Promise<boolean> {
   const { git, root, prefix } = repository;
   if (!(await isAncestor({ git }, step.from, step.to))) return false;
   const checkout = await checkoutOf(repository, step.branch);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { posix } from 'node:path';
 import { messageOf } from '@citadel/plain-text';
 import type { Repository } from '../git/repository';
-import { setEntries } from '../git/snapshot';
+import { setEntries } from '../git/staging';
 import { fileState, openIfWhole, readBlob } from './aftermath';
 import { Folder, inSlices, isLink, objectName, parentsOf } from './folder';
 import { BRANCH, readTips } from './history';
@@ -11,16 +11,16 @@ import { reopen, restoreBranch, restoreHistory, restoreStash } from './restore-c
 import {
   type FileState,
   type Loss,
-  type Outcome,
+  type RestoreOutcome,
   objectFormatOf,
-  type Report,
+  type LossReport,
   type Store,
-  type Work,
+  type WorkPath,
 } from './store';
 import { type Entry, isSameEntry, readIndex } from './survey';
 
 /** What became of one loss. */
-export type Restored = Pick<Loss, 'kind' | 'name'> & Outcome;
+export type Restored = Pick<Loss, 'kind' | 'name'> & RestoreOutcome;
 
 type FileLoss = Loss & { kind: 'file' };
 
@@ -29,14 +29,14 @@ const ASIDE = '.citadel-restore';
 
 /** Brings back what a report names, each as far as it can without destroying anything. */
 export class Restoration {
-  readonly #work: Map<string, Work>;
+  readonly #work: Map<string, WorkPath>;
   readonly #folderModes: Map<string, number>;
   #repository: Promise<Repository> | undefined;
   #index: Promise<Map<string, Entry>> | undefined;
 
   constructor(
     private readonly store: Store,
-    private readonly report: Report,
+    private readonly report: LossReport,
   ) {
     this.#work = new Map(report.work.map((item) => [item.path, item]));
     this.#folderModes = new Map(report.folders);
@@ -58,7 +58,7 @@ export class Restoration {
     const results: Restored[] = [];
     const restore = async (loss: Loss): Promise<void> => {
       const outcome = await this.#restore(loss, asLeft.has(loss)).catch(
-        (error: unknown): Outcome => ({ outcome: 'refused', reason: messageOf(error) }),
+        (error: unknown): RestoreOutcome => ({ outcome: 'refused', reason: messageOf(error) }),
       );
       results.push({ kind: loss.kind, name: loss.name, ...outcome });
       if (loss.kind !== 'history' || outcome.outcome === 'refused') return;
@@ -79,7 +79,7 @@ export class Restoration {
     return kind === 'file' ? (this.#work.get(name)?.file ? 2 : 1) : 0;
   }
 
-  async #restore(loss: Loss, isAsLeft: boolean): Promise<Outcome> {
+  async #restore(loss: Loss, isAsLeft: boolean): Promise<RestoreOutcome> {
     switch (loss.kind) {
       case 'file':
         return this.#restoreWork(loss, isAsLeft);
@@ -92,7 +92,7 @@ export class Restoration {
     }
   }
 
-  async #restoreHistory(files: string[]): Promise<Outcome> {
+  async #restoreHistory(files: string[]): Promise<RestoreOutcome> {
     const { projectDir, history, work } = this.report;
     if (!history) throw new Error('The snapshot holds no history.');
     const wasWhole = await openIfWhole(projectDir, history);
@@ -114,12 +114,12 @@ export class Restoration {
       }));
   }
 
-  async #restoreWork(loss: FileLoss, isAsLeft: boolean): Promise<Outcome> {
+  async #restoreWork(loss: FileLoss, isAsLeft: boolean): Promise<RestoreOutcome> {
     const item = this.#work.get(loss.name);
     if (!item) throw new Error('The snapshot does not hold it.');
     if (loss.tooLarge) throw new Error('It was too large to keep.');
     const { path, staged, file } = item;
-    const result: Outcome =
+    const result: RestoreOutcome =
       loss.how === 'unstaged'
         ? { outcome: 'already-there' }
         : await this.#restoreFile(item, loss, isAsLeft);
@@ -134,10 +134,10 @@ export class Restoration {
   }
 
   async #restoreFile(
-    { path, file, committed }: Work,
+    { path, file, committed }: WorkPath,
     loss: FileLoss,
     isAsLeft: boolean,
-  ): Promise<Outcome> {
+  ): Promise<RestoreOutcome> {
     const now = await this.#now(path);
     if (isSameFile(file, now)) return { outcome: 'already-there' };
     const folder = this.#folder;
@@ -162,7 +162,7 @@ export class Restoration {
   }
 
   /** Stages the owner's version again, unless the index has moved on. */
-  async #stage({ path, staged, committed }: Work) {
+  async #stage({ path, staged, committed }: WorkPath) {
     if (staged === undefined) return 'already-there';
     const repository = await this.#open();
     const entry = (await (this.#index ??= readIndex(repository))).get(path);

@@ -6,7 +6,7 @@ import { parentsOf } from './folder';
 import { lostCommits } from './lost-commits';
 import { lostFiles } from './lost-files';
 import { Restoration, type Restored } from './restore';
-import { type Loss, type Report, type Snapshot, Store } from './store';
+import { type Loss, type LossReport, type Snapshot, Store } from './store';
 import { takeSnapshot } from './take';
 
 /**
@@ -68,7 +68,7 @@ export class Snapshots {
   }
 }
 
-async function findLosses(store: Store, snapshot: Snapshot): Promise<Report> {
+async function findLosses(store: Store, snapshot: Snapshot): Promise<LossReport> {
   // A worker cannot remove the folder that it works in, so the owner has moved it.
   const after = existsSync(snapshot.projectDir) ? await Aftermath.of(store, snapshot) : undefined;
   const found = after ? [...(await lostCommits(after)), ...(await lostFiles(after))] : [];
@@ -96,7 +96,7 @@ function keysOf({ work }: Snapshot, losses: Loss[]): string[] {
 }
 
 /** Only what a restore needs, so that the rest can be swept away. */
-function cutDown(snapshot: Snapshot, losses: Loss[]): Report {
+function cutDown(snapshot: Snapshot, losses: Loss[]): LossReport {
   const paths = new Set(losses.flatMap(({ kind, name }) => (kind === 'file' ? name : [])));
   const lostIndex = losses.some(({ kind }) => kind === 'history');
   const work = snapshot.work.filter(

@@ -17,7 +17,7 @@ export interface FileState {
 }
 
 /** An uncommitted path, and its file unless the owner has deleted that. */
-export interface Work extends Uncommitted {
+export interface WorkPath extends Uncommitted {
   file?: FileState;
 }
 
@@ -31,7 +31,7 @@ export interface Snapshot {
   takenAt: number;
   projectDir: string;
   skip: string[];
-  work: Work[];
+  work: WorkPath[];
   /** The modes of the folders above `work`. */
   folders: [string, number][];
   history?: History;
@@ -57,7 +57,7 @@ export type Loss =
   | { kind: 'history'; name: string; files: string[] };
 
 /** A snapshot, cut down to what was lost of it. */
-export interface Report extends Snapshot {
+export interface LossReport extends Snapshot {
   foundAt: number;
   losses: Loss[];
 }
@@ -65,7 +65,7 @@ export interface Report extends Snapshot {
 interface Shelves {
   /** Not compared yet. */
   open: Snapshot;
-  lost: Report;
+  lost: LossReport;
   /** The last one, which spares the next from reading and copying what has not changed. */
   latest: Snapshot;
 }
@@ -181,7 +181,7 @@ function filesOf({ work, history }: Snapshot): string[] {
 }
 
 /** What came of restoring a loss. */
-export type Outcome =
+export type RestoreOutcome =
   /** `replaced` is where the file that stood in its place is now. */
   | { outcome: 'restored'; replaced?: string }
   | { outcome: 'already-there' }

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { isInside } from '@citadel/paths';
+import { isByproduct, isToolMade } from '../git/generated';
 import { isInRepository } from '../git/inspect';
 import { openRepository, type Repository } from '../git/repository';
 import { Folder, inSlices, MB } from './folder';
-import { isByproduct, isToolMade } from '../git/generated';
 
 /** What git holds for a path. */
 export interface Entry {

@@ -1,5 +1,6 @@
 import { realpathSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { isPlaceholderFile } from '@citadel/paths';
 import { GitError } from '../git/git';
 import type { Repository } from '../git/repository';
 import { Folder, inSlices, MB, objectName, parentsOf, stampOf } from './folder';
@@ -10,7 +11,7 @@ import {
   objectFormatOf,
   type Snapshot,
   type Store,
-  type Work,
+  type WorkPath,
 } from './store';
 import { repositoryOf, survey, type Uncommitted } from './survey';
 
@@ -54,11 +55,11 @@ export async function takeSnapshot(store: Store, dir: string, skip: string[]): P
 }
 
 async function keepFiles(store: Store, folder: Folder, paths: Uncommitted[], format: string) {
-  const work: Work[] = [];
-  const files: { item: Work; stats: Stats }[] = [];
-  for await (const item of inSlices<Work>(paths)) {
+  const work: WorkPath[] = [];
+  const files: { item: WorkPath; stats: Stats }[] = [];
+  for await (const item of inSlices<WorkPath>(paths)) {
     const stats = folder.file(item.path);
-    if (stats && isPlaceholder(stats)) continue;
+    if (stats && isPlaceholderFile(stats)) continue;
     if (stats) files.push({ item, stats });
     if (stats || item.committed || item.staged) work.push(item);
   }
@@ -88,9 +89,6 @@ async function keepFiles(store: Store, folder: Folder, paths: Uncommitted[], for
   }
   return work;
 }
-
-/** The sandbox of a command that is under way puts these where it protects a missing path. */
-const isPlaceholder = ({ size, mode }: Stats) => size === 0 && (mode & 0o222) === 0;
 
 async function keepHistory(store: Store, repository: Repository): Promise<History> {
   const { root, prefix, gitDir, commonDir, objectFormat } = repository;

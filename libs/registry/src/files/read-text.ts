@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
+import { isOccupied } from '@citadel/paths';
 import { RegistryError, toRegistryError, type RegistryErrorCode } from '../registry-error';
 
 const MAX_BYTES = 1024 * 1024;
@@ -17,10 +18,8 @@ export function ifPresent<T>(path: string, read: (path: string) => T): T | undef
 /** A file's text with no byte-order mark and with LF line ends. */
 export function readText(file: string): string | undefined {
   return ifPresent(file, () => {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats) return undefined;
-    // A sandbox keeps a missing file from being written by putting an empty folder in its place.
-    if (stats.isDirectory() && readdirSync(file).length === 0) return undefined;
+    if (!isOccupied(file)) return undefined;
+    const stats = statSync(file);
     // Reading a pipe or a device could block for ever.
     if (!stats.isFile()) throw new RegistryError('UNREADABLE', file, 'must be an ordinary file.');
     if (stats.size > MAX_BYTES) {

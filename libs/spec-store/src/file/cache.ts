@@ -7,7 +7,7 @@ import { EMPTY_QUEUE, type Queue } from './queue';
 /** File times are coarse, up to 2 s: a file younger than that can change and keep its times. */
 const SETTLE_MS = 2000;
 
-interface Snapshot {
+interface LastRead {
   bytes: Buffer;
   result: Queue | SpecStoreError;
   /** Set once the file's times can be trusted to show any further change. */
@@ -20,7 +20,7 @@ interface Snapshot {
  */
 export class QueueCache {
   readonly #file: string;
-  #last: Snapshot | undefined;
+  #last: LastRead | undefined;
 
   constructor(file: string) {
     this.#file = file;

@@ -8,6 +8,7 @@ import {
   rmSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isPlaceholderFile } from '@citadel/paths';
 import type { Boundary } from './boundary';
 import { isInsideAny } from './paths';
 import { leftRecords, readRecord, record } from './placeholder-records';
@@ -105,8 +106,7 @@ export function clearLeftPlaceholders(recordsDir: string): void {
 function removeStandIns(dir: string, sinceMs: number): void {
   for (const path of readdirSync(dir).map((name) => join(dir, name))) {
     const stats = lstatSync(path);
-    const isStandIn = stats.isFile() && stats.size === 0 && !(stats.mode & 0o222);
-    if (isStandIn && stats.mtimeMs >= sinceMs) remove(path);
+    if (isPlaceholderFile(stats) && stats.mtimeMs >= sinceMs) remove(path);
   }
 }
 

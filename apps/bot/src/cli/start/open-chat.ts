@@ -5,12 +5,12 @@ import type { ConsoleLog } from '../../home/log';
 import { telegramAccess } from '../telegram-access';
 
 /** The chat, and whom it serves. */
-export interface Line {
+export interface OpenChat {
   chat: Chat;
   ownerId: number;
 }
 
-interface LineOptions {
+interface OpenChatOptions {
   home: Home;
   account: Account;
   env: NodeJS.ProcessEnv;
@@ -21,7 +21,7 @@ interface LineOptions {
 }
 
 /** Telegram if there is a token, else the terminal. Nothing if `signal` aborts before pairing. */
-export async function openChat(options: LineOptions): Promise<Line | undefined> {
+export async function openChat(options: OpenChatOptions): Promise<OpenChat | undefined> {
   const { account, env, log, onInterrupt } = options;
   if (!account.botToken) {
     const { createTerminalChat, TERMINAL_OWNER } = await import('../../chat/terminal');

@@ -1,13 +1,13 @@
 import { readProjects } from '@citadel/registry';
 import { claudeLoginSaved, claudeLoginVariables } from '@citadel/worker-runner';
 import { openBot } from '../../bot';
-import { launchDashboard } from '../dashboard/launch';
 import { loadAccount } from '../../home/account';
 import { Database } from '../../home/database';
-import { Secrets } from '../../home/secrets';
 import { createLog } from '../../home/log';
+import { Secrets } from '../../home/secrets';
 import { chooseProjects, type ProjectOptions } from '../../projects/locate';
 import { transcriptionFrom } from '../../workers/input/transcribe';
+import { launchDashboard } from '../dashboard/launch';
 import { enterHome } from '../enter-home';
 import { markServed } from '../project-list';
 import { openChat } from './open-chat';
@@ -35,11 +35,11 @@ export async function start(options: ProjectOptions): Promise<void> {
   const transcription = transcriptionFrom(env);
   const { signal, quit } = watchForShutdown(() => claudeLoginSaved(env));
   const onInterrupt = () => void bot.stopEverything().then((stopped) => stopped || quit());
-  const line = await openChat({ home, account, env, log, signal, onInterrupt });
-  if (!line) process.exit();
+  const opened = await openChat({ home, account, env, log, signal, onInterrupt });
+  if (!opened) process.exit();
 
   const parts = { home, db, log, secrets, transcription, locations };
-  const bot = await openBot({ ...parts, ...line, env: { ...process.env } });
+  const bot = await openBot({ ...parts, ...opened, env: { ...process.env } });
   markServed(home, locations);
   for (const { name, registry } of bot.projects) {
     log.info(

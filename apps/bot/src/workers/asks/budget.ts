@@ -1,9 +1,9 @@
 import type { RunOptions } from '@citadel/worker-runner';
 import type { Database } from '../../home/database';
-import type { Project } from '../../projects/project';
-import { dollars, today, total } from '../../text/units';
 import { StoredValue } from '../../home/stored-value';
+import type { Project } from '../../projects/project';
 import { toRich } from '../../text/rich';
+import { dollars, today, total } from '../../text/units';
 import type { AskOwner } from './asks';
 
 /** Whose budgets count: the day's, and in a job also its spec's. */

@@ -1,7 +1,7 @@
 import { visible } from '@citadel/plain-text';
 import type { Permission, PermissionRequest } from '@citadel/worker-runner';
-import { duration } from '../../text/units';
 import { bold, lines, pre, type Rich } from '../../text/rich';
+import { duration } from '../../text/units';
 import type { AskOwner } from './asks';
 
 const WISHES: Record<PermissionRequest['kind'], string> = {

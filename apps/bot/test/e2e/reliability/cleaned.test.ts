@@ -33,6 +33,18 @@ test('after git clean the specs, costs and threads come back, out of git, and th
   expect(telegram.transcript()).not.toMatch(/has lost|Another program/);
 });
 
+test('what was spent a moment before git clean still counts', async () => {
+  const { dir, git } = scratchRepository({ 'a.txt': 'a\n' });
+  const stage = await startCitadel({ dir });
+  const spent = async () => (await stage.telegram.ask('/cost', 'Today')).text.match(/In all.*/)[0];
+  await caughtUp(stage);
+  await caughtUp(stage);
+  const before = await spent();
+  git('clean', '-fdx');
+  await stage.telegram.next(RESTORED);
+  expect(await spent()).toBe(before);
+});
+
 test('work that waited through a kill and git clean still merges, from its card', async () => {
   const { telegram, git, bot, start, status } = await gitStage();
   const card = await telegram.ask('/run s1', 'before you merge');

@@ -1,3 +1,4 @@
+import { mkdirSync, rmSync } from 'node:fs';
 import { openSpecStore } from '@citadel/spec-store';
 import {
   finishSpec,
@@ -5,6 +6,7 @@ import {
   onCleanUp,
   registryFile,
   rolesFile,
+  setStage,
   specBlock,
   specQueue,
   startCitadel,
@@ -57,6 +59,36 @@ test('a job that ends while the spec queue is damaged waits, and is done once it
   stage.write({ [QUEUE]: whole });
   await stage.telegram.next('✅ Done');
   expect(stage.specs()[0].status).toBe('done');
+});
+
+test.each(['/stop', '/stop one'])(
+  '%s ends a job while the spec queue is damaged',
+  async (command) => {
+    const stage = await startCitadel({ files: specQueue({ id: 'one' }) });
+    const held = heldStep();
+    stage.model.on('Implement spec', held.step);
+    stage.telegram.say('/run one');
+    await held.reached;
+    const whole = stage.read(QUEUE);
+    stage.write({ [QUEUE]: DAMAGED });
+    await stage.telegram.next('is damaged');
+
+    expect((await stage.telegram.ask(command, 'is damaged')).text).toContain(
+      'one cannot end without',
+    );
+    stage.write({ [QUEUE]: whole });
+    await stage.telegram.next('Stopped · one');
+  },
+);
+
+test("a sandbox's placeholders are not taken for config files that have gone", async () => {
+  const stage = await setStage();
+  mkdirSync(`${stage.dir}/config/project_roles.json`, { recursive: true });
+  await (await stage.start()).kill();
+  rmSync(`${stage.dir}/config`, { recursive: true });
+  await stage.start();
+  await stage.telegram.ask('/status', 'Status');
+  expect(shown(stage, 'no longer in effect')).toEqual([]);
 });
 
 test("another program's transitions show up in the chat, the log and the next command", async () => {

@@ -115,8 +115,7 @@ testWithSandbox('a restored config file waits for the owner’s word', async () 
   model.on('remove', outside, 'Removed.');
   telegram.press(await telegram.ask('/d remove', 'rm -r config'), 'Allow once');
   const notice = await telegram.next('Deleted: config/workers_registry.json');
-  // While the command ran, the gate may also have seen the sandbox's placeholder for the other file.
-  telegram.press(await telegram.next(/🛡(?![^]*project_roles)[^]*extra/), 'Apply');
+  telegram.press(await telegram.next(/🛡[^]*extra/), 'Apply');
   await telegram.next('Applied');
 
   telegram.press(notice, 'Restore');

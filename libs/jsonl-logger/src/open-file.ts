@@ -10,14 +10,14 @@ const FINGERPRINT_BYTES = 256;
 const FINGERPRINTS = 36 ** 4;
 
 /** A log file at one moment. */
-export interface Snapshot {
+export interface OpenFile {
   fd: number;
   /** The end of its whole lines. */
   end: Mark;
 }
 
 /** Looks into a file, unless it is gone. It is open only during `look`, so no reader can leak it. */
-export function lookInto<T>({ path, day }: LogFile, look: (file: Snapshot) => T): T | undefined {
+export function lookInto<T>({ path, day }: LogFile, look: (file: OpenFile) => T): T | undefined {
   return ifPresent(path, () => {
     const fd = openSync(path, 'r');
     try {
@@ -36,7 +36,7 @@ function fingerprintOf(fd: number, size: number): number {
 }
 
 /** Where a part ends in the file as it is now. One that was replaced or cut short is all new. */
-export function offsetOf(part: Mark | 'all' | 'none', { end }: Snapshot): number {
+export function offsetOf(part: Mark | 'all' | 'none', { end }: OpenFile): number {
   if (part === 'all') return end.offset;
   if (part === 'none') return 0;
   return part.fingerprint === end.fingerprint && part.offset <= end.offset ? part.offset : 0;
