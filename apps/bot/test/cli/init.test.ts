@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { rolesFile, until } from '@citadel/test-kit';
+import { rolesFile, testWithSandbox, until } from '@citadel/test-kit';
 import { commandLine, UNSET } from './run';
 
 const NODE_PROJECT = {
@@ -88,4 +88,13 @@ test('without a terminal, init names the flag that it needs and stores no bad to
   expect(telegram.calls.filter(({ method }) => method === 'deleteWebhook')).toHaveLength(1);
   const roles = JSON.parse(cli.read('config/project_roles.json'));
   expect(roles).toEqual({ $schema: expect.any(String), version: 1, checks: ['make prove'] });
+});
+
+testWithSandbox('with --run-checks, init tries the checks that it has set up', async () => {
+  const cli = await commandLine({ env: UNSET });
+  const flags = ['--no-telegram', '--check', 'no-such-tool', '--run-checks'];
+  expect(await cli.run(['init', ...flags])).toEqual({
+    code: 0,
+    output: expect.stringContaining('no-such-tool is not installed'),
+  });
 });

@@ -90,7 +90,7 @@ export class Shell {
     purpose: 'setup' | 'check' = 'check',
     timeoutMs = this.timeoutMs,
   ): Promise<CommandRun> {
-    const { runner, signal, onPermission, onCommand, redact = (text) => text } = this.host;
+    const { runner, signal, onPermission, onCommand, redact = (text: string) => text } = this.host;
     const { cwd, repository } = this.folders;
     const confinement = moveConfinement(this.host.confinement ?? {}, this.folders);
     // The member of a workspace installs and builds above its own folder.

@@ -125,8 +125,10 @@ function judge(before: CommandRun | undefined, after: CommandRun): Judgement {
   if (compared?.verdict === 'already-failing' && (before?.run.cause ?? after.run.cause))
     return { verdict };
   if (compared) return compared;
-  const tests = after.run.result === 'failed' ? testsOf(after, 'failed') : [];
-  return { verdict, tests, note: tests.length > 0 ? `Failing: ${named(tests)}` : undefined };
+  const tests = testsOf(after, 'failed');
+  if (tests.length === 0) return { verdict };
+  const lead = after.run.result === 'passed' ? 'It exits with 0, though these fail' : 'Failing';
+  return { verdict, tests, note: `${lead}: ${named(tests)}` };
 }
 
 /** The run, with the part of its output that explains the first of `tests`. */

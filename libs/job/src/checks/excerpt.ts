@@ -2,10 +2,10 @@ import { stripVTControlCharacters } from 'node:util';
 
 /** Where test runners, and then compilers, begin to explain a failure. Passing tests may follow. */
 const EXPLANATION =
-  /^[ \t]*(?:not ok \d|✖ failing tests:|✘ |● (?!Console)|FAIL {2}|--- FAIL: |---- .+ stdout ----|_{3,} .+ _{3,}$|(?:FAIL|ERROR): |\d+ failing$|\[ERROR\] |.+ FAILED$|error(?:\[E\d+\])?: |\S+: error\b).*/gm;
+  /^[ \t]{0,40}(?:not ok \d|✖ failing tests:|✘ |● (?!Console)|FAIL {2}|--- FAIL: |---- .+ stdout ----|___+ .{1,300} ___+$|(?:FAIL|ERROR): |\d+ failing$|\[ERROR\] |\S.{0,300} FAILED$|error(?:\[E\d+\])?: |\S+: error\b).*/gm;
 /** Frames of Node itself and of installed packages, which would crowd out the error. */
 const FOREIGN_FRAME =
-  /^[ \t]+(?:at )?(?:\S.{0,200} \()?(?:node:|\S*\/node_modules\/)\S+:\d+:\d+\)?(?: \{)?\n/gm;
+  /^[ \t]{1,40}(?:at )?(?:\S.{0,200} \()?(?:node:|\S*\/node_modules\/)\S+:\d+:\d+\)?(?: \{)?\n/gm;
 /** What package managers and build tools add at the end, about themselves. */
 const NOISE =
   /^(?:npm (?:notice|warn)\b|npm (?:error|ERR!)(?: A complete log| code \d| path | workspace | location | command | Lifecycle|$)|\[notice\] |.{0,9}ELIFECYCLE|info Visit |error Command failed with exit code|make(?:\[\d+\])?: \*\*\* \[|\[ERROR\] (?:$|To see the full|Re-run Maven|For more information|\[Help)|> Run with --|> Get more help).*\n?|^ *[╭┌]─+[╮┐]\n(?: *│.*\n){0,3}? *│.*[Uu]pdate available.*\n(?: *│.*\n)* *[╰└].*\n?/gm;

@@ -1,10 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isReadyToMerge } from '@citadel/spec-store';
+import { isReadyToMerge, passesSurely } from '@citadel/spec-store';
 import { scratchDir, scratchRepository, testWithSandbox, writeFiles } from '@citadel/test-kit';
 import { excerpt, tryChecks } from '../../src';
 import { Shell } from '../../src/checks/commands';
 import { compareRuns } from '../../src/checks/compare';
+import { readProgress } from '../../src/record/progress';
 import { finishedJob, setUp } from '../fixture';
 
 const tap = (...results: string[]) =>
@@ -106,6 +107,25 @@ testWithSandbox(
     ]);
   },
 );
+
+testWithSandbox(
+  'a check that hides a failed test behind its exit code does not pass surely',
+  async () => {
+    const { dir } = scratchRepository({ report: tap('ok adds') });
+    const { evidence } = await finishedJob(dir, { report: OLD }, { checks: ['cat report'] });
+    expect(evidence.checks).toMatchObject([
+      { note: 'It exits with 0, though these fail: carries' },
+    ]);
+    expect(evidence.checks.some(passesSurely)).toBe(false);
+  },
+);
+
+test('a failure on the base that 0.1.0 stored is forgotten, since it came without its tests', async () => {
+  const ran = (result: string) => ({ command: result, run: { result }, failures: [] });
+  const litter = { made: [], changed: [], ignored: [] };
+  const dir = scratchDir({ 'job.json': { litter, before: [ran('passed'), ran('failed')] } });
+  expect((await readProgress({ dir })).before).toEqual([ran('passed')]);
+});
 
 describe('a check that cannot work on the base', () => {
   testWithSandbox('is reported before the developer starts, and costs no tries', async () => {

@@ -22,9 +22,9 @@ export function isReadyToMerge(evidence: Evidence): boolean {
   );
 }
 
-/** Whether a check passed, and has not also failed on the same commit. */
+/** Whether a check passed, with no failed test behind its exit code, and is not flaky. */
 export const passesSurely = ({ after, verdict }: CheckEvidence): boolean =>
-  after.result === 'passed' && verdict !== 'flaky';
+  after.result === 'passed' && !after.tests?.failed && verdict !== 'flaky';
 
 /** A new test can only make the checks stricter. */
 function tampers({ files, outsideSpec, tests, checkScripts, citadelConfig }: Changes): boolean {

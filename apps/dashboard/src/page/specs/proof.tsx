@@ -57,7 +57,7 @@ export function Checks(props: { checks: CheckEvidence[]; names: SpecDetail['verd
           <summary>
             {
               MARKS[
-                after.result === 'passed' && verdict !== 'flaky'
+                after.result === 'passed' && verdict !== 'flaky' && !after.tests?.failed
                   ? 'met'
                   : blocks
                     ? 'unmet'
