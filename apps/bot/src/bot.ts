@@ -78,7 +78,19 @@ export async function openBot(options: BotOptions) {
     runSpec: (project, place, order) => orderJobForWorker(jobs, project, place, order),
   });
   const focus = new Focus(db, projects);
-  const commandParts = { asks, attachments, db, focus, jobs, log, outbox, runner, runs, safetyNet };
+  const commandParts = {
+    asks,
+    attachments,
+    db,
+    focus,
+    jobs,
+    log,
+    outbox,
+    runner,
+    runs,
+    safetyNet,
+    secrets,
+  };
   const inbox = new Inbox({
     db,
     bot: chat.id,

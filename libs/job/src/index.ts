@@ -19,7 +19,13 @@ export { undoMerge, type UndoOrder, type UndoResult } from './delivery/undo';
 export { type Failure, JobError, type JobErrorCode } from './error';
 export type { Byproducts } from './git/byproducts';
 export { type Diff, uncommittedDiff } from './git/diff';
-export { currentBranch, type Inspection, inspectRepository, isInRepository } from './git/inspect';
+export {
+  currentBranch,
+  holdsCommit,
+  type Inspection,
+  inspectRepository,
+  isInRepository,
+} from './git/inspect';
 export { jobBranch } from './git/job-branch';
 export { gitTooOld, isOlder } from './git/version';
 export { createOrder, type OrderOptions } from './order/create-order';

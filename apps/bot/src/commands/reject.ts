@@ -8,7 +8,11 @@ import { findAsSeen, findSpec } from './find-spec';
 import { keptNote } from './kept-work';
 import { refusal, type Handler, type Request } from './request';
 
-export const reject: Handler<'reject', 'jobs'> = async (intent, request, { jobs }) => {
+export const reject: Handler<'reject', 'jobs' | 'secrets'> = async (
+  intent,
+  request,
+  { jobs, secrets },
+) => {
   const { id, reason, seen } = (await asReason(intent, request)) ?? intent;
   if (id === undefined) {
     return offerCandidates(request, {
@@ -22,7 +26,7 @@ export const reject: Handler<'reject', 'jobs'> = async (intent, request, { jobs 
     const mend = spec.status === 'executing' ? ' Stop or discard its job first.' : '';
     return refusal(`${spec.id} is already ${spec.status}, so nothing was changed.${mend}`);
   }
-  const options = { by: 'ceo', reason, digest: specDigest(spec) };
+  const options = { by: 'ceo', reason: reason && secrets.redact(reason), digest: specDigest(spec) };
   const rejected = await project.specs.transition(spec.id, 'rejected', options);
   return {
     text: lines(rich`🚫 Rejected ${specName(spec)}`, keptNote(jobs, { project, spec })),

@@ -2,6 +2,7 @@ import type { Runner } from '@citadel/worker-runner';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
 import type { Log } from '../home/log';
+import type { Secrets } from '../home/secrets';
 import type { JobQueue } from '../job-queue/queue';
 import type { Intent, IntentOf } from '../outbox/intent';
 import type { About, Button, Message } from '../outbox/message';
@@ -41,6 +42,7 @@ export interface CommandParts {
   runner: Runner;
   runs: RunQueue;
   safetyNet: SafetyNet;
+  secrets: Secrets;
 }
 
 /** A command names the parts that it uses, and can reach no other. */

@@ -69,7 +69,11 @@ export class Task {
   async release(to: SpecStatus, reason?: string, by = BY_BOT): Promise<Spec | undefined> {
     const spec = await this.#find();
     return spec && isClaimedByBot(spec)
-      ? this.moveSpec(to, { by, from: 'executing', reason })
+      ? this.moveSpec(to, {
+          by,
+          from: 'executing',
+          reason: reason && this.parts.secrets.redact(reason),
+        })
       : spec;
   }
 

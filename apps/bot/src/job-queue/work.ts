@@ -14,6 +14,7 @@ import { resultCard } from '../cards/result-card';
 import { startText, type Start } from '../cards/start-text';
 import { Refusal } from '../refusal';
 import type { Activity } from '../workers/activity';
+import { earlierMerges, mergedElsewhere } from './after';
 import { hosted } from './host';
 import { STATES } from './states';
 import { recordOf } from './store';
@@ -22,15 +23,18 @@ import type { Task } from './task';
 /** Runs a job, from its first step or from where it stands, and shows its result. */
 export async function work(task: Task): Promise<void> {
   const { project, job, stop } = task;
-  const { folder, start } = await folderFor(task);
+  const merges = job.order ? [] : await earlierMerges(project, await task.spec());
+  // Version 0.1.0 stored no branch with a queued job.
+  const { folder, start } = await folderFor(task, job.branch ?? merges.at(-1)?.branch);
   const spec = await task.claim();
   const order = orderFor(task, spec, folder);
+  const lacking = await mergedElsewhere(order, merges);
   // The new text may need what the branch has gained since, as by a new `after`.
   const isRevised = !!job.order?.base && specDigest(job.order.spec) !== specDigest(spec);
   task.save({ order, startedAt: Date.now(), catchUp: isRevised || job.catchUp });
 
   const announce = (plan: CheckPlan, activity: Activity) =>
-    activity.say({ text: startText(order, plan, start), silent: true });
+    activity.say({ text: startText(order, plan, start, lacking), silent: true });
   async function attempt(host: JobHost, activity: Activity) {
     const followUp = job.input && (await activity.read(job.input, stop.signal));
     activity.journal.write({ role: 'ceo', text: followUp?.words ?? `Run: ${spec.title}` });
@@ -94,13 +98,12 @@ async function finishOutsideGit(task: Task, order: JobOrder, evidence: Evidence)
 
 type JobFolder = Pick<JobOrder, 'dir' | 'base'>;
 
-async function folderFor({
-  parts,
-  project,
-  job,
-}: Task): Promise<{ folder: JobFolder; start: Start }> {
+async function folderFor(
+  { parts, project, job }: Task,
+  branch: string | undefined,
+): Promise<{ folder: JobFolder; start: Start }> {
   if (job.order) return { folder: { dir: job.order.dir, base: job.order.base }, start: 'again' };
-  const repository = await inspectRepository(project.dir, job.branch);
+  const repository = await inspectRepository(project.dir, branch);
   if (repository.kind === 'refused') throw new Refusal(repository.reason);
   const name = `${job.specId.replaceAll(/\W/g, '_').slice(0, 40)}-${randomBytes(3).toString('hex')}`;
   const dir = join(parts.home.work, name);

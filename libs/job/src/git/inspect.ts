@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellQuote } from '@citadel/paths';
 import type { JobErrorCode } from '../error';
+import { isAncestor } from './commits';
 import { Git, GitError } from './git';
 import { commitAt, openRepository, type Repository } from './repository';
 import { uncommittedPaths } from './staging';
@@ -61,6 +62,17 @@ export async function currentBranch(projectDir: string): Promise<string | undefi
     if (error instanceof GitError) return undefined;
     throw error;
   }
+}
+
+/** Whether `commit` is `tip`, or in its history. One that git no longer has is not. */
+export async function holdsCommit(
+  projectDir: string,
+  tip: string,
+  commit: string,
+): Promise<boolean> {
+  const repository = await openRepository(projectDir);
+  const known = await commitAt(repository, commit);
+  return known !== undefined && isAncestor(repository, known, tip);
 }
 
 async function checkedOutBranch(git: Git): Promise<string | undefined> {

@@ -24,6 +24,18 @@ test('a job keeps the branch that it was ordered on, and its card names it', asy
   expect(git('rev-parse', 'HEAD')).toBe(tip);
 });
 
+test('a job says so when the work that it comes after is not on its branch', async () => {
+  const specs = [{ id: 's1' }, { id: 's2', after: ['S1'] }, { id: 's3', after: ['s1'] }];
+  const { telegram, git } = await gitStage({ specs });
+  await telegram.ask('/run s1', 'before you merge');
+  await telegram.ask('/merge s1', 'Merged');
+  git('switch', '--quiet', '--create', 'older', 'main^');
+  const older = await telegram.ask('/run s2', 'Started from older');
+  expect(older.text).toContain('It comes after s1, whose commit is on main and not on this branch');
+  git('switch', '--quiet', '--create', 'newer', 'main');
+  expect((await telegram.ask('/run s3', 'Started from newer')).text).not.toContain('comes after');
+});
+
 test('/run all leaves out work that the owner discarded, until it is named', async () => {
   const stage = await gitStage();
   const { telegram, model } = stage;

@@ -53,6 +53,16 @@ testWithSandbox('a failing check that prints the copied .env gives no key away',
   expect(written().match(TRACE)).toBeNull();
 });
 
+test("a key in the owner's reason for a rejection is not stored", async () => {
+  const { citadel, written } = await project();
+  citadel.model.on('plan', specBlock());
+  await citadel.telegram.ask('/c plan', 'Draft');
+  await citadel.telegram.ask(`/reject ${citadel.specs()[0].id} it prints ${KEY}`, 'Rejected');
+  await citadel.bot.kill();
+  expect(citadel.specs()[0].reason).toBe('it prints [secret]');
+  expect(written().match(TRACE)).toBeNull();
+});
+
 testWithSandbox(
   'a key that changes while the bot runs is hidden, and so is the old one',
   async () => {
