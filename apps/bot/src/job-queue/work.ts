@@ -115,7 +115,7 @@ async function folderFor(
 }
 
 function orderFor({ parts, project, job }: Task, spec: Spec, folder: JobFolder): JobOrder {
-  const { checks, setup, checkTimeoutMinutes } = project.settings;
+  const { checks, setup, preview, checkTimeoutMinutes } = project.settings;
   const worker = (id: string) => ({
     id,
     settings: parts.workers.settings(project, project.worker(id), { inWorkCopy: !!folder.base }),
@@ -131,6 +131,7 @@ function orderFor({ parts, project, job }: Task, spec: Spec, folder: JobFolder):
     reviewer: worker('reviewer'),
     checks: checks && [...checks],
     setup: setup && [...setup],
+    preview,
     checkTimeoutMs: checkTimeoutMinutes * 60_000,
   };
 }

@@ -15,6 +15,7 @@ export function cached<T>(
   key: unknown,
   compute: () => Promise<T>,
   worthKeeping: (value: T) => boolean,
+  signal?: AbortSignal,
 ): Promise<T> {
   const file = fileOf(dir, key);
   return inTurn(file, async () => {
@@ -27,5 +28,5 @@ export function cached<T>(
       await writeFile(file, JSON.stringify(value), { mode: 0o600 });
       return value;
     }
-  });
+  }, signal);
 }

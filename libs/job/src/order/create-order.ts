@@ -11,7 +11,7 @@ import type { JobOrder, JobWorker } from './order';
 
 /** What `createOrder` would otherwise choose. */
 export interface OrderOptions extends Partial<
-  Pick<JobOrder, 'checks' | 'setup' | 'checkTimeoutMs' | 'note'>
+  Pick<JobOrder, 'checks' | 'setup' | 'preview' | 'checkTimeoutMs' | 'note'>
 > {
   /** The branch to start from and merge into. Default: the one that is checked out. */
   branch?: string;
@@ -88,6 +88,7 @@ export async function createOrder(
     reviewer: worker('reviewer', { ...options.reviewer, access: 'read-only' }),
     checks: options.checks,
     setup: options.setup,
+    preview: options.preview,
     checkTimeoutMs: options.checkTimeoutMs ?? CHECK_TIMEOUT_MS,
   };
 }

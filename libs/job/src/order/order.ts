@@ -12,6 +12,15 @@ export interface JobWorker {
   settings: Omit<WorkerSettings, 'hostTools'>;
 }
 
+/** How to serve a project's pages, and which of them to picture. */
+export interface PreviewSetting {
+  /** Serves them until it is ended. */
+  command: string;
+  port: number;
+  /** Five at most. Default: `/`. */
+  paths?: string[];
+}
+
 /** All that a job needs, as plain JSON. An order with the same `dir` continues the same job. */
 export interface JobOrder {
   /** The owner's folder. Like every path here, it is absolute. */
@@ -34,6 +43,8 @@ export interface JobOrder {
   checks?: string[];
   /** What readies a fresh checkout. Left out, it is inferred too. */
   setup?: string[];
+  /** With it, the base and the result are pictured before the review. */
+  preview?: PreviewSetting;
   /** For each command of `setup` and the checks. */
   checkTimeoutMs: number;
   /** The owner's message to a job that continues. Leave it out to resume or retry. */

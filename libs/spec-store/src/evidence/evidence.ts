@@ -8,6 +8,7 @@ export interface CheckCause {
   /** The port on this machine that could not be reached. */
   port?: number;
 }
+import type { Preview } from './preview';
 
 /** One execution of a check. `could-not-run` says nothing about the code. */
 export interface CheckRun {
@@ -156,6 +157,8 @@ export interface Evidence {
   /** Of this very result. Empty when nothing was checked. */
   checks: CheckEvidence[];
   review?: Review;
+  /** Read it with `previewOf`, since it may be of an earlier result. */
+  preview?: Preview;
   /** The checks at merge time, on the result with the branch at `onto` and the owner's commits. */
   combination?: { onto: string; checks: CheckEvidence[] };
   /** A merge or an undo that has begun, so that it can be completed after a crash. */

@@ -91,11 +91,11 @@ async function readIfThere(file: string): Promise<string | undefined> {
   }
 }
 
-export async function replaceFile(file: string, text: string): Promise<void> {
+export async function replaceFile(file: string, content: string | Buffer): Promise<void> {
   const temporary = `${file}.${randomUUID()}.tmp`;
   try {
     await makeFolder(dirname(file));
-    await writeReplacement(temporary, file, Buffer.from(text));
+    await writeReplacement(temporary, file, Buffer.from(content));
     await rename(temporary, file);
     await syncFolder(dirname(file));
   } catch (error) {
