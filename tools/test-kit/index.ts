@@ -6,4 +6,5 @@ export * from './proxy';
 export * from './samples';
 export * from './scratch';
 export * from './scripted-model';
+export * from './site';
 export * from './system';

@@ -37,6 +37,12 @@ export function testWithChromium(name: string, body: Body, timeoutMs?: number): 
   declare(!!findChromium(), `Chromium: ${INSTALL_CHROMIUM}`, name, body, timeoutMs);
 }
 
+/** Declares a test that takes pictures, and so needs a browser in a sandbox with its own ports. */
+export function testWithPreview(name: string, body: Body, timeoutMs?: number): void {
+  const possible = process.platform === 'linux' && sandboxWorks() && !!findChromium();
+  declare(possible, `Linux, the sandbox and Chromium: ${INSTALL} chromium`, name, body, timeoutMs);
+}
+
 /** A headless Chromium with a scratch home, which `cleanUp` closes. */
 export async function startChromium(): Promise<Browser> {
   const executablePath = findChromium();

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { buttonsOf, captionOf, type ContentParams, draftTextOf, textOf, uploadOf } from './content';
 import { rateLimiter } from './rate-limits';
-import { badRequest, type BotMessage, type Formatted, unknownMethod } from './shapes';
+import { badRequest, type BotMessage, type Formatted, unknownMethod, type Upload } from './shapes';
 import { botMessageJson, isFromBot, type World } from './world';
 
 interface Params extends ContentParams {
@@ -9,6 +9,7 @@ interface Params extends ContentParams {
   message_thread_id?: number;
   message_id?: number;
   draft_id?: number;
+  media?: (ContentParams & { media?: Upload | string })[];
   can_stop?: boolean;
   disable_notification?: boolean;
   link_preview_options?: { is_disabled?: boolean };
@@ -31,14 +32,19 @@ export function messageMethods(world: World) {
     return botMessageJson(world, message);
   }
 
-  function send(params: Params, content: Formatted, file?: BotMessage['file']) {
+  function send(
+    params: Params,
+    content: Formatted,
+    file?: BotMessage['file'],
+    album?: { id: number; at: number },
+  ) {
     const { chat_id: chatId, message_thread_id: topicId, reply_parameters: reply } = params;
     world.room(chatId, topicId);
     const replyTo = world.find(chatId, reply?.message_id)?.id;
     if (reply && replyTo === undefined && !reply.allow_sending_without_reply)
       throw badRequest('message to be replied not found');
     const buttons = buttonsOf(params);
-    spend(chatId, 'message');
+    if (!album?.at) spend(chatId, 'message');
     const now = performance.now();
     const message = world.add<Omit<BotMessage, 'id'>>({
       chatId,
@@ -47,6 +53,7 @@ export function messageMethods(world: World) {
       buttons,
       formerButtons: [],
       file,
+      albumId: album?.id,
       replyTo,
       silent: params.disable_notification === true,
       preview: !file && !params.link_preview_options?.is_disabled,
@@ -85,6 +92,19 @@ export function messageMethods(world: World) {
     sendMessage: (params: Params) => send(params, textOf(params)),
     sendDocument: sendFile('document'),
     sendPhoto: sendFile('photo'),
+
+    sendMediaGroup(params: Params) {
+      const { media = [] } = params;
+      if (media.length < 2 || media.length > 10)
+        throw badRequest('wrong number of messages to send as an album');
+      const photos = media.map((item) => ({
+        caption: captionOf(item),
+        file: { ...uploadOf({ photo: item.media }, 'photo'), kind: 'photo' as const },
+      }));
+      const id = world.messages.length + 1;
+      return photos.map(({ caption, file }, at) => send(params, caption, file, { id, at }));
+    },
+
     editMessageReplyMarkup: (params: Params) => edit(params, () => ({})),
     editMessageText: (params: Params) =>
       edit(params, ({ file }) => {

@@ -24,15 +24,17 @@ export async function readCall(request: IncomingMessage, token: string): Promise
   const params: Json = {};
   for (const [name, value] of fields) {
     if (typeof value !== 'string') params[name] ??= value;
-    else if (!STRINGS.test(name)) params[name] = parseField(name, value);
+    else if (!STRINGS.test(name)) params[name] = parseField(name, value, fields);
     else params[name] = (value.startsWith('attach://') && fields.get(value.slice(9))) || value;
   }
   return { method, params, at };
 }
 
-function parseField(name: string, value: string): unknown {
+function parseField(name: string, value: string, fields: Map<string, string | Upload>): unknown {
+  const withUploads = (key: string, inner: unknown) =>
+    (key === 'media' && fields.get(String(inner).replace('attach://', ''))) || inner;
   try {
-    return JSON.parse(value);
+    return JSON.parse(value, withUploads);
   } catch {
     throw badRequest(`can't parse ${name} JSON object`);
   }

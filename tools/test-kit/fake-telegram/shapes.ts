@@ -36,6 +36,8 @@ export interface BotMessage extends ChatMessage {
   /** Buttons that an edit has removed, newest first. */
   formerButtons: TelegramButton[];
   file?: Upload & { kind: 'document' | 'photo' };
+  /** The same for the photos that were sent together. */
+  albumId?: number;
   replyTo?: number;
   silent: boolean;
   /** Whether Telegram was free to fetch a link in it. */

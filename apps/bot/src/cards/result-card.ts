@@ -19,6 +19,7 @@ import { checkLines } from './checks';
 import { faultText } from './faults';
 import { fileName, fileNames } from './file-names';
 import { heading } from './heading';
+import { previewLines } from './pictures';
 import { specTitle } from './spec-card';
 import { count, dollars, duration } from '../text/units';
 import { STAGE_ICONS } from './stage-icons';
@@ -51,6 +52,7 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
     lines(...gapsIn(evidence.plan).map((gap) => `⚠️ ${fileName(gap)}`)),
     clashes.length > 0 && lines(bold('With the branch as it has moved'), checkLines(clashes)),
     passed && evidence.base && lines(bold('Review'), ...reviewLines(spec, review)),
+    previewLines(evidence),
     changes && changes.files.length > 0 && lines(...diffstat(changes.files), ...remarks(changes)),
     !!changes?.leftOut?.length &&
       `⚠️ Written but ignored, so lost on Merge: ${fileNames(changes.leftOut)}. To keep a file, list it in the spec.`,

@@ -90,6 +90,13 @@ export interface Outgoing {
   live?: boolean;
 }
 
+/** One picture of an album. */
+export interface Photo {
+  name: string;
+  caption: string;
+  bytes: Uint8Array;
+}
+
 /** A chat service: Telegram, or the terminal. A failed call rejects with a `ChatError`. */
 export interface Chat {
   /** The bot's id. It keeps stored updates and messages apart when the token changes to another bot. */
@@ -109,6 +116,8 @@ export interface Chat {
   listen(store: (updates: Update[]) => void, signal: AbortSignal): Promise<void>;
   /** Resolves to the new message's id. */
   send(place: Place, message: Outgoing): Promise<number>;
+  /** Shows up to ten pictures together, without a sound. Resolves to an id for each. */
+  sendAlbum(place: Place, photos: Photo[]): Promise<number[]>;
   edit(place: Place, messageId: number, message: Outgoing): Promise<void>;
   /** Takes a message's buttons off, and leaves its text. */
   takeButtons(place: Place, messageId: number): Promise<void>;

@@ -2,6 +2,7 @@ import { uncommittedDiff } from '@citadel/job';
 import { visible } from '@citadel/plain-text';
 import { readEvidenceDiff, type FileChange } from '@citadel/spec-store';
 import { heading } from '../cards/heading';
+import { pictureMessages } from '../cards/pictures';
 import { diffstat } from '../cards/result-card';
 import { specTitle } from '../cards/spec-card';
 import { jobButtons } from '../cards/step-buttons';
@@ -33,7 +34,7 @@ export const diff: Handler<'diff', 'jobs'> = async ({ id }, request, { jobs }) =
   const text = await readEvidenceDiff(project.stateDir, spec.id);
   if (!evidence?.changes || !text) return refusal(`No job has a diff for ${spec.id}.`);
   const { files, diffCut: cut } = evidence.changes;
-  return {
+  const message = {
     ...diffMessage(heading(project, 'Diff', code(spec.id)), spec.id, { text, files, cut }),
     // The decision is taken here, without scrolling back to the card.
     buttons: jobButtons(project, facts).map((row) =>
@@ -41,6 +42,7 @@ export const diff: Handler<'diff', 'jobs'> = async ({ id }, request, { jobs }) =
     ),
     about: { project: project.dir, worker: 'developer', job: spec.id },
   };
+  return [...(await pictureMessages(project, evidence)), message];
 };
 
 function diffMessage(

@@ -1,4 +1,5 @@
 import { hasResult, standingOf } from '@citadel/spec-store';
+import { pictureMessages } from '../cards/pictures';
 import { resultCard } from '../cards/result-card';
 import { specCard } from '../cards/spec-card';
 import { jobButtons, specButtons } from '../cards/step-buttons';
@@ -16,7 +17,12 @@ export const spec: Handler<'spec', 'jobs'> = async ({ id }, request, { jobs }) =
   }
   if (hasResult(job) && evidence) {
     const about = { project: project.dir, worker: 'developer', job: spec.id };
-    return [specCard(project, spec), { ...resultCard(project, { ...facts, evidence }), about }];
+    const pictures = await pictureMessages(project, evidence);
+    return [
+      specCard(project, spec),
+      ...pictures,
+      { ...resultCard(project, { ...facts, evidence }), about },
+    ];
   }
   return specCard(project, spec, {
     note: stage !== spec.status && `${title}.`,

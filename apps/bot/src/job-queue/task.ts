@@ -87,13 +87,15 @@ export class Task {
   }
 
   /** Ends the task. The job's next state is stored together with the message that reports it. */
-  conclude(next: State, message: Message, change?: JobChange): Promise<void> {
+  conclude(next: State, report: Message | Message[], change?: JobChange): Promise<void> {
+    const messages = [report].flat();
     this.#backUpEvidence();
     return this.parts.db.commit(() => {
       this.store.move(this.job, next, change);
       const { project, specId } = this.job;
-      if (message.buttons?.length) this.parts.outbox.takeButtons({ project, specId });
-      this.#post(message);
+      const hasButtons = messages.some(({ buttons }) => buttons?.length);
+      if (hasButtons) this.parts.outbox.takeButtons({ project, specId });
+      for (const message of messages) this.#post(message);
     }, this.closing);
   }
 

@@ -10,6 +10,7 @@ import {
 } from '@citadel/job';
 import { specDigest, type CheckPlan, type Evidence, type Spec } from '@citadel/spec-store';
 import type { RunFailure } from '@citadel/worker-runner';
+import { pictureMessages } from '../cards/pictures';
 import { resultCard } from '../cards/result-card';
 import { startText, type Start } from '../cards/start-text';
 import { Refusal } from '../refusal';
@@ -80,7 +81,7 @@ async function present(task: Task, order: JobOrder, evidence: Evidence, failure?
   );
   // An attempt that was cut short may not have acted on the owner's request, so Resume repeats it.
   const wasServed = !['interrupted', 'stopped'].includes(evidence.outcome) && !failure;
-  await task.conclude(state, card, {
+  await task.conclude(state, [...(await pictureMessages(project, evidence)), card], {
     atWork: undefined,
     reading: undefined,
     catchUp: wasServed ? undefined : job.catchUp,

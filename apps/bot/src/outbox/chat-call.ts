@@ -1,11 +1,12 @@
-import type { Chat, Outgoing, Place } from '../chat/chat';
+import type { Chat, Outgoing, Photo, Place } from '../chat/chat';
 import { ChatError, type ChatFault } from '../chat/chat-error';
 import { plain, split } from '../text/split';
 import type { About } from './message';
 
 /**
- * One change to a chat. With `outgoing` it shows a piece of a message, with `buttonsOf` it takes
- * buttons off, and with neither it removes the piece. It is stored as JSON, so its fields must stay.
+ * One change to a chat. With `outgoing` it shows a piece of a message, with `album` pictures, with
+ * `buttonsOf` it takes buttons off, and with none of them it removes the piece. It is stored as
+ * JSON, so its fields must stay.
  */
 export interface ChatCall {
   place: Place;
@@ -14,6 +15,7 @@ export interface ChatCall {
   piece: number;
   about?: About;
   outgoing?: Outgoing;
+  album?: Photo[];
   /** The id of the message whose buttons come off. */
   buttonsOf?: number;
   failures?: number;

@@ -98,9 +98,11 @@ export class ChatSender {
     const { chat, db, pending, sent, closing } = this.parts;
     this.inFlight = call;
     try {
-      const messageId = await makeCall(chat, sent, call);
+      const messageIds = call.album
+        ? await chat.sendAlbum(call.place, call.album)
+        : [await makeCall(chat, sent, call)];
       await db.commit(() => {
-        if (messageId !== undefined) sent.record(call, messageId);
+        for (const id of messageIds) if (id !== undefined) sent.record(call, id);
         pending.delete(call);
       }, closing);
       this.live.countMessage();
@@ -153,7 +155,7 @@ export class ChatSender {
   async #park(call: PendingCall, error: ChatError): Promise<void> {
     const { pending, log, alarm } = this.parts;
     pending.update(call, { parked: true });
-    if (call.reported || !call.outgoing) return;
+    if (call.reported || !(call.outgoing ?? call.album)) return;
     const text = `A message was not delivered. It is kept, and tried again later. ${error.message}`;
     log.warn(text);
     if (await alarm(text)) pending.update({ ...call, reported: true }, { parked: true });

@@ -1,4 +1,4 @@
-import type { KeyboardButton } from '../chat/chat';
+import type { KeyboardButton, Photo } from '../chat/chat';
 import type { Intent } from './intent';
 import type { Text } from '../text/rich';
 
@@ -29,6 +29,8 @@ export interface Message {
   text: Text;
   buttons?: Button[][];
   file?: { name: string; bytes: Uint8Array };
+  /** Pictures that follow the text, silently. They take no slot. */
+  album?: Photo[];
   about?: About;
   /** A later message for the same slot replaces this one where it stands. */
   slot?: string;

@@ -14,6 +14,7 @@ import { PendingCalls } from './pending-calls';
 import { SentMessages, type WhichCards } from './sent-messages';
 
 const CAPTION_LIMIT = 1024;
+const ALBUM_LIMIT = 10;
 /** A parked call that has failed this often is tried only hourly. */
 const HOPELESS_AFTER = 30;
 /** How long a shutdown waits for pending calls, and then again for one that is in flight. */
@@ -45,9 +46,10 @@ export class Outbox {
 
   /** Inside a transaction, the message is sent if and only if that transaction commits. */
   post(place: Place, message: Message): void {
-    this.#parts.db.transaction(() =>
-      this.#store(place, message.slot, this.#toCalls(place, message)),
-    );
+    this.#parts.db.transaction(() => {
+      this.#store(place, message.slot, this.#toCalls(place, message));
+      if (message.album) this.#store(place, undefined, this.#toAlbums(place, message));
+    });
   }
 
   /** Tells the owner something that no message asked for. */
@@ -181,6 +183,16 @@ export class Outbox {
         ...(piece === pieces.length - 1 && { keyboard, file: attached }),
       },
     }));
+  }
+
+  /** The bytes stay as they are: pixels hold no text to find, and a chance match would ruin them. */
+  #toAlbums(place: Place, { album = [], about }: Message): ChatCall[] {
+    const photos = album.map((one) => ({ ...one, caption: this.#secrets.redact(one.caption) }));
+    const calls: ChatCall[] = [];
+    while (photos.length > 0) {
+      calls.push({ place, piece: 0, about, album: photos.splice(0, ALBUM_LIMIT) });
+    }
+    return calls;
   }
 
   #sender(chatId: number): ChatSender {

@@ -8,14 +8,14 @@ export class PendingCalls {
   constructor(private readonly db: Database) {}
 
   add(call: ChatCall): void {
-    const bytes = call.outgoing?.file?.bytes;
+    const files = filesOf(call).map(({ bytes }) => bytes);
     this.db.run(
       'INSERT INTO outbox (chat_id, slot, posted_at, letter, file) VALUES (?, ?, ?, ?, ?)',
       call.place.chatId,
       call.slot ?? null,
       Date.now(),
       withoutBytes(call),
-      bytes ? Buffer.from(bytes) : null,
+      files.length > 0 ? Buffer.concat(files) : null,
     );
   }
 
@@ -28,7 +28,11 @@ export class PendingCalls {
     );
     if (!row) return undefined;
     const call = { ...(JSON.parse(row.json) as ChatCall), seq: row.seq };
-    if (call.outgoing?.file) call.outgoing.file.bytes = new Uint8Array(row.file ?? []);
+    let rest = new Uint8Array(row.file ?? []);
+    for (const file of filesOf(call)) {
+      file.bytes = rest.subarray(0, file.size);
+      rest = rest.subarray(file.bytes.length);
+    }
     return call;
   }
 
@@ -70,11 +74,16 @@ export class PendingCalls {
   }
 }
 
+/** Their bytes are stored end to end in one column. A lone file has no `size`, and takes it all. */
+function filesOf({ outgoing, album = [] }: ChatCall): { bytes: Uint8Array; size?: number }[] {
+  return outgoing?.file ? [outgoing.file] : album;
+}
+
 function withoutBytes(call: ChatCall): string {
-  const { outgoing } = call;
-  if (!outgoing?.file) return JSON.stringify(call);
+  const { outgoing, album } = call;
   return JSON.stringify({
     ...call,
-    outgoing: { ...outgoing, file: { name: outgoing.file.name } },
+    outgoing: outgoing?.file ? { ...outgoing, file: { name: outgoing.file.name } } : outgoing,
+    album: album?.map(({ name, caption, bytes }) => ({ name, caption, size: bytes.length })),
   });
 }

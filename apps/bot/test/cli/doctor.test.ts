@@ -1,3 +1,4 @@
+import { findBrowser } from '@citadel/job';
 import {
   rolesFile,
   scratchRepository,
@@ -28,6 +29,14 @@ test('doctor swallows no waiting update, and does not poll beside a running bot'
     ({ method, params }) => method === 'getUpdates' && params.limit,
   );
   expect(probes).toHaveLength(1);
+});
+
+test('doctor says when a preview has no browser', async () => {
+  const cli = await commandLine({ files: rolesFile({ preview: { command: 'x', port: 3000 } }) });
+  const { output } = await cli.run(['doctor'], { PATH: cli.userHome });
+  // Chrome may also lie where it is usually installed.
+  const isMissing = !findBrowser({ HOME: cli.userHome });
+  expect(/! shop config .*no pictures.*Install Chromium/.test(output)).toBe(isMissing);
 });
 
 test('doctor reports every fault at once, each with its mend and without the token', async () => {

@@ -33,7 +33,7 @@ export async function openOutbox(timeoutMs?: number) {
   const outbox = new Outbox({ chat, db, log, secrets, ownerPlace: place });
   onCleanUp(() => outbox.close());
   return {
-    ...{ telegram, chat, db, outbox, place, warnings },
+    ...{ telegram, chat, db, outbox, place, warnings, secrets },
     post: (...texts) => texts.forEach((text) => outbox.post(place, { text })),
     /** The chat, once nothing more is being sent. */
     async arrived() {

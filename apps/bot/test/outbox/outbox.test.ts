@@ -23,6 +23,40 @@ test('nothing is sent to a chat before its retry_after is over', async () => {
   expect(telegram.calls[1].at - telegram.calls[0].at).toBeGreaterThan(990);
 });
 
+const photo = (n: number) => ({
+  name: `${n}.png`,
+  caption: `Picture ${n}`,
+  bytes: Buffer.from(`\x89PNG ${'sk-chance-match-12345 '.repeat(n)}`, 'latin1'),
+});
+
+test('pictures follow their text in silent albums of ten, byte for byte, also on a retry', async () => {
+  const { telegram, outbox, place, secrets, arrived } = await openOutbox();
+  secrets.add(['sk-chance-match-12345']);
+  telegram.fail('sendMediaGroup', { status: 500 });
+  const album = Array.from({ length: 11 }, (_, n) => photo(n));
+  const about = { project: '/shop', job: 's1' };
+  outbox.post(place, { text: 'Pictures', album, about });
+
+  expect(await arrived()).toEqual(['Pictures', ...album.map(({ caption }) => caption)]);
+  const photos = telegram.messages.slice(1);
+  expect(photos.map(({ file }) => file.bytes)).toEqual(album.map(({ bytes }) => bytes));
+  expect(photos.filter(({ albumId }) => albumId)).toHaveLength(10);
+  for (const { id, silent, file } of photos) {
+    expect([silent, file.kind, outbox.sent.about(place.chatId, id)]).toEqual([
+      true,
+      'photo',
+      about,
+    ]);
+  }
+});
+
+test('an album that is refused arrives picture by picture', async () => {
+  const { telegram, outbox, place, arrived } = await openOutbox();
+  outbox.post(place, { text: '', album: [photo(1), { ...photo(2), bytes: Buffer.from('odd') }] });
+  await arrived();
+  expect(telegram.messages.map(({ file }) => file.kind)).toEqual(['photo', 'document']);
+});
+
 test('a message repeats when its acknowledgement is lost', async () => {
   const { telegram, post, arrived } = await openOutbox();
   telegram.fail('sendMessage', 'lost-ack');

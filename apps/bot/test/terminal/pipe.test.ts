@@ -94,6 +94,19 @@ test('a file is saved in a private folder, whatever its name', async () => {
   expect(statSync(path.dirname(saved)).mode & 0o777).toBe(0o700);
 });
 
+test('each picture of an album is saved, under its label', async () => {
+  const { chat, seen, flush } = open(false);
+  const photo = (caption) => ({ name: 'page.png', caption, bytes: Buffer.from(caption) });
+  await chat.sendAlbum(place, [photo('before'), photo('after')]);
+  await flush();
+  const shown = [...seen.raw.matchAll(/(\w+)\n📎 (.*page\.png)\n/g)];
+  for (const [, , file] of shown) onCleanUp(() => rmSync(path.dirname(file), { recursive: true }));
+  expect(shown.map(([, label, file]) => [label, readFileSync(file, 'utf8')])).toEqual([
+    ['before', 'before'],
+    ['after', 'after'],
+  ]);
+});
+
 test('/exit ends the input, and is no message', async () => {
   const { type, listening, incoming } = open(false);
   await type('/Exit\n');

@@ -7,6 +7,7 @@ import { failureOf } from '../error';
 import type { Repository } from '../git/repository';
 import { settingsIn } from '../order/confinement';
 import type { JobHost, WithDefaults } from '../order/host';
+import { withPictures } from '../preview/for-reviewer';
 import type { JobRecord, JobState } from '../record/job-record';
 import { describeChecks, describeSpec, fenced } from './prompts';
 import { runWorker, type WorkerTask } from './run-worker';
@@ -78,7 +79,8 @@ export async function review(
       tool: { ...SUBMIT_REVIEW, handler },
       hasDelivered: () => received.length > 0,
     };
-    return runWorker(record, host, task, await reviewPrompt(record)).finally(() => thread.close());
+    const prompt = await withPictures(await reviewPrompt(record), record);
+    return runWorker(record, host, task, prompt).finally(() => thread.close());
   }
 
   host.emit?.({ type: 'step', text: 'Reviewing' });

@@ -5,6 +5,7 @@ import { openRepository } from '../git/repository';
 import { inTurn } from '../in-turn';
 import { type Host, type JobHost, type WithDefaults, withDefaults } from '../order/host';
 import type { JobOrder } from '../order/order';
+import { takePreview } from '../preview/take-preview';
 import { JobRecord, type JobState, type Update } from '../record/job-record';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { develop } from './develop';
@@ -59,6 +60,9 @@ async function attempt(record: JobRecord, host: WithDefaults<JobHost>): Promise<
   const conclusion = await work(record, workplace, host);
   const { repository } = workplace;
   const { commit } = record.evidence;
+  if (conclusion.outcome === 'passed') {
+    record.note({ evidence: { preview: await takePreview(record, { host, checks, repository }) } });
+  }
   if (conclusion.outcome === 'passed' && repository && commit) {
     record.note({ evidence: { review: undefined } });
     record.note({

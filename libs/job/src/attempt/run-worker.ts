@@ -1,5 +1,12 @@
 import { sections } from '@citadel/plain-text';
-import type { HostTool, RunEnd, RunEvent, Thread, WorkerSettings } from '@citadel/worker-runner';
+import type {
+  HostTool,
+  Prompt,
+  RunEnd,
+  RunEvent,
+  Thread,
+  WorkerSettings,
+} from '@citadel/worker-runner';
 import type { JobHost, WithDefaults } from '../order/host';
 import type { JobRecord } from '../record/job-record';
 
@@ -27,7 +34,7 @@ export async function runWorker(
   record: JobRecord,
   host: WithDefaults<JobHost>,
   task: WorkerTask,
-  prompt: string,
+  prompt: Prompt | string,
 ): Promise<RunEnd> {
   const { role, thread, tool, watch } = task;
   const worker = record.order[role].id;
@@ -37,13 +44,13 @@ export async function runWorker(
     hostTools: [...(host.tools?.(role, task.settings) ?? []), tool],
   };
 
-  async function runOnce(text: string): Promise<RunEnd> {
+  async function runOnce(input: Prompt | string): Promise<RunEnd> {
     host.signal.throwIfAborted();
     const withinBudget = await host.allowance?.();
     host.signal.throwIfAborted();
     const cancel = new AbortController();
     const signal = AbortSignal.any([host.signal, cancel.signal]);
-    const run = thread.run(text, settings, { ...host.options, withinBudget, signal });
+    const run = thread.run(input, settings, { ...host.options, withinBudget, signal });
     for await (const event of run) {
       host.emit?.({ type: 'run', worker, cwd: settings.cwd, event });
       watch?.(event, () => cancel.abort());

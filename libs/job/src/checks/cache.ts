@@ -18,15 +18,19 @@ export function cached<T>(
   signal?: AbortSignal,
 ): Promise<T> {
   const file = fileOf(dir, key);
-  return inTurn(file, async () => {
-    try {
-      return JSON.parse(await readFile(file, 'utf8')) as T;
-    } catch {
-      const value = await compute();
-      if (!worthKeeping(value)) return value;
-      await mkdir(dir, { recursive: true, mode: 0o700 });
-      await writeFile(file, JSON.stringify(value), { mode: 0o600 });
-      return value;
-    }
-  }, signal);
+  return inTurn(
+    file,
+    async () => {
+      try {
+        return JSON.parse(await readFile(file, 'utf8')) as T;
+      } catch {
+        const value = await compute();
+        if (!worthKeeping(value)) return value;
+        await mkdir(dir, { recursive: true, mode: 0o700 });
+        await writeFile(file, JSON.stringify(value), { mode: 0o600 });
+        return value;
+      }
+    },
+    signal,
+  );
 }

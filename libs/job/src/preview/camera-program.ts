@@ -46,7 +46,10 @@ async function startBrowser() {
   const home = mkdtempSync(join(tmpdir(), 'browser-'));
   // Chromium's own sandbox starts neither inside another one, nor as root.
   const unconfined = process.env.SANDBOX_RUNTIME || process.getuid() === 0 ? ['--no-sandbox'] : [];
-  const child = spawn(browser, [...flags, ...unconfined, '--user-data-dir=' + home], {
+  // The sandbox's proxy leads to the allowed hosts. Chromium cannot be given one that has a login.
+  const proxy = process.env.SANDBOX_RUNTIME && process.env.HTTP_PROXY;
+  const way = proxy && !proxy.includes('@') ? '--proxy-server=' + proxy : '--no-proxy-server';
+  const child = spawn(browser, [...flags, ...unconfined, way, '--user-data-dir=' + home], {
     env: { ...process.env, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home },
     stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
   });
@@ -145,8 +148,8 @@ function follow(tab, mainFrame) {
   });
   tab.on('Network.loadingFinished', close);
   tab.on('Network.loadingFailed', (event) => {
-    const isOutside = event.errorText.includes('NAME_NOT_RESOLVED');
-    if (!event.canceled) missed(traffic.open.get(event.requestId), isOutside ? 'outside the sandbox' : event.errorText);
+    const isOutside = /NAME_NOT_RESOLVED|TUNNEL_CONNECTION/.test(event.errorText);
+    if (!event.canceled) missed(traffic.open.get(event.requestId), isOutside ? 'the sandbox does not reach it' : event.errorText);
     close(event);
   });
   tab.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text } }) => {

@@ -53,7 +53,7 @@ const FLAGS = [
   '--disable-gpu', '--disable-dev-shm-usage', '--disable-breakpad', '--disable-extensions',
   '--password-store=basic', '--use-mock-keychain',
   '--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic',
-  '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
   '--hide-scrollbars', '--force-color-profile=srgb', '--force-prefers-reduced-motion',
   '--disable-partial-raster', '--disable-lcd-text',
 ];
@@ -64,7 +64,7 @@ export async function photograph(
   folders: Folders,
   host: CommandHost & Required<Pick<CommandHost, 'redact'>>,
 ): Promise<Roll> {
-  const patience = { ...PATIENCE, startMs: timeoutMs, pageMs: Math.min(PATIENCE.pageMs, timeoutMs) };
+  const patience = { ...PATIENCE, startMs: timeoutMs };
   const maxOutput = (request.views.length * SLICE.count + 1) * SLICE.maxBase64;
   let printed = '';
 

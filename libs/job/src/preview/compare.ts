@@ -19,7 +19,11 @@ export function compareShots(base?: Shot, result?: Shot): Comparison | undefined
   const longer = before.length > after.length ? before : after;
   const at = longer.findIndex((_, index) => before[index]?.base64 !== after[index]?.base64);
   if (at === -1) return { change: 'same' };
-  return { change: 'changed', before: before[at] ?? before.at(-1), after: after[at] ?? after.at(-1) };
+  return {
+    change: 'changed',
+    before: before[at] ?? before.at(-1),
+    after: after[at] ?? after.at(-1),
+  };
 }
 
 /** What could not be shown and what is broken, as sentences. `paths` has one entry for each shot. */

@@ -1,16 +1,16 @@
 import { sections } from '@citadel/plain-text';
-import { type Evidence, previewNotes, readPictures } from '@citadel/spec-store';
+import { previewNotes, readPictures } from '@citadel/spec-store';
 import type { Prompt } from '@citadel/worker-runner';
+import type { JobState } from '../record/job-record';
 
 /** Adds the pictures of the result to the reviewer's prompt, with what each one shows. */
 export async function withPictures(
   text: string,
-  stateDir: string,
-  evidence: Evidence,
-): Promise<Prompt> {
-  const pictures = await readPictures(stateDir, evidence);
+  { order, evidence }: JobState,
+): Promise<Prompt | string> {
+  const pictures = await readPictures(order.stateDir, evidence);
   const notes = previewNotes(evidence);
-  if (pictures.length + notes.length === 0) return { text };
+  if (pictures.length + notes.length === 0) return text;
   return {
     text: sections(
       text,

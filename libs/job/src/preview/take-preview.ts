@@ -75,9 +75,15 @@ async function findOut(state: JobState, setting: PreviewSetting, parts: Parts): 
       if (!slice) return undefined;
       const name = `page-${Math.floor(at / SCREENS.length) + 1}-${screen}-${when}`;
       const bytes = Buffer.from(slice.base64, 'base64');
-      return { file: await writePicture(order.stateDir, order.spec.id, name, bytes), top: slice.top };
+      return {
+        file: await writePicture(order.stateDir, order.spec.id, name, bytes),
+        top: slice.top,
+      };
     };
-    const [before, after] = [await store('before', found.before), await store('after', found.after)];
+    const [before, after] = [
+      await store('before', found.before),
+      await store('after', found.after),
+    ];
     views.push({ path, screen, width, change: found.change, before, after });
   }
   const pathOfEach = framings.map(({ path }) => path);

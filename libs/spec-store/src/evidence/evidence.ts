@@ -1,3 +1,5 @@
+import type { Preview } from './preview';
+
 /** Something outside the code that keeps a command from working. */
 export interface CheckCause {
   kind: 'tool' | 'package' | 'port' | 'sandbox' | 'timeout' | 'no-tests';
@@ -8,7 +10,6 @@ export interface CheckCause {
   /** The port on this machine that could not be reached. */
   port?: number;
 }
-import type { Preview } from './preview';
 
 /** One execution of a check. `could-not-run` says nothing about the code. */
 export interface CheckRun {

@@ -2,7 +2,7 @@ import type { Chat } from '../chat';
 import { createClient, type TelegramAccess } from './client';
 import { isRefusal } from './failure';
 import type { TelegramLog } from './poll-health';
-import { address, edit, send } from './outgoing';
+import { address, edit, send, sendAlbum } from './outgoing';
 import { poll } from './poll';
 
 export { type BotIdentity, identifyBot, removeWebhook, webhookHost } from './bot-info';
@@ -28,6 +28,7 @@ export function createTelegramChat(options: TelegramAccess & { log: TelegramLog 
     listen: (store, signal) =>
       poll(client, { log, store, signal, onUsername: (name) => (username = name) }),
     send: (place, message) => send(client, place, message),
+    sendAlbum: (place, photos) => sendAlbum(client, place, photos),
     edit: (place, messageId, message) => edit(client, place, messageId, message),
     download: client.download,
 

@@ -1,7 +1,7 @@
 import { InputFile } from 'node-telegram-bot-api';
 import { LIMITS } from '../../limits';
-import type { Rich } from '../../text/rich';
-import type { Outgoing, Place } from '../chat';
+import { type Rich, toRich } from '../../text/rich';
+import type { Outgoing, Photo, Place } from '../chat';
 import { ChatError } from '../chat-error';
 import type { Client } from './client';
 import { isRefusal } from './failure';
@@ -55,6 +55,29 @@ export async function send({ call }: Client, place: Place, message: Outgoing): P
     }
   }
   return (await call((api) => api.sendDocument({ ...params, document: upload }))).message_id;
+}
+
+export async function sendAlbum(client: Client, place: Place, photos: Photo[]): Promise<number[]> {
+  const media = photos.map(({ name, caption, bytes }) => ({
+    type: 'photo',
+    media: new InputFile(bytes, { filename: name }),
+    caption,
+  }));
+  if (media.length > 1) {
+    try {
+      const params = { ...address(place), media, disable_notification: true };
+      const messages = await client.call((api) => api.sendMediaGroup(params));
+      return messages.map(({ message_id }) => message_id);
+    } catch (error) {
+      // One picture that is no photo to Telegram spoils the whole album.
+      if (!(error instanceof ChatError && error.code === 'refused')) throw error;
+    }
+  }
+  const ids = [];
+  for (const { caption, ...file } of photos) {
+    ids.push(await send(client, place, { text: toRich(caption), file, silent: true }));
+  }
+  return ids;
 }
 
 /** Changes the text and the keyboard. A file stays as it was sent. */

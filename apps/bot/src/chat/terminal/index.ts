@@ -1,6 +1,6 @@
 import { rewrite } from '../../text/rewrite';
 import { code, italic, lines, rich, type Rich } from '../../text/rich';
-import type { Chat, Incoming, Outgoing, Place, Update } from '../chat';
+import type { Chat, Incoming, Outgoing, Photo, Place, Update } from '../chat';
 import { ChatError } from '../chat-error';
 import { Choices } from './choices';
 import { menu, paint } from './paint';
@@ -107,6 +107,14 @@ class TerminalChat implements Terminal {
       this.#show(id, lines(text, saved), menu(this.#choices.offer(id, keyboard)));
     }
     return id;
+  }
+
+  async sendAlbum(place: Place, photos: Photo[]): Promise<number[]> {
+    const ids = [];
+    for (const { caption, ...file } of photos) {
+      ids.push(await this.send(place, { text: rich`${caption}`, file }));
+    }
+    return ids;
   }
 
   edit(_place: Place, id: number, { text, keyboard, silent, live }: Outgoing): Promise<void> {

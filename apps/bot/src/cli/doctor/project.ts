@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { inferChecks, inspectRepository } from '@citadel/job';
+import { findBrowser, inferChecks, inspectRepository, NO_BROWSER } from '@citadel/job';
 import { messageOf } from '@citadel/plain-text';
 import { loadConfig } from '@citadel/registry';
 import { count } from '../../text/units';
@@ -28,6 +28,9 @@ export function examineConfig({ name, dir }: Location): Promise<Finding> {
   return examine(async () => {
     const config = loadConfig({ dir: join(dir, 'config'), builtinDir: BUILTIN_CONFIG_DIR });
     const workers = count(config.workers.length, 'worker');
+    if (config.settings.preview && !findBrowser()) {
+      return warning(`"preview" is set, but there will be no pictures. ${NO_BROWSER}`);
+    }
     const checks = config.settings.checks ?? (await inferChecks(dir)).checks;
     return checks.length
       ? ok(`${workers}. Checks: ${checks.join('; ')}`)
