@@ -79,7 +79,7 @@ export async function photograph(
     });
   const limitMs = timeoutMs + (request.views.length + 1) * patience.pageMs;
   const shell = new Shell(folders, limitMs, { ...host, runner: { exec } });
-  const { run } = await shell.run(command);
+  const { run } = await shell.run(command, 'setup');
 
   const roll = run.result === 'passed' ? parse(printed) : undefined;
   if (roll && 'shots' in roll) return roll;
