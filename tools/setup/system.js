@@ -8,6 +8,7 @@ const PACKAGES = {
   git: ['git'],
   openssl: ['openssl'],
   'openssh-client': ['ssh-keygen'],
+  postgresql: ['pg_ctlcluster'],
   procps: ['pgrep'],
   'python3-pytest': ['pytest'],
   socat: ['socat'],

@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { onCleanUp, scratchDir } from './scratch';
 
 const INSTALL = 'sudo apt-get install bubblewrap socat';
 const INSTALL_CHROMIUM = 'sudo apt-get install chromium';
+const POSTGRES = '/usr/lib/postgresql';
 
 type Body = () => unknown;
 type Declare = (name: string, body: Body, timeoutMs?: number) => void;
@@ -41,6 +42,20 @@ export function testWithChromium(name: string, body: Body, timeoutMs?: number): 
 export function testWithPreview(name: string, body: Body, timeoutMs?: number): void {
   const possible = process.platform === 'linux' && sandboxWorks() && !!findChromium();
   declare(possible, `Linux, the sandbox and Chromium: ${INSTALL} chromium`, name, body, timeoutMs);
+}
+
+/** The folder with the programs of Debian's PostgreSQL, which are not on PATH. */
+export function findPostgres(): string | undefined {
+  const versions = existsSync(POSTGRES) ? readdirSync(POSTGRES) : [];
+  return versions
+    .map((version) => join(POSTGRES, version, 'bin'))
+    .find((dir) => existsSync(join(dir, 'initdb')));
+}
+
+/** Declares a test that needs the sandbox and PostgreSQL. */
+export function testWithPostgres(name: string, body: Body, timeoutMs?: number): void {
+  const needs = `a working sandbox and PostgreSQL: ${INSTALL} postgresql`;
+  declare(sandboxWorks() && !!findPostgres(), needs, name, body, timeoutMs);
 }
 
 /** A headless Chromium with a scratch home, which `cleanUp` closes. */

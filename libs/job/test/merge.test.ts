@@ -231,7 +231,7 @@ test('a failure of the combination is old or new by the branch as it is now', as
 
 test('a merge or an undo that waits behind another ends when it is stopped, and lands nothing', async () => {
   const { dir, commit, git } = scratchRepository({ answer: '1' });
-  const gate = join(scratchDir(), 'open');
+  const gate = join(dir, '.git/open');
   const job = (name: string, changes?: Changes) =>
     finishedJob(dir, { [name]: '' }, { dir: join(scratchDir(), name), ...changes });
   const merged = await job('merged');

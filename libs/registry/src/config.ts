@@ -43,6 +43,8 @@ export interface Settings {
   setup?: string[];
   /** Lower-case host names. `*.example.com` covers subdomains. */
   allowedHosts: string[];
+  /** Ports of this machine's loopback that commands in the sandbox reach. */
+  localPorts: number[];
   /** How to serve the project's pages, and which of them to picture before and after a job. */
   preview?: { command: string; port: number; paths?: string[] };
   parallelSpecs: number;

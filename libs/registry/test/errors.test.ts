@@ -67,6 +67,8 @@ test.each<[unknown, string]>([
   [{ checks: [' '] }, '"checks" must be a shell command or a list'],
   [{ allowedHosts: ['https://example.com'] }, 'must be a bare host name'],
   [{ allowedHosts: ['*'] }, 'must be a bare host name'],
+  [{ localPorts: ['5432'] }, 'must be a port number'],
+  [{ localPorts: [70000] }, 'must be a port number'],
   [{ preview: { command: 'npm run dev' } }, '"preview.port" is missing'],
   [{ preview: { command: 'x', port: 80, paths: ['cart'] } }, 'a path that starts with "/"'],
   [{ preview: { command: 'x', port: 80, paths: Array(6).fill('/') } }, 'one to five paths'],

@@ -8,6 +8,13 @@ export interface Confinement {
   denyWrite?: string[];
   /** Hosts reached without asking, beside the machine's package registry. `*.example.com` works. */
   allowedHosts?: string[];
+  /** Ports of this machine's loopback that commands reach, with any protocol over TCP. */
+  localPorts?: number[];
+  /**
+   * The folder is a checkout that nobody else works in. Its `.vscode` and `.idea` can be written.
+   * On Linux, commands get a copy of its git folder, and their private folders last as long as it.
+   */
+  workCopy?: boolean;
 }
 
 /** A tool served in this process. Claude Code sees it as `mcp__citadel__<name>`. */

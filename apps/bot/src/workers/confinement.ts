@@ -42,5 +42,6 @@ export function confinementOf(
       ...(inWorkCopy ? [] : PROGRAM),
     ],
     allowedHosts: [...project.settings.allowedHosts],
+    localPorts: [...project.settings.localPorts],
   };
 }

@@ -35,6 +35,7 @@ export function moveConfinement(
     ...confinement,
     denyRead: inBoth(confinement.denyRead),
     denyWrite: [...inBoth(confinement.denyWrite), ...owners],
+    ...(repository && { workCopy: true }),
   };
 }
 

@@ -14,6 +14,7 @@ export function resolveSettings(layers: Layer[], workerIds: string[]): Settings 
     specAutoApprove: false,
     maxDraftSpecs: 20,
     allowedHosts: [],
+    localPorts: [],
     parallelSpecs: 2,
     budgetUsd: {},
     checkTimeoutMinutes: 15,

@@ -59,6 +59,16 @@ export const rolesSchema = {
         pattern: '^(?:\\*\\.)?[\\w-]+(?:\\.[\\w-]+)*$',
       },
     },
+    localPorts: {
+      description: "Ports of this machine's 127.0.0.1 that terminal workers and checks reach.",
+      type: 'array',
+      items: {
+        errorMessage: 'must be a port number from 1 to 65535, without quotes, such as 5432',
+        type: 'integer',
+        minimum: 1,
+        maximum: 65_535,
+      },
+    },
     preview: {
       description: 'Pictures pages before and after each job, at phone and laptop width.',
       type: 'object',

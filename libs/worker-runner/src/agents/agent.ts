@@ -31,7 +31,7 @@ export interface AgentProcess {
     emit: (event: Progress) => void,
   ): Promise<RunResult>;
   /** Called after each run, once its commands have ended. */
-  afterRun?(): void;
+  afterRun?(): void | Promise<void>;
   /** Frees what the agent holds. The runner has ended what it spawned by then. */
   close(): Promise<void>;
 }

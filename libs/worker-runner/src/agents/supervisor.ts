@@ -100,7 +100,7 @@ export class Supervisor {
     const spoilt = result.outcome === 'cancelled' ? run.usedTools : result.outcome === 'failed';
     if (spoilt || this.#closed || !process.alive) await this.close();
     else await Promise.all([...this.#children].map((child) => child.endLeftovers(run.usedTools)));
-    process.afterRun?.();
+    await process.afterRun?.();
     return result;
   }
 

@@ -12,7 +12,7 @@ export interface Host {
 const BWRAP_PROFILE = '/etc/apparmor.d/bwrap-userns-restrict';
 
 export const INSTALL =
-  'Install bubblewrap 0.8 or later and socat: sudo apt-get install bubblewrap socat';
+  'Install bubblewrap 0.8 or later, socat, Perl and nsenter: sudo apt-get install bubblewrap socat';
 const UPGRADE =
   "This bubblewrap is older than 0.8, as Ubuntu 22.04's is, and apt has no newer one there. " +
   "Put conda-forge's first on PATH, or build it from https://github.com/containers/bubblewrap";
@@ -30,7 +30,7 @@ export const thisHost = (): Host => ({
 
 /** What to do about a bubblewrap that is installed, and failed with `complaint`. */
 export function adviceFor(complaint: string, host: Host): string {
-  if (complaint.includes('execvp')) return INSTALL;
+  if (/execvp|not found/.test(complaint)) return INSTALL;
   if (complaint.includes('Unknown option')) return UPGRADE;
   if (host.isContainer) {
     const onHost = host.restrictsNamespaces

@@ -14,6 +14,8 @@ export interface Boundary {
   read: ReadRules;
   write: WriteRules;
   hosts: string[];
+  localPorts: number[];
+  isWorkCopy: boolean;
   gitDir: string | undefined;
   scratch: Scratch;
   registries: Registries;
@@ -23,15 +25,17 @@ export interface Boundary {
   outerEnv: Env & { TMPDIR: string };
 }
 
-/** What a shell, an editor, git or Claude Code would run or obey when the owner opens the folder. */
+/** What a shell, git or Claude Code would run or obey when the owner opens the folder. */
 const START_UP_FILES = [
   ...['.bash_profile', '.bashrc', '.profile', '.zprofile', '.zshrc', '.ripgreprc'],
-  ...['.gitconfig', '.gitmodules', '.idea', '.vscode', '.claude', '.mcp.json'],
+  ...['.gitconfig', '.gitmodules', '.claude', '.mcp.json'],
 ];
+const EDITOR_DIRS = ['.idea', '.vscode'];
 
 export async function boundaryOf(settings: WorkerSettings, env: Env): Promise<Boundary> {
   const cwd = realPath(settings.cwd);
   const { denyWrite = [], denyRead = [], allowedHosts = [] } = settings.confinement ?? {};
+  const { localPorts = [], workCopy: isWorkCopy = false } = settings.confinement ?? {};
   const outerEnv = { ...env, PATH: trustedSearchPath(cwd, env), TMPDIR: socketDirOf(env) };
   const [repository, scratch, registries] = await Promise.all([
     findRepository(cwd, outerEnv),
@@ -42,11 +46,16 @@ export async function boundaryOf(settings: WorkerSettings, env: Env): Promise<Bo
   const readDirs = read.roots.filter((dir) => !isInside(cwd, dir));
   const closed = [...[...denyWrite, ...denyRead].map(realPath), ...readDirs];
   const deniedParents = closed.filter((path) => isInside(path, cwd));
+  const startUp = isWorkCopy ? START_UP_FILES : [...START_UP_FILES, ...EDITOR_DIRS];
+  const copiedDirs =
+    isWorkCopy && process.platform === 'linux' && repository ? [repository.gitDir] : [];
   const denied = [
     ...closed.filter((path) => !deniedParents.includes(path)),
-    ...START_UP_FILES.map((name) => realPath(join(cwd, name))),
+    ...startUp.map((name) => realPath(join(cwd, name))),
     ...ownersPnpmPackages(cwd, [cwd, scratch.dir]),
-    ...(repository?.protectedPaths ?? []).filter((path) => !isInside(path, cwd)),
+    ...(repository?.protectedPaths ?? []).filter(
+      (path) => !isInside(path, cwd) && !isInsideAny(copiedDirs, path),
+    ),
     // In a repository that it made itself, a worker would control the hooks and the configuration.
     ...[join(cwd, '.git')].filter((path) => realPath(path) !== repository?.gitDir),
   ];
@@ -55,6 +64,8 @@ export async function boundaryOf(settings: WorkerSettings, env: Env): Promise<Bo
   return {
     cwd,
     read,
+    localPorts,
+    isWorkCopy,
     gitDir,
     scratch,
     registries,

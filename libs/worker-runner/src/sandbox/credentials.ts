@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { homedir, userInfo } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { isSecretName } from '@citadel/secrets';
 import type { Env } from '../settings';
@@ -28,6 +28,16 @@ const NAMED_BY = [
 const PRIVATE_VARIABLE = /^ANTHROPIC_|^SSH_AUTH_SOCK$/;
 
 export const homeOf = (env: Env): string => env.HOME ?? homedir();
+
+/** Java, like ssh, takes the home folder from the user's account, whatever `HOME` says. */
+export function homesOf(env: Env): string[] {
+  try {
+    return [...new Set([homeOf(env), userInfo().homedir])];
+  } catch {
+    return [homeOf(env)]; // The user has no account, as in some containers.
+  }
+}
+
 const configHomeOf = (env: Env) => env.XDG_CONFIG_HOME ?? join(homeOf(env), '.config');
 const cargoHomeOf = (env: Env) => env.CARGO_HOME ?? join(homeOf(env), '.cargo');
 
@@ -44,7 +54,11 @@ export function packageConfigPaths(env: Env) {
 }
 
 /** Claude Code's login and the usual stores of keys and tokens, wherever `env` puts them. */
-export function credentialPaths(env: Env): string[] {
+export const credentialPaths = (env: Env): string[] => [
+  ...new Set(homesOf(env).flatMap((HOME) => credentialsFor({ ...env, HOME }))),
+];
+
+function credentialsFor(env: Env): string[] {
   const inHome = (name: string) => join(homeOf(env), name);
   const inConfig = (name: string) => join(configHomeOf(env), name);
   const configs = [
@@ -79,4 +93,9 @@ export function secretVariables(env: Env): string[] {
   return Object.entries(env).flatMap(([name, value = '']) =>
     isSecretName(name) || PRIVATE_VARIABLE.test(name) || withoutLogins(value) !== value ? name : [],
   );
+}
+
+export function withoutSecretVariables(env: Env): Env {
+  const hidden = secretVariables(env);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !hidden.includes(name)));
 }

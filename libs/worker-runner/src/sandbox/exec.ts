@@ -6,6 +6,9 @@ import { boundaryOf } from './boundary';
 import { unshareHardLinks } from './hard-links';
 import { judgeCommand } from './judge';
 import { launch, requestFor, type Ending } from './launch';
+import { sandboxOf } from './launcher';
+import { execOnLinux } from './linux/exec';
+import type { Refusals } from './linux/refusals';
 import { boundedOutput } from './output';
 import { realPath } from './paths';
 import { rememberAnswers, settle, type Ask } from './permissions';
@@ -38,11 +41,20 @@ export interface ExecOptions extends Observation {
   onPermission?: Ask;
 }
 
-export type ExecResult = Ending & {
+type Outcome = Ending &
+  Refusals & {
+    /** Hosts that it wanted, and that the owner did not allow. */
+    deniedHosts?: string[];
+  };
+
+export type ExecResult = Outcome & {
   /** Both streams in the order written. Of a long one, the start and the end. */
   output: string;
   durationMs: number;
 };
+
+/** A worker in the same folder may have left files in the usual one. */
+const OWN_TMPDIR = 'if [ -w /tmp ]; then export TMPDIR=/tmp; fi';
 
 /** Runs a Bash command, confined as a worker's is. It never rejects, and leaves nothing running. */
 export async function execConfined(command: string, options: ExecOptions): Promise<ExecResult> {
@@ -63,15 +75,9 @@ async function run(
   command: string,
   options: ExecOptions,
   onOutput: (text: string) => void,
-): Promise<Ending> {
-  const {
-    cwd,
-    env,
-    confinement,
-    pathFirst,
-    sandbox,
-    signal = new AbortController().signal,
-  } = options;
+): Promise<Outcome> {
+  const { cwd, env, confinement, pathFirst, sandbox } = options;
+  const { signal = new AbortController().signal } = options;
   if (!(await stat(cwd)).isDirectory()) throw new Error(`${cwd} is not a folder.`);
   const askOwner = rememberAnswers(options.onPermission);
 
@@ -86,26 +92,32 @@ async function run(
 
   const boundary = await boundaryOf({ cwd, access: 'write', confinement, pathFirst }, env);
   if (options.sharedDir) boundary.write.roots.push(realPath(options.sharedDir));
+  const isOnLinux = sandbox.works && process.platform === 'linux';
   const request = await requestFor(
-    `${options.prelude ?? ''}\nexec bash -c ${shellQuote(command)}`,
+    `${isOnLinux ? OWN_TMPDIR : ''}\n${options.prelude ?? ''}\nexec bash -c ${shellQuote(command)}`,
     boundary,
     env,
-    sandbox.works,
   );
+  if (sandbox.works && !isOnLinux) request.sandbox = sandboxOf(boundary);
 
   // One answer serves a host for the whole command, as it does in a worker's.
   const answers = new Map<string, Promise<Ruling>>();
+  const denied = new Set<string>();
   async function allowsHost(host: string, ended: AbortSignal) {
     const answer =
       answers.get(host) ??
       settle(ask({ kind: 'host', subject: host, detail: command }), askOwner, ended);
     answers.set(host, answer);
-    return (await answer).is === 'allowed';
+    const isAllowed = (await answer).is === 'allowed';
+    if (!isAllowed) denied.add(host);
+    return isAllowed;
   }
 
   await unshareHardLinks(boundary, signal);
   const release = sandbox.works ? holdPlaceholders(boundary, options.recordsDir) : undefined;
-  return launch(request, boundary, { ...options, onOutput, allowsHost }).finally(release);
+  const start = isOnLinux ? execOnLinux : launch;
+  const end = await start(request, boundary, { ...options, onOutput, allowsHost }).finally(release);
+  return denied.size > 0 ? { ...end, deniedHosts: [...denied] } : end;
 }
 
 async function unlessAborted<T>(

@@ -6,9 +6,8 @@ import { shellQuote } from '@citadel/paths';
 import { MAX_TIMER_MS } from '../max-timer';
 import type { Env } from '../settings';
 import type { Boundary } from './boundary';
-import { secretVariables } from './credentials';
-import { LAUNCHER, sandboxOf, type LaunchRequest, type LauncherMessage } from './launcher';
-import { LOCK_MOUNTS } from './probe';
+import { withoutSecretVariables } from './credentials';
+import { LAUNCHER, type LaunchRequest, type LauncherMessage } from './launcher';
 import { writeShellSetup } from './shell-setup';
 
 /** How a command ended. */
@@ -16,7 +15,7 @@ export type Ending =
   | { outcome: 'exited'; exitCode: number }
   | { outcome: 'timed-out' | 'cancelled' | 'denied' | 'cannot-start' };
 
-interface LaunchOptions {
+export interface LaunchOptions {
   timeoutMs?: number;
   signal?: AbortSignal;
   onOutput: (text: string) => void;
@@ -32,22 +31,13 @@ export async function requestFor(
   lines: string,
   boundary: Boundary,
   env: Env,
-  isSandboxed: boolean,
 ): Promise<LaunchRequest> {
   const script = [
     `cd ${shellQuote(boundary.cwd)} || exit`,
     `. ${shellQuote(await writeShellSetup(boundary, env))}`,
     lines,
   ].join('\n');
-  const isLinuxSandbox = isSandboxed && process.platform === 'linux';
-  const hidden = secretVariables(env);
-  return {
-    script: isLinuxSandbox ? `exec ${LOCK_MOUNTS} bash -c ${shellQuote(script)}` : script,
-    env: Object.fromEntries(
-      Object.entries(boundary.outerEnv).filter(([name]) => !hidden.includes(name)),
-    ),
-    sandbox: isSandboxed ? sandboxOf(boundary) : undefined,
-  };
+  return { script, env: withoutSecretVariables(boundary.outerEnv) };
 }
 
 export const makeLauncherDir = ({ outerEnv }: Boundary) =>

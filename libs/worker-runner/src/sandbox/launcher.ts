@@ -26,7 +26,7 @@ export function sandboxOf(boundary: Boundary) {
 }
 
 /**
- * The program that runs one command. The sandbox runtime holds one configuration for each process,
+ * The program that runs one command on macOS, or with no sandbox. The sandbox runtime holds one configuration for each process,
  * and tens of megabytes, so each command has a process of its own. It is text so that it survives
  * bundling, and it ends its whole group when its parent is gone.
  */
@@ -49,22 +49,7 @@ async function wrap({ runtime, hosts, ...filesystem }) {
   // ripgrep would only search this process's folder, which is empty.
   const ripgrep = { command: 'true' };
   await manager.initialize({ network, filesystem, ripgrep }, ask);
-  if (process.platform !== 'linux') return manager.wrapWithSandbox(script);
-
-  // The manager drops a path with a glob character in it. The layer beneath takes it literally.
-  const linux = await import(new URL('sandbox/linux-sandbox-utils.js', runtime));
-  const wrapped = await linux.wrapCommandWithSandboxLinux({
-    command: script,
-    needsNetworkRestriction: true,
-    httpSocketPath: manager.getLinuxHttpSocketPath(),
-    socksSocketPath: manager.getLinuxSocksSocketPath(),
-    proxyAuthToken: manager.getProxyAuthToken(),
-    readConfig: { denyOnly: filesystem.denyRead },
-    writeConfig: { allowOnly: filesystem.allowWrite, denyWithinAllow: filesystem.denyWrite },
-    ripgrepConfig: ripgrep,
-  });
-  // Node's pipes are sockets, and a script cannot open /dev/stderr on one.
-  return isAgent ? wrapped : 'set -o pipefail; ' + wrapped + ' 2>&1 | cat';
+  return manager.wrapWithSandbox(script);
 }
 
 try {

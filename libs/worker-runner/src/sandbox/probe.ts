@@ -2,32 +2,28 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Env } from '../settings';
 import { adviceFor, INSTALL, thisHost } from './advice';
+import { DROP_RIGHTS, ISOLATE } from './linux/sandbox';
+import { CHIPS } from './linux/seccomp';
 
 /** Whether commands can be confined on this machine, and if not, what to do about it. */
 export type SandboxStatus = { works: true } | { works: false; reason: string; mend: string };
-
-/** Takes away what a command would need to rearrange the mounts that confine it. */
-export const LOCK_MOUNTS = 'bwrap --dev-bind / / --unshare-user --disable-userns --cap-drop ALL';
-
-const ISOLATE = 'bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --unshare-user';
 
 const LEAVE_SANDBOX = 'Seatbelt does not nest. Start this program outside any other sandbox.';
 
 /** A command that nests two sandboxes, as a real one does. */
 function trialFor(platform: NodeJS.Platform): string[] {
   if (platform === 'darwin') return ['sandbox-exec', '-p', '(version 1) (allow default)', 'true'];
-  // Root needs this one to enter a second namespace. Any other user must have none.
-  const capability = process.geteuid?.() === 0 ? ['--cap-drop ALL --cap-add CAP_SETFCAP'] : [];
-  const words = [ISOLATE, ...capability, LOCK_MOUNTS, 'socat -V'].join(' ').split(' ');
-  return platform === 'linux' ? words : [];
+  if (platform !== 'linux' || !CHIPS.includes(process.arch)) return [];
+  const inner = ['bwrap', '--dev-bind', '/', '/', ...DROP_RIGHTS];
+  return [...ISOLATE, ...inner, 'sh', '-c', 'socat -V && nsenter -V && perl -e 1'];
 }
 
 /** Finds out by running it, since a container can block a sandbox that is installed. */
 export async function probeSandbox(env: Env): Promise<SandboxStatus> {
   const [program, ...args] = trialFor(process.platform);
   if (!program) {
-    const reason = `There is no sandbox for ${process.platform}.`;
-    return { works: false, reason, mend: 'Use Linux, WSL 2 or macOS.' };
+    const reason = `There is no sandbox for ${process.platform} on ${process.arch}.`;
+    return { works: false, reason, mend: 'Use Linux, WSL 2 or macOS, on x64 or arm64.' };
   }
   try {
     await promisify(execFile)(program, args, { env, timeout: 30_000 });

@@ -17,6 +17,8 @@ const DEFAULT_HOSTS = [
   ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com'],
   ...['pypi.org', 'files.pythonhosted.org'],
   ...['index.crates.io', 'static.crates.io', 'proxy.golang.org', 'sum.golang.org'],
+  ...['repo.maven.apache.org', 'repo1.maven.org'],
+  ...['plugins.gradle.org', 'plugins-artifacts.gradle.org', 'services.gradle.org'],
 ];
 
 const NAMES_A_REGISTRY = /(registry|index|index[-_]url|goproxy|gosumdb)\s*$/i;

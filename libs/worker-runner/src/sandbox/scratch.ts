@@ -1,8 +1,10 @@
+import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, readdir, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { fingerprint } from '@citadel/paths';
 import type { Env } from '../settings';
 import { linkTarget, realPath } from './paths';
@@ -69,6 +71,38 @@ async function removeOrphans(root: string): Promise<void> {
     // A new folder at the same path then starts afresh, however long the removal takes.
     const trash = join(root, randomUUID());
     await rename(join(root, name), trash);
-    await rm(trash, { recursive: true, force: true });
+    await removeTree(trash);
   }
+}
+
+/** The start of a name for a folder that one sandbox uses. What a crash has left of others goes. */
+export function passingDirPrefix({ dir }: Scratch): string {
+  removeFrom(dir, (name) => {
+    const pid = /^sandbox-(\d+)-/.exec(name)?.[1];
+    return !!pid && !existsSync(`/proc/${pid}`);
+  });
+  return join(dir, `sandbox-${process.pid}-`);
+}
+
+/** A folder that lasts as long as this very `cwd`. A new checkout at the same path gets another. */
+export async function keptDirOf({ dir }: Scratch, cwd: string): Promise<string> {
+  const { ino, birthtimeNs } = await lstat(cwd, { bigint: true });
+  const own = `kept-${ino}-${birthtimeNs}`;
+  removeFrom(dir, (name) => name.startsWith('kept-') && name !== own);
+  await mkdir(join(dir, own), { recursive: true });
+  return join(dir, own);
+}
+
+function removeFrom(dir: string, isStale: (name: string) => boolean): void {
+  readdir(dir)
+    .then((names) => Promise.all(names.filter(isStale).map((name) => removeTree(join(dir, name)))))
+    .catch(() => undefined);
+}
+
+/** Also where a command has made folders read-only. What still cannot be removed stays. */
+export async function removeTree(dir: string): Promise<void> {
+  const remove = () => rm(dir, { recursive: true, force: true });
+  await remove()
+    .catch(() => promisify(execFile)('chmod', ['-R', 'u+rwX', dir]).then(remove))
+    .catch(() => undefined);
 }

@@ -24,6 +24,8 @@ export async function writeShellSetup(boundary: Boundary, env: Env): Promise<str
   const npmrc = await copyOf('npm');
   // Only the proxy leads out of the sandbox, also to a registry on this machine or its network.
   const direct = LOOPBACK.filter((name) => !hosts.some((host) => host.startsWith(`${name}:`)));
+  // On Linux the owner's cache folder is there to be used, and local ports need no proxy.
+  const onMacOs = { XDG_CACHE_HOME: cache, NO_PROXY: direct.join(), no_proxy: direct.join() };
   const sandboxed = {
     ...variables,
     npm_config_userconfig: npmrc,
@@ -41,16 +43,20 @@ export async function writeShellSetup(boundary: Boundary, env: Env): Promise<str
     GOPATH: join(cache, 'go'),
     GOMODCACHE: join(cache, 'gomod'),
     CARGO_HOME: join(cache, 'cargo'),
-    XDG_CACHE_HOME: cache,
     TMPDIR: tmp,
     // Python would leave a __pycache__ in each new folder, to be committed with the work.
     PYTHONDONTWRITEBYTECODE: '1',
-    NO_PROXY: direct.join(),
-    no_proxy: direct.join(),
+    // Chromium cannot start a sandbox of its own within this one.
+    PUPPETEER_DANGEROUS_NO_SANDBOX: 'true',
+    ...(process.platform === 'darwin' && onMacOs),
   };
   const script = [
     ...(env.PATH ? [`export PATH=${shellQuote(env.PATH)}`] : []),
     ...boundary.pathFirst.toReversed().map((dir) => `export PATH=${shellQuote(dir)}:"$PATH"`),
+    // Nobody is at a keyboard, so no test runner may wait in watch mode.
+    'export CI=true',
+    // With that, these two would refuse to add a new dependency to the lockfile.
+    'export YARN_ENABLE_IMMUTABLE_INSTALLS=false pnpm_config_frozen_lockfile=false',
     'unset ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS CLAUDE_CODE_OAUTH_TOKEN',
     'if [ -n "${SANDBOX_RUNTIME-}" ]; then',
     ...Object.entries(sandboxed)

@@ -40,6 +40,7 @@ testWithSandbox(
       bash(viaProxy(listed.url)),
       bash(`curl -sS ${other.url}`),
       bash(viaProxy(other.url), { allowed_domains: ['127.0.0.1'] }),
+      bash(viaProxy(other.url)),
       fetchPage('https://docs.example.test/page?q=1'),
     );
 

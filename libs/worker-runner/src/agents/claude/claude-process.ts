@@ -86,8 +86,8 @@ export class ClaudeProcess implements AgentProcess {
     return { ...outcome, text: run.answer, costUsd: this.#meter.take() };
   }
 
-  afterRun(): void {
-    this.parts.confined.endRun();
+  afterRun(): Promise<void> {
+    return this.parts.confined.endRun();
   }
 
   async close(): Promise<void> {
@@ -95,6 +95,7 @@ export class ClaudeProcess implements AgentProcess {
     await within(LAST_MESSAGES_MS, this.#listening);
     this.#query.close();
     this.#prompts.end();
+    await this.parts.confined.endRun();
   }
 
   /** With no prompt waiting, has it build its system prompt and tools ahead. Nothing is sent. */

@@ -4,18 +4,20 @@ import { fingerprint, shellQuote } from '@citadel/paths';
 import { mountsOf, type Boundary } from '../../sandbox/boundary';
 import { secretVariables } from '../../sandbox/credentials';
 import type { ReadRules } from '../../sandbox/file-rules';
-import type { SandboxStatus } from '../../sandbox/probe';
 import { writeScratchFile } from '../../sandbox/scratch';
 import { writeShellSetup } from '../../sandbox/shell-setup';
 import type { Env, WorkerSettings } from '../../settings';
 import type { BuiltInHost } from '../agent';
-import { openGate, type Gate, type GateHost } from './gate';
+import { openGate, usesRunnersSandbox, type Gate, type GateHost } from './gate';
 import { loginFor } from './login';
 import { readDenials } from './read-denials';
+import { SANDBOX_NOTE } from './shell';
 import { offeredTools } from './tools';
 
 export interface Confined extends Omit<Gate, 'options'> {
   options: Partial<Options>;
+  /** For the system prompt. */
+  note: string | undefined;
 }
 
 const SWITCHES = {
@@ -28,6 +30,13 @@ const SWITCHES = {
   CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1',
 };
 
+/**
+ * Claude Code runs git outside the sandbox. That must not obey a repository that a command has
+ * made: a bare one in the worker's folder, or one in a submodule's place.
+ */
+const CAREFUL_GIT =
+  "'safe.bareRepository=explicit' 'diff.ignoreSubmodules=all' 'core.fsmonitor=false'";
+
 /** The options of the Agent SDK that hold a worker to its settings. */
 export async function confine(
   settings: WorkerSettings,
@@ -39,10 +48,16 @@ export async function confine(
   const { options, ...gate } = openGate(settings, policy, host);
   const { variables, helpers } = loginFor(env);
   const own = boundary
-    ? await writerOptions(boundary, env, sandbox, Object.keys(variables))
+    ? await writerOptions(
+        boundary,
+        env,
+        sandbox.works && !usesRunnersSandbox(policy),
+        Object.keys(variables),
+      )
     : readerOptions(read, env);
   return {
     ...gate,
+    note: usesRunnersSandbox(policy) ? SANDBOX_NOTE : undefined,
     options: {
       ...options,
       tools: offeredTools(settings),
@@ -52,7 +67,7 @@ export async function confine(
       verbatimPrompts: true,
       settings: { ...helpers, permissions: { deny: readDenials(read, env) } },
       ...own,
-      env: { ...own.env, ...variables },
+      env: { ...own.env, ...variables, GIT_CONFIG_PARAMETERS: CAREFUL_GIT },
     },
   };
 }
@@ -68,15 +83,18 @@ function readerOptions({ roots }: ReadRules, env: Env): Partial<Options> {
 /** The shell's set-up, which then drops `names`, also for a command outside the sandbox. */
 async function shellSetupWithout(names: string[], boundary: Boundary, env: Env): Promise<string> {
   const setup = await writeShellSetup(boundary, env);
-  if (names.length === 0) return setup;
-  const script = `. ${shellQuote(setup)}\nunset ${names.map(shellQuote).join(' ')}\n`;
+  const script = [
+    `. ${shellQuote(setup)}`,
+    ...names.map((name) => `unset ${shellQuote(name)}`),
+    `[ "\${GIT_CONFIG_PARAMETERS-}" != ${shellQuote(CAREFUL_GIT)} ] || unset GIT_CONFIG_PARAMETERS\n`,
+  ].join('\n');
   return writeScratchFile(join(boundary.scratch.dir, `setup-${fingerprint(names)}.sh`), script);
 }
 
 async function writerOptions(
   boundary: Boundary,
   env: Env,
-  sandbox: SandboxStatus,
+  usesOwnSandbox: boolean,
   loginNames: string[],
 ) {
   const hidden = [...new Set([...secretVariables(env), ...loginNames])];
@@ -91,7 +109,7 @@ async function writerOptions(
       CLAUDE_ENV_FILE: await shellSetupWithout(loginNames, boundary, env),
     },
   };
-  if (sandbox.works) {
+  if (usesOwnSandbox) {
     options.sandbox = {
       enabled: true,
       failIfUnavailable: true,

@@ -1,5 +1,11 @@
 import { promises as dns } from 'node:dns';
-import type { CanUseTool, HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
+import type {
+  CanUseTool,
+  HookCallback,
+  Options,
+  PreToolUseHookInput,
+  PreToolUseHookSpecificOutput,
+} from '@anthropic-ai/claude-agent-sdk';
 import { MAX_TIMER_MS } from '../../max-timer';
 import { hostOf, judgeAddresses } from '../../sandbox/host-rules';
 import { judge, type Action, type Policy } from '../../sandbox/judge';
@@ -8,17 +14,29 @@ import { holdPlaceholders, tidyClaudeFolder } from '../../sandbox/placeholders';
 import { ALLOW, refuse, type Ruling } from '../../sandbox/ruling';
 import type { WorkerSettings } from '../../settings';
 import type { BuiltInHost } from '../agent';
+import { RunShell } from './shell';
 import { actionOf } from './tools';
 
 export interface Gate {
   options: Required<Pick<Options, 'hooks' | 'canUseTool'>>;
-  /** Clears up after a run's commands. */
-  endRun: () => void;
-  /** Claude Code keeps the answer about a command's host for as long as it lives. */
+  /** Ends a run's commands, and clears up after them. */
+  endRun: () => Promise<void>;
+  /** Claude Code's own sandbox keeps the answer about a command's host for as long as it lives. */
   remembersAHost: () => boolean;
 }
 
+type Decision = Omit<PreToolUseHookSpecificOutput, 'hookEventName'>;
+
+const deny = (permissionDecisionReason: string): Decision => ({
+  permissionDecision: 'deny',
+  permissionDecisionReason,
+});
+
 export type GateHost = Pick<BuiltInHost, 'env' | 'permit' | 'recordsDir'>;
+
+/** On Linux the runner confines Claude Code's commands. On macOS, Claude Code does. */
+export const usesRunnersSandbox = ({ sandbox }: Policy): boolean =>
+  sandbox.works && process.platform === 'linux';
 
 /**
  * Puts every tool call before the runner. The hook sees each one, even those that Claude Code would
@@ -27,22 +45,45 @@ export type GateHost = Pick<BuiltInHost, 'env' | 'permit' | 'recordsDir'>;
 export function openGate(settings: WorkerSettings, policy: Policy, host: GateHost): Gate {
   const { boundary } = policy;
   const isProxied = Boolean(host.env.HTTPS_PROXY ?? host.env.https_proxy);
-  const running = new Map<string, { command: string; release: () => void }>();
+  const running = new Map<string, string>();
+  let releases: (() => void)[] = [];
   let place: { cwd: string; outputsDir?: string } = { cwd: settings.cwd };
   let remembersAHost = false;
 
   const actionFor = (tool: string, input: unknown) =>
     actionOf(tool, input as Record<string, unknown>, { ...settings, ...place });
 
-  function finish(id: string) {
-    running.get(id)?.release();
-    running.delete(id);
+  const shell =
+    boundary && usesRunnersSandbox(policy)
+      ? new RunShell(boundary, host.env, async (name) => (await askForHost(name)).is === 'allowed')
+      : undefined;
+
+  const askForHost = (name: string, signal?: AbortSignal) =>
+    host.permit({ kind: 'connect', host: name, command: [...running.values()].join('\n') }, signal);
+
+  /** A server in the background needs the placeholders as much as the command that started it. */
+  function releaseIfIdle() {
+    if (running.size > 0 || shell?.sandbox?.isBusy) return;
+    for (const release of releases) release();
+    releases = [];
+  }
+
+  /** The input with which an allowed call is to run, if it differs. */
+  async function prepare(action: Action | undefined, input: object, id: string) {
+    if (action?.kind === 'read') {
+      const copy = shell?.sandbox?.privateCopyOf(action.path);
+      return copy ? { ...input, file_path: copy } : undefined;
+    }
+    if (!boundary || action?.kind !== 'command' || !policy.sandbox.works) return undefined;
+    if (action.outsideSandbox) return undefined;
+    running.set(id, action.command);
+    releases.push(holdPlaceholders(boundary, host.recordsDir));
+    return shell && { ...input, command: await shell.confine(action.command) };
   }
 
   async function screen(
     tool: string,
     input: unknown,
-    id: string,
     signal: AbortSignal,
   ): Promise<Ruling | 'ask'> {
     const { isolation, mode } = input as Record<string, unknown>;
@@ -55,12 +96,16 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     if (ruling.is === 'refused') return ruling;
     // Claude Code fetches from some hosts unasked, which would skip the check of their addresses.
     if (ruling.is === 'asked' || action.kind === 'web') return 'ask';
-    const permitted = await host.permit(action, signal);
-    if (boundary && action.kind === 'command' && permitted.is === 'allowed') {
-      const release = holdPlaceholders(boundary, host.recordsDir);
-      running.set(id, { command: action.command, release });
-    }
-    return permitted;
+    return host.permit(action, signal);
+  }
+
+  async function decide(event: PreToolUseHookInput, signal: AbortSignal): Promise<Decision> {
+    const { tool_name: tool, tool_input: input, tool_use_id: id } = event;
+    const ruling = await screen(tool, input, signal);
+    if (ruling === 'ask') return { permissionDecision: 'ask' };
+    if (ruling.is === 'refused') return deny(ruling.reason);
+    const updatedInput = await prepare(actionFor(tool, input), input as object, id);
+    return updatedInput ? { permissionDecision: 'allow', updatedInput } : {};
   }
 
   const before: HookCallback = async (event, _id, { signal }) => {
@@ -68,29 +113,22 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     const outputsDir = realPath(event.transcript_path.replace(/\.jsonl$/, '/tool-results'));
     place = { cwd: event.cwd, outputsDir };
     // Claude Code goes on when a hook throws.
-    const ruling = await screen(event.tool_name, event.tool_input, event.tool_use_id, signal).catch(
-      (error: unknown) => refuse(`This call could not be checked: ${String(error)}`),
+    const decision = await decide(event, signal).catch((error: unknown) =>
+      deny(`This call could not be checked: ${String(error)}`),
     );
-    const hookEventName = 'PreToolUse';
-    if (ruling === 'ask')
-      return { hookSpecificOutput: { hookEventName, permissionDecision: 'ask' } };
-    if (ruling.is !== 'refused') return {};
-    const permissionDecisionReason = ruling.reason;
-    return {
-      hookSpecificOutput: { hookEventName, permissionDecision: 'deny', permissionDecisionReason },
-    };
+    return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...decision } };
   };
 
   const after: HookCallback = (_event, id = '') => {
-    finish(id);
+    running.delete(id);
+    releaseIfIdle();
     return Promise.resolve({});
   };
 
   async function permit(action: Action, signal: AbortSignal): Promise<Ruling> {
     if (action.kind === 'connect') {
       remembersAHost = true;
-      const command = [...running.values()].map((one) => one.command).join('\n');
-      return host.permit({ ...action, command }, signal);
+      return askForHost(action.host, signal);
     }
     const ruling = await host.permit(action, signal);
     if (action.kind !== 'web' || ruling.is !== 'allowed') return ruling;
@@ -101,12 +139,13 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     return judgeAddresses(name, addresses, isProxied);
   }
 
-  const canUseTool: CanUseTool = async (tool, input, { signal }) => {
+  const canUseTool: CanUseTool = async (tool, input, { signal, toolUseID }) => {
     const action = actionFor(tool, input);
     const ruling = action ? await permit(action, signal) : ALLOW;
-    return ruling.is === 'refused'
-      ? { behavior: 'deny', message: ruling.reason }
-      : { behavior: 'allow', updatedInput: input };
+    if (ruling.is === 'refused') return { behavior: 'deny', message: ruling.reason };
+    // The hook has prepared each command that it saw. Should one get past it, it is confined here.
+    const prepared = running.has(toolUseID) ? undefined : await prepare(action, input, toolUseID);
+    return { behavior: 'allow', updatedInput: prepared ?? input };
   };
 
   const afterCommands = [{ matcher: 'Bash', hooks: [after] }];
@@ -121,8 +160,10 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
       },
     },
     remembersAHost: () => remembersAHost,
-    endRun() {
-      for (const id of running.keys()) finish(id);
+    async endRun() {
+      await shell?.endRun();
+      running.clear();
+      releaseIfIdle();
       if (boundary) tidyClaudeFolder(boundary.cwd);
     },
   };

@@ -1,6 +1,7 @@
 import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
 import type { WorkerSettings } from '../../settings';
 import type { AgentRunOptions } from '../agent';
+import type { Confined } from './confine';
 import { serveHostTools } from './host-tools';
 import { claudeExecutable, type Sdk } from './installation';
 import { withQuestions } from './questions';
@@ -37,10 +38,11 @@ export interface Wiring {
 export function optionsFor(
   sdk: Sdk,
   settings: WorkerSettings,
-  confined: Partial<Options>,
+  { options: confined, note }: Pick<Confined, 'options' | 'note'>,
   { run, betweenTurns }: Wiring,
 ): Options {
-  const { cwd, model, maxTurns, systemPrompt: append, hostTools = [] } = settings;
+  const { cwd, model, maxTurns, systemPrompt, hostTools = [] } = settings;
+  const append = note ? [note, systemPrompt].filter(Boolean).join('\n\n') : systemPrompt;
   const { env, hooks, disallowedTools = [] } = confined;
   const searchesTools = Array.isArray(confined.tools) && confined.tools.includes('ToolSearch');
   return {

@@ -1,4 +1,4 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { mkdir, rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shellQuote } from '@citadel/paths';
@@ -6,7 +6,8 @@ import type { Env, WorkerSettings } from '../../settings';
 import { boundaryOf, type Boundary } from '../boundary';
 import { unshareHardLinks } from '../hard-links';
 import { makeLauncherDir, requestFor, spawnLauncher } from '../launch';
-import type { LauncherMessage } from '../launcher';
+import { sandboxOf, type LauncherMessage, type LaunchRequest } from '../launcher';
+import { LinuxSandbox } from '../linux/sandbox';
 import { realPath } from '../paths';
 import { markBusy, placePlaceholders } from '../placeholders';
 import { Child, type Enclosure, type SandboxedProgram } from './child';
@@ -35,7 +36,13 @@ async function boundaryFor(program: SandboxedProgram, settings: WorkerSettings, 
   };
   if (settings.access === 'write') return writer;
   const roots = [scratch.tmp, scratch.cache, ...own];
-  return { ...boundary, hosts, gitDir: undefined, write: { ...write, roots, denied: [cwd] } };
+  return {
+    ...boundary,
+    hosts,
+    localPorts: [],
+    gitDir: undefined,
+    write: { ...write, roots, denied: [cwd] },
+  };
 }
 
 async function requestForProgram(
@@ -50,13 +57,54 @@ async function requestForProgram(
     ...own.map(([name], at) => `export ${shellQuote(name)}="$OWN_${at}"; unset OWN_${at}`),
     `exec ${[program.command, ...(program.args ?? [])].map(shellQuote).join(' ')}`,
   ];
-  const request = await requestFor(lines.join('\n'), boundary, env, true);
+  const request = await requestFor(lines.join('\n'), boundary, env);
   const renamed = Object.fromEntries(own.map(([, value], at) => [`OWN_${at}`, value]));
-  return { ...request, env: { ...request.env, ...renamed, ...mark.wrapperEnv }, isAgent: true };
+  return { ...request, env: { ...request.env, ...renamed, ...mark.wrapperEnv } };
+}
+
+/** A platform's way to start a program in its sandbox. */
+interface Starter {
+  start(request: LaunchRequest): ChildProcessWithoutNullStreams;
+  close(): Promise<void>;
+}
+
+type AllowsHost = Context['allowsHost'];
+
+async function onLinux(boundary: Boundary, mark: Mark, allowsHost: AllowsHost): Promise<Starter> {
+  const options = { allowsHost, env: mark.wrapperEnv, outlivesHost: true };
+  const sandbox = await LinuxSandbox.open(boundary, options);
+  return {
+    start({ script, env }) {
+      const [program, ...args] = sandbox.commandLine(script);
+      return spawn(program, args, { cwd: sandbox.dir, env, detached: true });
+    },
+    close: () => sandbox.close(),
+  };
+}
+
+async function onMacOs(boundary: Boundary, mark: Mark, allowsHost: AllowsHost): Promise<Starter> {
+  const dir = await makeLauncherDir(boundary);
+  return {
+    start(request) {
+      const launcher = spawnLauncher(dir, { ...boundary.outerEnv, ...mark.wrapperEnv }, 'pipe');
+      const send = (message: object) => launcher.send(message, () => undefined);
+      launcher.on('message', (message: LauncherMessage) => {
+        if (message.type !== 'host') return;
+        void allowsHost(message.host).then((allowed) => send({ id: message.id, allowed }));
+      });
+      send({ ...request, sandbox: sandboxOf(boundary), isAgent: true });
+      return launcher as ChildProcessWithoutNullStreams;
+    },
+    close: () => rm(dir, { recursive: true, force: true }),
+  };
 }
 
 /** A reader can change nothing in its folder, which thus needs no preparing. */
-function enclosureOf(boundary: Boundary, dir: string, recordsDir: string | undefined): Enclosure {
+function enclosureOf(
+  boundary: Boundary,
+  starter: Starter,
+  recordsDir: string | undefined,
+): Enclosure {
   const writes = boundary.read.access === 'write';
   const takeAwayPlaceholders = writes ? placePlaceholders(boundary, recordsDir) : undefined;
   let release: (() => void) | undefined;
@@ -72,9 +120,9 @@ function enclosureOf(boundary: Boundary, dir: string, recordsDir: string | undef
       release ??= markBusy(boundary.cwd);
     },
     async clearUp() {
+      await starter.close();
       endRun();
       takeAwayPlaceholders?.();
-      await rm(dir, { recursive: true, force: true });
     },
   };
 }
@@ -86,29 +134,23 @@ export async function spawnSandboxed(
   { env, marks, allowsHost, adopt, signal }: Context,
 ): Promise<ChildProcessWithoutNullStreams> {
   const boundary = await boundaryFor(program, settings, env);
-  const dir = await makeLauncherDir(boundary);
   const mark = marks.create();
-  const enclosure = enclosureOf(boundary, dir, marks.dir);
-  let request;
+  let enclosure, launcher;
   try {
-    request = await requestForProgram(program, boundary, env, mark);
+    const open = process.platform === 'linux' ? onLinux : onMacOs;
+    const starter = await open(boundary, mark, allowsHost);
+    enclosure = enclosureOf(boundary, starter, marks.dir);
+    const request = await requestForProgram(program, boundary, env, mark);
     await enclosure.beginRun(signal);
     signal.throwIfAborted();
+    launcher = starter.start(request);
   } catch (error) {
-    await Promise.all([mark.end(), enclosure.clearUp()]);
+    await Promise.all([mark.end(), enclosure?.clearUp()]);
     throw error;
   }
 
-  const outerEnv = { ...boundary.outerEnv, ...mark.wrapperEnv };
-  const launcher = spawnLauncher(dir, outerEnv, 'pipe') as ChildProcessWithoutNullStreams;
   const child = new Child(launcher, mark, enclosure);
   adopt(child);
-  const send = (message: object) => launcher.send(message, () => undefined);
-  launcher.on('message', (message: LauncherMessage) => {
-    if (message.type !== 'host') return;
-    void allowsHost(message.host).then((allowed) => send({ id: message.id, allowed }));
-  });
-  send(request);
   while (child.isRunning && !(child.programPid = mark.heads()[0])) await sleep(20);
   return launcher;
 }
