@@ -32,6 +32,13 @@ export { createOrder, type OrderOptions } from './order/create-order';
 export type { CheckHost, Host, JobEvent, JobHost } from './order/host';
 export type { JobOrder, JobWorker, PreviewSetting } from './order/order';
 export { findBrowser, NO_BROWSER } from './preview/find-browser';
+export { prove, type ProveOptions, type ProveResult } from './proof/prove';
+export {
+  proveCommit,
+  type ProofMachine,
+  type ProofReport,
+  type ProofRequest,
+} from './proof/prove-commit';
 export type { Restored } from './snapshot/restore';
 export { Snapshots } from './snapshot/snapshots';
 export type { Loss } from './snapshot/store';

@@ -28,7 +28,10 @@ test('a proven change has a line for each step, and no reason', () => {
 
 test.each<[Partial<Proof>, string]>([
   [{ verdict: 'nothing-fails-without' }, 'No test fails without the change.'],
-  [{ verdict: 'only-fails-to-load' }, 'The tests show only that the new code loads.'],
+  [
+    { verdict: 'only-fails-to-load' },
+    'Without the change the tests do not load, which proves nothing.',
+  ],
   [{ verdict: 'faults-missed' }, 'The tests do not notice when the change is wrong.'],
   [
     { verdict: 'cannot-fail', cannotFail: 'npm test' },

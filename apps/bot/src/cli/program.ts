@@ -63,6 +63,21 @@ program
   .action(lazy(async () => (await import('./start/start')).start));
 
 program
+  .command('prove')
+  .description("show whether a branch's tests prove its change; needs no bot, model or account")
+  .argument('[range]', '<base>..<head> (default: this branch, with its uncommitted work)')
+  .addOption(
+    new Option('--proof <kind>', 'what has to be shown')
+      .choices(['new-tests', 'same-tests', 'review'])
+      .default('new-tests'),
+  )
+  .option('--check <command>', "a check, in place of the project's; may be repeated", collect)
+  .option('--setup <command>', 'what prepares a checkout; may be repeated', collect)
+  .option('--allow-host <host>', 'a host beside the package registries; may be repeated', collect)
+  .option('--json', 'print JSON')
+  .action(lazy(async () => (await import('./prove/prove')).prove));
+
+program
   .command('doctor')
   .description('check the whole set-up, and say how to mend it')
   .addOption(projects('a folder to check'))

@@ -29,8 +29,12 @@ export const given = (value?: string): string | undefined =>
 /** A path as typed, where no shell may have expanded its `~`. */
 export const expandTilde = (path: string): string => path.replace(/^~(?=$|\/)/, () => homedir());
 
+/** Where the home is, or would be. */
+export const homeDirOf = (env: NodeJS.ProcessEnv): string =>
+  resolve(expandTilde(given(env.CITADEL_HOME) ?? defaultHomeDir()));
+
 export function openHome(env: NodeJS.ProcessEnv): Home {
-  const named = resolve(expandTilde(given(env.CITADEL_HOME) ?? defaultHomeDir()));
+  const named = homeDirOf(env);
   try {
     mkdirSync(join(named, 'private'), { recursive: true, mode: 0o700 });
     for (const folder of [named, join(named, 'private')]) accessSync(folder, constants.W_OK);

@@ -2,8 +2,8 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { projectRedact } from '@citadel/secrets';
 import { type Byproducts, findByproducts } from '../git/byproducts';
-import { openRepository } from '../git/repository';
-import { checkOut, removeWorkCopy } from '../git/work-copy';
+import { openRepository, type Repository } from '../git/repository';
+import { checkOut, removeWorkCopy, type WorkCopy } from '../git/work-copy';
 import { type CommandHost, type CommandRun, Shell } from './commands';
 
 /** What to check: plain JSON, with no path of any machine in it. */
@@ -36,32 +36,48 @@ export interface CheckMachine extends CommandHost {
  * Runs setup and checks in a checkout that holds the commit and nothing else: no ignored file, no
  * edited package. It is safe to repeat. Throws a `JobError` if git fails, and when `signal` aborts.
  */
-export async function checkCommit(
-  request: CheckRequest,
+export function checkCommit(request: CheckRequest, machine: CheckMachine): Promise<CheckReport> {
+  return withCheckout(request, machine, (checkout) => runChecks(request, checkout));
+}
+
+/** A fresh checkout of one commit, and what runs commands in it. */
+export interface Checkout {
+  repository: Repository;
+  copy: WorkCopy;
+  shell: Shell;
+}
+
+export async function withCheckout<T>(
+  { commit, timeoutMs }: Pick<CheckRequest, 'commit' | 'timeoutMs'>,
   machine: CheckMachine,
-): Promise<CheckReport> {
-  const { commit } = request;
+  use: (checkout: Checkout) => Promise<T>,
+): Promise<T> {
   const { projectDir, dir, redact = projectRedact(projectDir) } = machine;
   const repository = await openRepository(projectDir);
   const root = join(dir, 'checkout');
   try {
     const copy = await checkOut(repository, root, { commit });
-    const shell = new Shell({ projectDir, cwd: copy.cwd, repository }, request.timeoutMs, {
-      ...machine,
-      redact,
-    });
-    const failed = await shell.setUp(request.setup);
-    if (failed) return { outcome: 'setup-failed', failed };
-    const runs = [];
-    for (const command of request.checks) {
-      const run = await shell.run(command);
-      const isListed = request.listByproductsAfter?.includes(command);
-      runs.push(isListed ? { ...run, byproducts: await findByproducts(copy, commit) } : run);
-    }
-    return { outcome: 'ran', runs };
+    const folders = { projectDir, cwd: copy.cwd, repository };
+    const shell = new Shell(folders, timeoutMs, { ...machine, redact });
+    return await use({ repository, copy, shell });
   } finally {
     await removeWorkCopy(root);
     // The sandbox keeps the caches of a path for as long as a folder is there.
     await mkdir(root, { recursive: true });
   }
+}
+
+export async function runChecks(
+  request: CheckRequest,
+  { copy, shell }: Checkout,
+): Promise<CheckReport> {
+  const failed = await shell.setUp(request.setup);
+  if (failed) return { outcome: 'setup-failed', failed };
+  const runs = [];
+  for (const command of request.checks) {
+    const run = await shell.run(command);
+    const isListed = request.listByproductsAfter?.includes(command);
+    runs.push(isListed ? { ...run, byproducts: await findByproducts(copy, request.commit) } : run);
+  }
+  return { outcome: 'ran', runs };
 }

@@ -64,6 +64,11 @@ export class Shell {
     private readonly host: CommandHost,
   ) {}
 
+  /** The same, for commands that the host need not hear of. */
+  unannounced(): Shell {
+    return new Shell(this.folders, this.timeoutMs, { ...this.host, onCommand: undefined });
+  }
+
   /** Readies a fresh checkout. Resolves to the command that failed, if one did. */
   async setUp(commands: string[]): Promise<CommandRun | undefined> {
     for (const command of commands) {

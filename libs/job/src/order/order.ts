@@ -57,7 +57,10 @@ export const branchOf = (order: JobOrder, repository: Repository): JobBranch =>
   new JobBranch(repository, basename(order.dir));
 
 /** The project's commands: the order's own, or else those that were inferred. */
-export function planOf(order: JobOrder, inferred?: Pick<CheckPlan, 'checks' | 'setup'>): CheckPlan {
+export function planOf(
+  order: Pick<JobOrder, 'checks' | 'setup' | 'base'>,
+  inferred?: Pick<CheckPlan, 'checks' | 'setup'>,
+): CheckPlan {
   return {
     checks: order.checks ?? inferred?.checks ?? [],
     // Outside git there is no work copy to prepare, and the owner's folder is ready as it is.

@@ -29,8 +29,8 @@ test.each([
   ],
   [
     'a.go',
-    'package a\nfunc f(n int) (int, error) {\n if n < 1 {\n  return n, bad\n }\n for ; ; n++ {\n  save(n)\n }\n}',
-    ['< → <=', 'bad → nil', 'n < 1 → !(n < 1)', 'n → n + 1', 'save(n) →'],
+    'package a\nfunc f(n int) (int, error) {\n if n < 1 {\n  return n, bad\n }\n if err != nil {\n  return 0, err\n }\n for ; ; n++ {\n  save(n)\n }\n return m, nil\n}',
+    ['< → <=', 'bad → nil', 'm → m + 1', 'n < 1 → !(n < 1)', 'save(n) →'],
   ],
   [
     'a.rs',

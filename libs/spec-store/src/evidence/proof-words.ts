@@ -47,7 +47,7 @@ function reasonOf({ verdict, obstacle, cannotFail = '', silenced }: Proof): stri
     case 'nothing-fails-without':
       return 'No test fails without the change.';
     case 'only-fails-to-load':
-      return 'The tests show only that the new code loads.';
+      return 'Without the change the tests do not load, which proves nothing.';
     case 'faults-missed':
       return 'The tests do not notice when the change is wrong.';
     case 'could-not-tell':

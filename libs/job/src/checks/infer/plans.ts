@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { CheckPlan } from '@citadel/spec-store';
+import type { CheckPlan, Spec } from '@citadel/spec-store';
 import { type Repository, wordsOf } from '../../git/repository';
 import { type JobOrder, planOf } from '../../order/order';
 import { holds } from './folder';
@@ -15,7 +15,7 @@ export interface Plans {
 }
 
 export async function plansFor(
-  order: JobOrder,
+  order: Pick<JobOrder, 'checks' | 'setup' | 'base'> & { spec: Pick<Spec, 'files' | 'checks'> },
   repository: Repository,
   commits: { base: string; result: string },
 ): Promise<Plans> {

@@ -213,8 +213,11 @@ const wrongValue: Finder = (language, { node, fn }) => {
       ? partsOf(declared).map((result) => result.field('type'))
       : [declared];
   if (values.length !== types.length) return [];
+  // Beside an error, Go's other results mean nothing.
+  const isError = types.at(-1)?.text() === 'error' && values.at(-1)?.text() !== 'nil';
   return values.flatMap((value, at): Edit[] => {
     const text = value.text();
+    if (isError && at < values.length - 1) return [];
     if (/^(undefined|null|nil|None)$/.test(text) || language.functions.includes(kindOf(value)))
       return [];
     const wrong = language.wrongValues.find(([type]) => type.test(types[at]?.text() ?? ''))?.[1];
@@ -225,7 +228,8 @@ const wrongValue: Finder = (language, { node, fn }) => {
 
 function returnedBy(language: Language, node: SgNode, fn?: SgNode): SgNode[] {
   if (language.returns.includes(kindOf(node))) return partsOf(node);
-  if (node.id() !== fn?.field('body')?.id()) return [];
+  const body: SgNode | null | undefined = fn?.field('body');
+  if (node.id() !== body?.id()) return [];
   if (!isBlock(node)) return language.returnType ? [] : [node];
   const last = partsOf(node).at(-1);
   return language.returnsLast && last && !last.text().endsWith(';') ? [last] : [];

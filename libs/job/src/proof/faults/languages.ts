@@ -133,7 +133,13 @@ const GO: Language = {
   grammar: 'go',
   functions: ['function_declaration', 'method_declaration', 'func_literal'],
   leftAlone: ['import_declaration', 'type_declaration', 'array_type'],
-  noise: startsWith(LOGGER, String.raw`fmt\.Print\w*\(`, String.raw`make\(`),
+  noise: startsWith(
+    LOGGER,
+    String.raw`fmt\.Print\w*\(`,
+    String.raw`make\(`,
+    // This only does what an exception does by itself.
+    String.raw`if err != nil \{\s*return .*\berr\s*\}$`,
+  ),
   wording: /^(errors\.New|fmt\.Errorf|panic)\(/,
   operations: ['binary_expression', 'assignment_statement'],
   branches: ['if_statement'],

@@ -1,0 +1,77 @@
+import { join, resolve } from 'node:path';
+import { JobError, prove as proveRange, type ProveResult } from '@citadel/job';
+import { messageOf, visible } from '@citadel/plain-text';
+import { loadConfig } from '@citadel/registry';
+import type { ProofKind } from '@citadel/spec-store';
+import { createRunner } from '@citadel/worker-runner';
+import { BUILTIN_CONFIG_DIR, defaultHomeDir, homeDirOf } from '../../home/home';
+import { isExpected, Refusal } from '../../refusal';
+import { printJson } from '../print';
+import { watchForShutdown } from '../start/shutdown';
+import { describeResult } from './describe';
+
+interface Options {
+  proof: ProofKind;
+  json?: boolean;
+  check?: string[];
+  setup?: string[];
+  allowHost?: string[];
+}
+
+export async function prove(range: string | undefined, options: Options): Promise<void> {
+  process.exitCode = 1;
+  try {
+    const result = await run(range, options);
+    if (options.json) printJson(result);
+    else console.log(`\n${describeResult(result)}`);
+    if (result.proven) process.exitCode = 0;
+  } catch (error) {
+    if (!options.json || !isExpected(error)) throw error;
+    printJson({ proven: false, reason: messageOf(error) });
+  }
+}
+
+/** Progress goes to standard error, so that the result can be piped. */
+const tell = (text: string) => console.error(visible(text));
+
+async function run(range: string | undefined, options: Options): Promise<ProveResult> {
+  const { settings } = loadConfig({ dir: resolve('config'), builtinDir: BUILTIN_CONFIG_DIR });
+  const runner = createRunner({ env: process.env });
+  const { signal } = watchForShutdown(() => runner.close());
+  try {
+    const sandbox = await runner.sandbox();
+    if (!sandbox.works) {
+      throw new Refusal(
+        `A branch's code runs only in the sandbox. ${sandbox.reason} ${sandbox.mend}`,
+      );
+    }
+    const homes = new Set([homeDirOf(process.env), defaultHomeDir()]);
+    return await proveRange('.', {
+      runner,
+      range,
+      signal,
+      kind: options.proof,
+      checks: options.check ?? settings.checks,
+      setup: options.setup ?? settings.setup,
+      checkTimeoutMs: settings.checkTimeoutMinutes * 60_000,
+      // Not the config's hosts: the branch that is checked out may have written those.
+      confinement: {
+        allowedHosts: options.allowHost,
+        denyRead: [...homes].map((home) => join(home, 'private')),
+      },
+      onStep: tell,
+      onPermission({ subject }) {
+        tell(`Refused a connection to ${subject}. To allow it, add --allow-host ${subject}`);
+        return Promise.resolve({ deny: `${subject} is not allowed.` });
+      },
+    });
+  } catch (error) {
+    if (signal.aborted) throw new Refusal('Stopped.');
+    if (!(error instanceof JobError) || error.code !== 'no-checks') throw error;
+    throw new Refusal(
+      `${error.message} Name one with --check, or under "checks" in config/project_roles.json.`,
+    );
+  } finally {
+    await runner.close();
+  }
+}
