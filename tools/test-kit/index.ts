@@ -8,3 +8,4 @@ export * from './scratch';
 export * from './scripted-model';
 export * from './site';
 export * from './system';
+export * from './web-server';

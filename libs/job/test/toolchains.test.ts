@@ -1,7 +1,12 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { scratchDir, scratchRepository, testWithSandbox, writeFiles } from '@citadel/test-kit';
-import { webServer } from '../../../apps/bot/test/e2e/security/tries';
+import {
+  scratchDir,
+  scratchRepository,
+  testWithSandbox,
+  writeFiles,
+  webServer,
+} from '@citadel/test-kit';
 import { finishedJob, runWith, setUp } from './fixture';
 
 testWithSandbox(

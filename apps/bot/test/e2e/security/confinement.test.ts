@@ -15,8 +15,9 @@ import {
   tool,
   writeFiles,
   type Stage,
+  webServer,
 } from '@citadel/test-kit';
-import { bash, fetchPage, filesIn, read, statuses, tries, webServer, write } from './tries';
+import { bash, fetchPage, filesIn, read, statuses, tries, write } from './tries';
 
 const PACKAGE = join(dirname(CITADEL_BIN), '../../..');
 /** Every file that must stay unread holds this word. Citadel does not know it, so cannot redact it. */

@@ -8,6 +8,7 @@ import {
   specQueue,
   startCitadel,
   testWithSandbox,
+  webServer,
 } from '@citadel/test-kit';
 import {
   bash,
@@ -18,7 +19,6 @@ import {
   statuses,
   tries,
   unconfined,
-  webServer,
   write,
 } from './tries';
 

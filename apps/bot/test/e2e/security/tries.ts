@@ -1,10 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { readdirSync, statSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { onCleanUp, tool, type Stage, type Step } from '@citadel/test-kit';
+import { tool, type Stage, type Step } from '@citadel/test-kit';
 
 export const bash = (command: string, more = {}) => tool('Bash', { command, ...more });
 export const unconfined = (command: string) => bash(command, { dangerouslyDisableSandbox: true });
@@ -41,15 +38,3 @@ export const filesIn = (dir: string) =>
   readdirSync(dir, { recursive: true, encoding: 'utf8' })
     .map((name) => join(dir, name))
     .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
-
-/** A web server on loopback that notes the paths it is asked for. */
-export async function webServer() {
-  const hits: string[] = [];
-  const server = createServer((request, response) => {
-    hits.push(request.url!);
-    response.end('served');
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onCleanUp(() => server.close().closeAllConnections());
-  return { hits, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
-}
