@@ -28,7 +28,7 @@ export {
 } from './git/inspect';
 export { jobBranch } from './git/job-branch';
 export { gitTooOld, isOlder } from './git/version';
-export { createOrder, type OrderOptions } from './order/create-order';
+export { createOrder, newJobName, type OrderOptions } from './order/create-order';
 export type { CheckHost, Host, JobEvent, JobHost } from './order/host';
 export type { JobOrder, JobWorker, PreviewSetting } from './order/order';
 export { findBrowser, NO_BROWSER } from './preview/find-browser';

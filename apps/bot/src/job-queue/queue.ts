@@ -8,8 +8,8 @@ import { code, rich } from '../text/rich';
 import { discard, merge, undo } from './delivery';
 import { Publisher } from './publisher';
 import { schedule } from './schedule';
-import { isClaimedByBot, STATES, type State } from './states';
-import { JobStore, recordOf, runIdOf, type JobChange, type QueuedJob } from './store';
+import { isClaimedByBot, STATES } from './states';
+import { JobStore, recordOf, runIdOf, type QueuedJob } from './store';
 import { Task, type JobParts } from './task';
 import { salvage, work } from './work';
 
@@ -56,7 +56,7 @@ export class JobQueue {
   async order(project: Project, spec: Spec, request: JobRequest): Promise<'started' | 'queued'> {
     const key = { project: project.dir, specId: spec.id, digest: specDigest(spec) };
     const job = { ...this.store.get(project.dir, spec.id), ...key, ...request };
-    this.store.move(job, 'queued', { startedAt: undefined, obstacle: undefined });
+    this.store.move({ ...job, state: 'queued', startedAt: undefined, obstacle: undefined });
     await this.#schedule(project);
     return this.store.get(project.dir, spec.id)?.state === 'queued' ? 'queued' : 'started';
   }
@@ -64,16 +64,21 @@ export class JobQueue {
   // `merge`, `discard` and `undo` return at once. The owner hears of each at `place` when it is over.
 
   merge(project: Project, specId: string, place: Place, request: MergeRequest): void {
-    this.#enter(project, this.#kept(project, specId), 'merging', { place, merge: request });
+    this.#enter(project, {
+      ...this.#kept(project, specId),
+      state: 'merging',
+      place,
+      merge: request,
+    });
   }
 
   discard(project: Project, specId: string, place: Place): void {
-    this.#enter(project, this.#kept(project, specId), 'discarding', { place });
+    this.#enter(project, { ...this.#kept(project, specId), state: 'discarding', place });
   }
 
   undo(project: Project, spec: Spec, place: Place): void {
     const job = { project: project.dir, specId: spec.id, digest: specDigest(spec), place };
-    this.#enter(project, { ...job, state: 'undoing' }, 'undoing');
+    this.#enter(project, { ...job, state: 'undoing' });
   }
 
   /** A job that is under way reports by itself when it has stopped. */
@@ -153,13 +158,13 @@ export class JobQueue {
       const text = rich`${code(job.specId)} was taken off the queue: ${why}.`;
       this.parts.outbox.post(job.place, { text });
     }
-    for (const job of start) this.#enter(project, job, 'running');
+    for (const job of start) this.#enter(project, { ...job, state: 'running' });
   }
 
   /** Moves a job to a state in which a step runs, and runs it. */
-  #enter(project: Project, job: QueuedJob, state: State, change?: JobChange): void {
-    this.store.move(job, state, change);
-    const { step } = STATES[state];
+  #enter(project: Project, job: QueuedJob): void {
+    this.store.move(job);
+    const { step } = STATES[job.state];
     if (step) this.#start(project, job, STEPS[step]);
   }
 
@@ -186,9 +191,9 @@ export class JobQueue {
   }
 
   #unqueue(job: QueuedJob, spec: Spec | undefined): void {
-    if (!job.order) return this.store.move(job, 'none');
+    if (!job.order) return this.store.remove(job);
     const state = spec && isClaimedByBot(spec) ? 'passed' : 'kept';
-    this.store.move(job, state, { input: undefined, catchUp: undefined });
+    this.store.move({ ...job, state, input: undefined, catchUp: undefined });
   }
 
   #kept(project: Project, specId: string): QueuedJob {

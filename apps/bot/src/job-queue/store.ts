@@ -7,7 +7,9 @@ import type { RunInput } from '../workers/input/input';
 import { STATES, type State } from './states';
 
 /** What the bot keeps of a job, from its order until its work is merged or discarded. */
-export interface QueuedJob extends Pick<JobRecord, 'specId' | 'state' | 'branch' | 'obstacle'> {
+export type QueuedJob = Readonly<StoredJob>;
+
+interface StoredJob extends Pick<JobRecord, 'specId' | 'state' | 'branch' | 'obstacle'> {
   project: string;
   /** Of the text that was approved. */
   digest: string;
@@ -69,24 +71,32 @@ export class JobStore {
     return this.db.values('SELECT job AS json FROM jobs WHERE project = ? ORDER BY rowid', project);
   }
 
-  /** Takes a job to its next state. */
-  move(job: Omit<QueuedJob, 'state'>, to: State, change: JobChange = {}): void {
-    const { project, specId } = job;
-    const from = this.get(project, specId)?.state ?? 'none';
-    if (!STATES[from].to.includes(to)) {
-      throw new Error(`The job of ${specId} cannot go from ${from} to ${to}.`);
-    }
-    if (to !== 'none') return this.save(Object.assign(job, { state: to }), change);
-    this.db.run('DELETE FROM jobs WHERE project = ? AND spec_id = ?', project, specId);
-    this.onChange(project);
+  /** Stores a job in the state that it names, which the table must allow, and gives it back. */
+  move(job: QueuedJob): QueuedJob {
+    this.#checkMove(job, job.state);
+    return this.save(job);
   }
 
-  /** Stores what has become known of a job, in the state that it is in. */
-  save(job: QueuedJob, change: JobChange): void {
-    Object.assign(job, change);
+  /** The job is over: merged, discarded, or dropped before it began. */
+  remove(job: QueuedJob): void {
+    this.#checkMove(job, 'none');
+    this.db.run('DELETE FROM jobs WHERE project = ? AND spec_id = ?', job.project, job.specId);
+    this.onChange(job.project);
+  }
+
+  /** Stores what has become known of a job, in the state that it is in, and gives it back. */
+  save(job: QueuedJob): QueuedJob {
     const sql = `INSERT INTO jobs VALUES (?, ?, ?)
                  ON CONFLICT (project, spec_id) DO UPDATE SET job = excluded.job`;
     this.db.run(sql, job.project, job.specId, JSON.stringify(job));
     this.onChange(job.project);
+    return job;
+  }
+
+  #checkMove({ project, specId }: QueuedJob, to: State): void {
+    const from = this.get(project, specId)?.state ?? 'none';
+    if (!STATES[from].to.includes(to)) {
+      throw new Error(`The job of ${specId} cannot go from ${from} to ${to}.`);
+    }
   }
 }

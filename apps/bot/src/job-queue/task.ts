@@ -43,10 +43,15 @@ export class Task {
     readonly parts: JobParts,
     private readonly store: JobStore,
     readonly project: Project,
-    readonly job: QueuedJob,
+    private stored: QueuedJob,
     /** Aborts when the bot shuts down, which leaves the job as a crash would. */
     readonly closing: AbortSignal,
   ) {}
+
+  /** The job as it was last stored. */
+  get job(): QueuedJob {
+    return this.stored;
+  }
 
   async spec(): Promise<Spec> {
     const spec = await this.#find();
@@ -55,7 +60,7 @@ export class Task {
   }
 
   save(change: JobChange): void {
-    this.store.save(this.job, change);
+    this.stored = this.store.save({ ...this.job, ...change });
   }
 
   /** Makes the spec executing, if it still is the text that was approved. */
@@ -83,7 +88,7 @@ export class Task {
 
   /** Puts the job back in the queue, where it starts again by itself. */
   requeue(): void {
-    this.store.move(this.job, 'queued');
+    this.store.move({ ...this.job, state: 'queued' });
   }
 
   /** Ends the task. The job's next state is stored together with the message that reports it. */
@@ -91,7 +96,8 @@ export class Task {
     const messages = [report].flat();
     this.#backUpEvidence();
     return this.parts.db.commit(() => {
-      this.store.move(this.job, next, change);
+      if (next === 'none') this.store.remove(this.job);
+      else this.store.move({ ...this.job, ...change, state: next });
       const { project, specId } = this.job;
       const hasButtons = messages.some(({ buttons }) => buttons?.length);
       if (hasButtons) this.parts.outbox.takeButtons({ project, specId });

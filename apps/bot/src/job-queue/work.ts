@@ -1,9 +1,9 @@
-import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import {
   captureJob,
   discardJob,
   inspectRepository,
+  newJobName,
   runJob,
   type JobHost,
   type JobOrder,
@@ -32,14 +32,15 @@ export async function work(task: Task): Promise<void> {
   const lacking = await mergedElsewhere(order, merges);
   // The new text may need what the branch has gained since, as by a new `after`.
   const isRevised = !!job.order?.base && specDigest(job.order.spec) !== specDigest(spec);
-  task.save({ order, startedAt: Date.now(), catchUp: isRevised || job.catchUp });
+  const catchUp = isRevised || job.catchUp;
+  task.save({ order, startedAt: Date.now(), catchUp });
 
   const announce = (plan: CheckPlan, activity: Activity) =>
     activity.say({ text: startText(order, plan, start, lacking), silent: true });
   async function attempt(host: JobHost, activity: Activity) {
     const followUp = job.input && (await activity.read(job.input, stop.signal));
     activity.journal.write({ role: 'ceo', text: followUp?.words ?? `Run: ${spec.title}` });
-    return runJob({ ...order, followUp: followUp?.text, catchUp: job.catchUp }, host);
+    return runJob({ ...order, followUp: followUp?.text, catchUp }, host);
   }
   const run = () => hosted(task, order, attempt, announce);
   const inPlace = () => task.parts.safetyNet.alongside(project, `the job ${spec.id}`, run);
@@ -106,8 +107,7 @@ async function folderFor(
   if (job.order) return { folder: { dir: job.order.dir, base: job.order.base }, start: 'again' };
   const repository = await inspectRepository(project.dir, branch);
   if (repository.kind === 'refused') throw new Refusal(repository.reason);
-  const name = `${job.specId.replaceAll(/\W/g, '_').slice(0, 40)}-${randomBytes(3).toString('hex')}`;
-  const dir = join(parts.home.work, name);
+  const dir = join(parts.home.work, newJobName(job.specId));
   if (repository.kind === 'not-git') return { folder: { dir }, start: 'clean' };
   return {
     folder: { dir, base: repository.base },

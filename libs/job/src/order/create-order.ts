@@ -27,6 +27,10 @@ export interface OrderOptions extends Partial<
 
 export const CHECK_TIMEOUT_MS = 15 * 60_000;
 
+/** A name for the folder of a new job, which also names its branch. */
+export const newJobName = (specId: string): string =>
+  `${specId.replace(/\W/g, '_').slice(0, 40)}-${randomBytes(3).toString('hex')}`;
+
 /** Without an id, the same text is the same spec. */
 function asSpec(content: SpecContent & Partial<Spec>): Spec {
   const now = new Date().toISOString();
@@ -64,7 +68,6 @@ export async function createOrder(
   if (inspection.kind === 'refused') throw new JobError(inspection.code, inspection.reason);
   await mkdir(dirname(stateDir), { recursive: true, mode: 0o700 });
 
-  const newName = `${spec.id.replace(/\W/g, '_').slice(0, 40)}-${randomBytes(3).toString('hex')}`;
   const worker = (id: string, settings: Omit<WorkerSettings, 'cwd'>): JobWorker => {
     const denyWrite = [...(settings.confinement?.denyWrite ?? []), homeDir, stateDir];
     return {
@@ -78,7 +81,7 @@ export async function createOrder(
   };
   return {
     projectDir,
-    dir: join(ownDir, 'work', kept?.branch ? basename(kept.branch) : newName),
+    dir: join(ownDir, 'work', kept?.branch ? basename(kept.branch) : newJobName(spec.id)),
     cacheDir: join(ownDir, 'cache'),
     stateDir,
     spec,
