@@ -67,7 +67,7 @@ testWithSandbox("it exits 1 for a range with no test, and takes the config's che
   });
   commit(CHANGE);
   commit(TEST);
-  const { code, output } = await prove(dir, ['HEAD~2..HEAD~1', '--json']);
+  const { code, output } = await prove(join(dir, 'config'), ['HEAD~2..HEAD~1', '--json']);
   expect(code).toBe(1);
   expect(JSON.parse(output.slice(output.indexOf('{')))).toMatchObject({
     proven: false,

@@ -45,6 +45,7 @@ export interface Checkout {
   repository: Repository;
   copy: WorkCopy;
   shell: Shell;
+  redact: (text: string) => string;
 }
 
 export async function withCheckout<T>(
@@ -59,7 +60,7 @@ export async function withCheckout<T>(
     const copy = await checkOut(repository, root, { commit });
     const folders = { projectDir, cwd: copy.cwd, repository };
     const shell = new Shell(folders, timeoutMs, { ...machine, redact });
-    return await use({ repository, copy, shell });
+    return await use({ repository, copy, shell, redact });
   } finally {
     await removeWorkCopy(root);
     // The sandbox keeps the caches of a path for as long as a folder is there.

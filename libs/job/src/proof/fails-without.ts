@@ -2,12 +2,13 @@ import type { FailingTest, NamedTest } from '@citadel/spec-store';
 import { idOf } from '../checks/reports';
 import { idsOf, type Outcome, testsOf, withoutGroups } from './outcome';
 import type { Sides } from './sides';
-import type { Suite, TestCheck } from './suite';
+import type { Suite } from './suite';
+import type { Check } from './test-checks';
 
 /** The tests that pass on the result and not on the old code. */
 export async function failingWithout(
   suite: Suite,
-  checks: TestCheck[],
+  checks: Check[],
   sides: Sides,
 ): Promise<FailingTest[]> {
   const { code, tests, support, embedded, oldCode } = sides;

@@ -1,6 +1,5 @@
-import { posix } from 'node:path';
 import { oneLine } from '@citadel/plain-text';
-import type { FailingTest, NamedTest, Proof, ProofKind, Some } from '@citadel/spec-store';
+import type { NamedTest, Proof, ProofKind, Some } from '@citadel/spec-store';
 import {
   type CheckMachine,
   type Checkout,
@@ -10,19 +9,16 @@ import {
   withCheckout,
 } from '../checks/check-commit';
 import type { CommandRun } from '../checks/commands';
-import { folderEnteredBy } from '../checks/infer/toolchain';
-import type { Repository } from '../git/repository';
-import { allowingForUnwritten } from '../checks/unwritten';
 import { Bench, Obstacle } from './bench';
-import { readChange, readTexts } from './change';
-import { parseManifest } from './embedded';
+import { readChange } from './change';
 import { failingWithout, strongest } from './fails-without';
-import { tallyFaults } from './notices';
-import { filesOf, testsOf } from './outcome';
-import { partSides, type Sides } from './sides';
+import { tryFaults } from './try-faults';
+import { filesOf } from './outcome';
+import { filesNear, partSides } from './sides';
 import { findSilenced } from './silenced';
-import { Suite, type TestCheck } from './suite';
-import { scriptsRunBy, unfold } from './test-commands';
+import { Suite } from './suite';
+import { hadTests, mendedAmong, runningTests, unfoldChecks } from './test-checks';
+import { scriptsRunBy } from './test-commands';
 import { type Findings, verdictOn } from './verdict';
 
 /** What to check and prove: plain JSON, with no path of any machine in it. */
@@ -57,9 +53,11 @@ async function checkAndProve(
 ): Promise<ProofReport> {
   const report = await runChecks(request, checkout);
   if (report.outcome !== 'ran') return report;
+  const failedBefore = request.before
+    .filter(({ run }) => run.result === 'failed')
+    .map(({ command }) => command);
   const isNoWorse = ({ command, run }: CommandRun) =>
-    run.result === 'passed' ||
-    (run.result === 'failed' && runOf(command, request.before)?.run.result === 'failed');
+    run.result === 'passed' || (run.result === 'failed' && failedBefore.includes(command));
   if (!report.runs.every(isNoWorse)) return report;
 
   const started = performance.now();
@@ -87,9 +85,11 @@ async function investigate(
   findings: Findings,
 ): Promise<void> {
   const deadline = performance.now() + budgetFor(after);
-  const { repository } = checkout;
+  const { repository, redact } = checkout;
   const { base, commit, kind } = request;
-  const checks = await testChecks(repository, request, after);
+  const all = await unfoldChecks(repository, request, after);
+  const checks = runningTests(all);
+  const mended = mendedAmong(all.filter((check) => !checks.includes(check)));
   const reported = checks.flatMap(({ before, after }) => [...filesOf(before), ...filesOf(after)]);
   const sides = await partSides(await readChange(repository, base, commit), {
     reported: new Set(reported),
@@ -98,91 +98,38 @@ async function investigate(
   const bench = new Bench(checkout, request);
   const suite = new Suite(bench, checks, filesNear(sides, reported));
 
+  if (kind === 'same-tests' && !checks.some(hadTests))
+    throw new Obstacle('No old test passed on the base.');
+  if (kind === 'new-tests' && checks.length + mended.length === 0)
+    throw new Obstacle('No check runs any tests.');
   onStep('Running the old tests on the new code');
   findings.silenced = someOf(await findSilenced(bench, checks, sides));
-  const ownProof = ownChecksMended(request, after, checks);
-  if (kind !== 'review' && checks.length === 0 && ownProof.length === 0) {
-    throw new Obstacle('No check runs any tests.');
-  }
 
   if (kind === 'new-tests') {
     onStep('Running the new tests on the old code');
-    findings.failsWithout = someOf(
-      strongest([...(await failingWithout(suite, checks, sides)), ...ownProof]),
-    );
+    const failing = await failingWithout(suite, checks, sides);
+    findings.failsWithout = someOf(strongest([...failing, ...mended]));
   }
+
   if (kind === 'same-tests' || findings.failsWithout?.count) {
     const hasTimeFor = (ms: number) => performance.now() + ms < deadline;
-    findings.faults = await tallyFaults(suite, sides.code, { hasTimeFor, onStep });
+    const { unusable, ...tally } = await tryFaults(suite, sides.code, { hasTimeFor, onStep });
+    if (kind === 'same-tests' && unusable > 0 && tally.noticed + tally.missed.length === 0) {
+      throw new Obstacle('No deliberate fault got as far as the tests.');
+    }
+    const quote = (code: string) => oneLine(redact(code), 200);
+    const missed = tally.missed.map((fault) => ({
+      ...fault,
+      from: quote(fault.from),
+      to: quote(fault.to),
+    }));
+    findings.faults = { ...tally, missed };
   }
   findings.cannotFail = suite.cannotFail;
 }
 
-const runOf = (command: string, runs: CommandRun[]) => runs.find((run) => run.command === command);
-
-/** The checks that run tests. Beside one that names its tests, another has to be named as a test. */
-async function testChecks(
-  repository: Repository,
-  { commit, before, ownChecks = [] }: ProofRequest,
-  runs: CommandRun[],
-): Promise<TestCheck[]> {
-  const manifestOf = (command: string) =>
-    `${commit}:${posix.join(repository.prefix, folderEnteredBy(command), 'package.json')}`;
-  const manifests = await readTexts(
-    repository,
-    runs.map(({ command }) => manifestOf(command)),
-  );
-  const someNameTests = runs.some((run) => testsOf(run).length > 0);
-  return runs.flatMap((after) => {
-    const { command } = after;
-    const { dir, steps } = unfold(
-      command,
-      parseManifest(manifests.get(manifestOf(command))).scripts,
-    );
-    const check = { command, dir, steps, before: runOf(command, before), after };
-    const namesTests = testsOf(after).length + testsOf(check.before).length > 0;
-    const mayTest =
-      !someNameTests ||
-      ownChecks.includes(command) ||
-      /test|spec|e2e|smoke/.test([command, ...steps].join());
-    return namesTests || (steps.length > 0 && mayTest) ? [check] : [];
-  });
-}
-
-/** The change's own checks that run no tests, such as a type check, and that it has made pass. */
-function ownChecksMended(
-  { before, ownChecks = [] }: ProofRequest,
-  after: CommandRun[],
-  tests: TestCheck[],
-): FailingTest[] {
-  return ownChecks.flatMap((command): FailingTest[] => {
-    const was = runOf(command, before)?.run;
-    const isMended =
-      was &&
-      allowingForUnwritten(command, was).result === 'failed' &&
-      runOf(command, after)?.run.result === 'passed';
-    return isMended && !tests.some((check) => check.command === command)
-      ? [{ name: command, how: 'fails' }]
-      : [];
-  });
-}
-
-/** The changed tests, and those named after changed code. Go keeps them in the code's own folder. */
-function filesNear({ code, tests }: Sides, reported: string[]): string[] {
-  const stemOf = (file: string) =>
-    posix.parse(file).name.replace(/^test_|[._-]?(test|spec)s?$/i, '');
-  const stems = new Set(code.map(({ file }) => stemOf(file)));
-  const changed = [...tests, ...code.filter(({ file }) => file.endsWith('.go'))].filter(
-    ({ status }) => status !== 'deleted',
-  );
-  const namesakes = reported.filter((file) => stems.has(stemOf(file)));
-  return [...new Set([...changed.map(({ file }) => file), ...namesakes])];
-}
-
 /** A proof is stored, and a change can have thousands of tests. */
 function someOf<T extends NamedTest>(tests: T[]): Some<T> {
-  return {
-    count: tests.length,
-    first: tests.slice(0, 20).map((test) => ({ ...test, name: oneLine(test.name, 200) })),
-  };
+  const first = tests.slice(0, 20).map((test) => ({ ...test, name: oneLine(test.name, 200) }));
+  return { count: tests.length, first };
 }

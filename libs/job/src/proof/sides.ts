@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { ChangedFile } from './change';
 import { languageOf } from './faults/languages';
 import { partFile } from './embedded';
@@ -86,4 +87,16 @@ export async function partSides(change: ChangedFile[], known: KnownTests): Promi
     }
   }
   return { code, tests, support, embedded, oldCode, oldTests };
+}
+
+/** The changed tests, and those named after changed code. Go keeps them in the code's own folder. */
+export function filesNear({ code, tests }: Sides, reported: string[]): string[] {
+  const stemOf = (file: string) =>
+    posix.parse(file).name.replace(/^test_|[._-]?(test|spec)s?$/i, '');
+  const stems = new Set(code.map(({ file }) => stemOf(file)));
+  const changed = [...tests, ...code.filter(({ file }) => file.endsWith('.go'))].filter(
+    ({ status }) => status !== 'deleted',
+  );
+  const namesakes = reported.filter((file) => stems.has(stemOf(file)));
+  return [...new Set([...changed.map(({ file }) => file), ...namesakes])];
 }

@@ -3,12 +3,13 @@ import { idOf, type TestResult } from '../checks/reports';
 import type { Bench } from './bench';
 import { idsOf, outcomeOf, testsOf, withoutGroups } from './outcome';
 import type { Sides } from './sides';
-import { commandFor, type TestCheck } from './suite';
+import { commandFor } from './suite';
+import { type Check, hadTests } from './test-checks';
 
 /** The tests that passed on the base, and that the change has broken, skipped or removed. */
 export async function findSilenced(
   bench: Bench,
-  checks: TestCheck[],
+  checks: Check[],
   sides: Sides,
 ): Promise<SilencedTest[]> {
   const found: SilencedTest[] = [];
@@ -22,29 +23,21 @@ export async function findSilenced(
   }
   const namesTests = checks.some(({ before }) => testsOf(before).length > 0);
   if (!namesTests && found.length === 0) found.push(...cutDown(editsOf(sides)));
-  const once = found.filter(
-    (test, at) => found.findIndex((other) => idOf(other) === idOf(test)) === at,
-  );
-  return withoutGroups(once);
+  // A test that is both broken and gone is named for the first.
+  const once = new Map<string, SilencedTest>();
+  for (const test of found) if (!once.has(idOf(test))) once.set(idOf(test), test);
+  return withoutGroups([...once.values()]);
 }
 
 /** Runs the base's tests on the new code, unless those are the tests that ran on it already. */
-async function brokenAsWritten(bench: Bench, check: TestCheck, sides: Sides): Promise<NamedTest[]> {
+async function brokenAsWritten(bench: Bench, check: Check, sides: Sides): Promise<NamedTest[]> {
   const { before, command } = check;
-  const edited = sides.tests.filter(({ status }) => status !== 'added');
+  const edited = sides.tests.filter(({ status }) => status !== 'added').map(({ file }) => file);
   const onlyTestFiles = sides.support.length === 0 && sides.embedded.length === 0;
-  const hadTests =
-    before && (before.run.result === 'passed' || testsOf(before, 'passed').length > 0);
-  if (!hadTests || (edited.length === 0 && onlyTestFiles)) return [];
+  if (!before || !hadTests(check) || (edited.length === 0 && onlyTestFiles)) return [];
 
   // A failure among a few files has to show in the whole check, too.
-  const near =
-    onlyTestFiles &&
-    commandFor(
-      edited.map(({ file }) => file),
-      check,
-      before,
-    );
+  const near = onlyTestFiles && commandFor(edited, check, before);
   if (near && outcomeOf(await bench.run(near, sides.oldTests), before).is === 'passed') return [];
   const outcome = outcomeOf(await bench.run(command, sides.oldTests), before);
   return outcome.is === 'passed' ? [] : outcome.tests;
@@ -79,10 +72,8 @@ export function lostTests(passed: TestResult[], now: TestResult[], edits: Edit[]
   return passed.flatMap((test): SilencedTest[] => {
     const { name, file } = test;
     const status = statuses.get(idOf(test));
-    if (status)
-      return status === 'passed'
-        ? []
-        : [{ name, file, how: status === 'failed' ? 'fails' : status }];
+    if (status === 'passed') return [];
+    if (status) return [{ name, file, how: status === 'failed' ? 'fails' : status }];
     const arrival = arrivals.indexOf(steadyName(test));
     if (arrival >= 0) {
       arrivals.splice(arrival, 1);
@@ -100,7 +91,7 @@ export function lostTests(passed: TestResult[], now: TestResult[], edits: Edit[]
 }
 
 const COMMENT = /\/\*[^]*?\*\/|^\s*(\/\/|#).*/gm;
-const SILENCING = /^(skip\w*|only|todo|xit|xfail|ignore|disabled|exit)$/i;
+const SILENCING = /skip|ignore|exclude|deselect|disabled|^(only|todo|xit|xfail|exit)$/i;
 
 /** Where no runner names its tests, their text has to show that the change only added to them. */
 export function cutDown(edits: Edit[]): SilencedTest[] {

@@ -4,14 +4,8 @@ import { inFolder } from '../checks/infer/toolchain';
 import { type Bench, Obstacle } from './bench';
 import { filesOf, type Outcome, outcomeOf, testsOf } from './outcome';
 import type { Variant } from './sides';
-import { commandOf, HIDES_FAILURE, narrowed, type Steps } from './test-commands';
-
-/** A check that runs tests, with its runs on both sides. */
-export interface TestCheck extends Steps {
-  command: string;
-  before?: CommandRun;
-  after: CommandRun;
-}
+import type { Check } from './test-checks';
+import { commandOf, HIDES_FAILURE, narrowed } from './test-commands';
 
 /** `near`: only the test files that are nearest to the change, where a runner can be told so. */
 export type Reach = 'near' | 'all';
@@ -20,11 +14,7 @@ export type Reach = 'near' | 'all';
 const timeLimit = (durationMs: number) => 3 * durationMs + 3000;
 
 /** The command that runs only those of `files` that a check runs, if there is one. */
-export function commandFor(
-  files: string[],
-  check: TestCheck,
-  run?: CommandRun,
-): string | undefined {
+export function commandFor(files: string[], check: Check, run?: CommandRun): string | undefined {
   const known = filesOf(run);
   const only = narrowed(
     check,
@@ -37,15 +27,15 @@ export function commandFor(
 /** The result's tests, run on variants of its code. A failure counts only if the variant caused it. */
 export class Suite {
   /** For each check and reach, the commands to choose from: the quickest first. */
-  private readonly commands = new Map<TestCheck, Record<Reach, string[]>>();
+  private readonly commands = new Map<Check, Record<Reach, string[]>>();
   /** Whether a command passes on the result as it is. */
   private readonly sound = new Map<string, boolean>();
   /** Whether a check's exit code has followed its failing tests. */
-  private readonly exitsTruly = new Map<TestCheck, boolean>();
+  private readonly exitsTruly = new Map<Check, boolean>();
 
   constructor(
     private readonly bench: Bench,
-    private readonly checks: TestCheck[],
+    private readonly checks: Check[],
     nearFiles: string[],
   ) {
     for (const check of checks) {
@@ -67,7 +57,7 @@ export class Suite {
 
   /** A check that succeeds although a test fails: it did, or it is written so and has never failed. */
   get cannotFail(): string | undefined {
-    const hides = ({ steps }: TestCheck) => HIDES_FAILURE.test(steps.at(-1) ?? '');
+    const hides = ({ steps }: Check) => HIDES_FAILURE.test(steps.at(-1) ?? '');
     return this.checks.find((check) => !(this.exitsTruly.get(check) ?? !hides(check)))?.command;
   }
 
@@ -86,7 +76,7 @@ export class Suite {
     return { ...(outcomes.find(({ is }) => is === 'not-reached') ?? { is: 'passed' }), seen };
   }
 
-  private commandOf(check: TestCheck, reach: Reach): string | undefined {
+  private commandOf(check: Check, reach: Reach): string | undefined {
     return this.commands.get(check)?.[reach].find((command) => this.sound.get(command) !== false);
   }
 
@@ -94,7 +84,7 @@ export class Suite {
    * Tests can fail because they run alone, or a second time, and a busy machine can look like a
    * hang. So before a failure is believed, the same command has to pass on the result itself.
    */
-  private async runSoundly(check: TestCheck, variant: Variant, reach: Reach): Promise<CommandRun> {
+  private async runSoundly(check: Check, variant: Variant, reach: Reach): Promise<CommandRun> {
     let limit = timeLimit(check.after.run.durationMs);
     for (;;) {
       const command = this.commandOf(check, reach);
@@ -113,7 +103,7 @@ export class Suite {
     }
   }
 
-  private noteExit(check: TestCheck, ran: CommandRun): void {
+  private noteExit(check: Check, ran: CommandRun): void {
     const succeeded = ran.run.result === 'passed';
     if (succeeded && testsOf(ran, 'failed').length > 0) this.exitsTruly.set(check, false);
     else if (ran.run.result === 'failed' && !this.exitsTruly.has(check))

@@ -1,4 +1,5 @@
-import { join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { JobError, prove as proveRange, type ProveResult } from '@citadel/job';
 import { messageOf, visible } from '@citadel/plain-text';
 import { loadConfig } from '@citadel/registry';
@@ -34,8 +35,22 @@ export async function prove(range: string | undefined, options: Options): Promis
 /** Progress goes to standard error, so that the result can be piped. */
 const tell = (text: string) => console.error(visible(text));
 
+/** The nearest folder that has a config or is the top of a repository. */
+function projectAround(start: string): string {
+  for (let dir = start; dir !== dirname(dir); dir = dirname(dir)) {
+    if (['config/project_roles.json', '.git'].some((name) => existsSync(join(dir, name))))
+      return dir;
+  }
+  return start;
+}
+
 async function run(range: string | undefined, options: Options): Promise<ProveResult> {
-  const { settings } = loadConfig({ dir: resolve('config'), builtinDir: BUILTIN_CONFIG_DIR });
+  // A check that is typed runs where it is typed.
+  const projectDir = options.check ? process.cwd() : projectAround(process.cwd());
+  const { settings } = loadConfig({
+    dir: join(projectDir, 'config'),
+    builtinDir: BUILTIN_CONFIG_DIR,
+  });
   const runner = createRunner({ env: process.env });
   const { signal } = watchForShutdown(() => runner.close());
   try {
@@ -46,7 +61,7 @@ async function run(range: string | undefined, options: Options): Promise<ProveRe
       );
     }
     const homes = new Set([homeDirOf(process.env), defaultHomeDir()]);
-    return await proveRange('.', {
+    return await proveRange(projectDir, {
       runner,
       range,
       signal,

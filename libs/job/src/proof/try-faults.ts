@@ -4,6 +4,7 @@ import type { ChangedFile } from './change';
 import { findFaults, plant, type PossibleFault } from './faults/find';
 import { isInOtherLanguage, languageOf } from './faults/languages';
 import { spreadFaults } from './faults/spread';
+import type { Outcome } from './outcome';
 import type { Variant } from './sides';
 import type { Reach, Suite } from './suite';
 
@@ -24,59 +25,59 @@ export interface Pace {
   onStep(text: string): void;
 }
 
-/**
- * Plants faults in the changed code, one at a time, and counts those that the tests notice. Lack of
- * time ends it only when most are noticed whatever the rest would show.
- */
-export async function tallyFaults(
-  suite: Suite,
-  code: ChangedFile[],
-  pace: Pace,
-): Promise<FaultTally> {
+/** What became of the faults that were planted. Those that did not compile or load are `unusable`. */
+export interface Trial extends FaultTally {
+  unusable: number;
+}
+
+type Run = (faults: PossibleFault[], reach: Reach) => Promise<Outcome['is']>;
+
+/** Plants faults in the changed code, one at a time, and counts those that the tests notice. */
+export async function tryFaults(suite: Suite, code: ChangedFile[], pace: Pace): Promise<Trial> {
   const sources = productOf(code);
   const wanted = faultsFor(suite);
   // The second half stands in for faults that do not compile.
   const planned = spreadFaults(await faultsIn(sources), 2 * wanted);
-  const most = Math.min(wanted, planned.length);
-  const run = async (faults: PossibleFault[], reach: Reach) =>
+  const run: Run = async (faults, reach) =>
     (await suite.run(variantWith(faults, sources), reach)).is;
 
-  let noticed = 0;
-  const unnoticed: PossibleFault[] = [];
+  const outcomes = await tryNearTests(planned, Math.min(wanted, planned.length), run, pace);
+  const having = (is: Outcome['is']) => planned.filter((fault) => outcomes.get(fault) === is);
+  if (having('passed').length > 0 && suite.narrows) {
+    pace.onStep('Running all tests on the faults that were missed');
+    for (const batch of batchesOf(having('passed'))) {
+      // If all tests pass with several faults at once, they notice none of them.
+      if (batch.length > 1 && (await run(batch, 'all')) === 'passed') continue;
+      for (const fault of batch) outcomes.set(fault, await run([fault], 'all'));
+    }
+  }
+
+  const others = sources.filter(({ file }) => isInOtherLanguage(file));
+  return {
+    noticed: having('failed').length,
+    missed: having('passed')
+      .sort((a, b) => a.file.localeCompare(b.file, 'en') || a.start - b.start)
+      .map(({ file, line, from, to }) => ({ file, line, from, to })),
+    unusable: having('not-reached').length,
+    otherLanguages: [...new Set(others.map(({ file }) => posix.extname(file)))],
+  };
+}
+
+/** Goes on until `most` faults count. Lack of time ends it only once the rest cannot turn the verdict. */
+async function tryNearTests(planned: PossibleFault[], most: number, run: Run, pace: Pace) {
+  const outcomes = new Map<PossibleFault, Outcome['is']>();
+  const count = (is: Outcome['is']) => [...outcomes.values()].filter((each) => each === is).length;
   let lastMs = 0;
   for (const fault of planned) {
-    const counted = noticed + unnoticed.length;
-    const isSettled = counted >= FEWEST && 2 * noticed > most;
+    const counted = count('failed') + count('passed');
+    const isSettled = counted >= FEWEST && 2 * count('failed') > most;
     if (counted === most || (isSettled && !pace.hasTimeFor(lastMs))) break;
     pace.onStep(`Planting fault ${counted + 1} of ${most}: ${fault.file}:${fault.line}`);
     const started = performance.now();
-    const outcome = await run([fault], 'near');
+    outcomes.set(fault, await run([fault], 'near'));
     lastMs = performance.now() - started;
-    if (outcome === 'failed') noticed++;
-    else if (outcome === 'passed') unnoticed.push(fault);
   }
-
-  let missed = unnoticed;
-  if (unnoticed.length > 0 && suite.narrows) {
-    pace.onStep('Running all tests on the faults that were missed');
-    missed = [];
-    for (const batch of batchesOf(unnoticed)) {
-      // If all tests pass with several faults at once, they notice none of them.
-      const passes = batch.length > 1 && (await run(batch, 'all')) === 'passed';
-      for (const fault of batch) {
-        if (passes || (await run([fault], 'all')) !== 'failed') missed.push(fault);
-        else noticed++;
-      }
-    }
-  }
-  const others = sources.filter(({ file }) => isInOtherLanguage(file));
-  return {
-    noticed,
-    missed: missed
-      .sort((a, b) => a.file.localeCompare(b.file, 'en') || a.start - b.start)
-      .map(({ file, line, from, to }) => ({ file, line, from, to })),
-    otherLanguages: [...new Set(others.map(({ file }) => posix.extname(file)))],
-  };
+  return outcomes;
 }
 
 function productOf(code: ChangedFile[]): ChangedFile[] {
