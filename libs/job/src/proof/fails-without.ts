@@ -25,7 +25,7 @@ export async function failingWithout(
   if (hasSameTests && checks.every(({ before }) => before?.run.result === 'passed')) return [];
 
   let outcome = await suite.run(oldCode, 'near');
-  if (outcome.is === 'passed' && suite.narrows) outcome = await suite.run(oldCode, 'all');
+  if (outcome.is === 'passed' && suite.hasDistantTests) outcome = await suite.run(oldCode, 'all');
   const seen = idsOf(outcome.seen);
   const unseen = newTests.filter((test) => !seen.has(idOf(test)));
   if (outcome.is === 'not-reached' && unseen.length > 0) return marked(unseen, 'does-not-load');

@@ -13,6 +13,9 @@ export type Reach = 'near' | 'all';
 /** A test has hung when it takes this many times as long as the check, and some seconds more. */
 const timeLimit = (durationMs: number) => 3 * durationMs + 3000;
 
+const reachedAll = (part: CommandRun, whole: CommandRun) =>
+  testsOf(whole).length > 0 && testsOf(part).length >= testsOf(whole).length;
+
 /** The command that runs only those of `files` that a check runs, if there is one. */
 export function commandFor(files: string[], check: Check, run?: CommandRun): string | undefined {
   const known = filesOf(run);
@@ -32,6 +35,8 @@ export class Suite {
   private readonly sound = new Map<string, boolean>();
   /** Whether a check's exit code has followed its failing tests. */
   private readonly exitsTruly = new Map<Check, boolean>();
+  /** The checks whose near tests have turned out to be all that they have. */
+  private readonly allNear = new Set<Check>();
 
   constructor(
     private readonly bench: Bench,
@@ -48,11 +53,14 @@ export class Suite {
     }
   }
 
-  /** Whether `near` runs less than `all`. */
+  /** Whether some runner can be told to run only the near tests. */
   get narrows(): boolean {
-    return this.checks.some(
-      (check) => this.commandOf(check, 'near') !== this.commandOf(check, 'all'),
-    );
+    return this.checks.some((check) => this.isNarrowed(check));
+  }
+
+  /** Whether `all` may run a test that `near` does not. */
+  get hasDistantTests(): boolean {
+    return this.checks.some((check) => this.isNarrowed(check) && !this.allNear.has(check));
   }
 
   /** A check that succeeds although a test fails: it did, or it is written so and has never failed. */
@@ -69,11 +77,17 @@ export class Suite {
       const ran = await this.runSoundly(check, variant, reach);
       const outcome = outcomeOf(ran, check.after);
       this.noteExit(check, ran);
+      if (reach === 'near' && check.steps.length === 1 && reachedAll(ran, check.after))
+        this.allNear.add(check);
       outcomes.push(outcome);
       seen.push(...testsOf(ran));
       if (outcome.is === 'failed') return { ...outcome, seen };
     }
     return { ...(outcomes.find(({ is }) => is === 'not-reached') ?? { is: 'passed' }), seen };
+  }
+
+  private isNarrowed(check: Check): boolean {
+    return this.commandOf(check, 'near') !== this.commandOf(check, 'all');
   }
 
   private commandOf(check: Check, reach: Reach): string | undefined {

@@ -43,7 +43,7 @@ export async function tryFaults(suite: Suite, code: ChangedFile[], pace: Pace): 
 
   const outcomes = await tryNearTests(planned, Math.min(wanted, planned.length), run, pace);
   const having = (is: Outcome['is']) => planned.filter((fault) => outcomes.get(fault) === is);
-  if (having('passed').length > 0 && suite.narrows) {
+  if (having('passed').length > 0 && suite.hasDistantTests) {
     pace.onStep('Running all tests on the faults that were missed');
     for (const batch of batchesOf(having('passed'))) {
       // If all tests pass with several faults at once, they notice none of them.

@@ -13,8 +13,8 @@ export interface ChangedSource {
 export const FAULT_KINDS = [
   'condition',
   'value',
-  'operator',
   'boundary',
+  'operator',
   'drop',
   'literal',
 ] as const;
