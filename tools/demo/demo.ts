@@ -34,12 +34,14 @@ async function play(): Promise<void> {
   await owner.sees(/Approved[^]*Run\n/);
   owner.send('/d implement it');
 
-  const mend = await until(() =>
-    stage.model.requests.flatMap(({ toolResults }) => toolResults).find(({ isError }) => isError),
-  );
-  narrate(
-    `The developer said "done", but Citadel ran the checks and sent it back:\n${indent(mend.text)}`,
-  );
+  const sentBack = async (words: string) => {
+    const replies = () => stage.model.requests.flatMap(({ toolResults }) => toolResults);
+    return indent((await until(() => replies().find(({ text }) => text.includes(words)))).text);
+  };
+  const failure = await sentBack('Tries left');
+  narrate(`The developer said "done", but Citadel ran the checks and sent it back:\n${failure}`);
+  const doubt = await sentBack('do not prove');
+  narrate(`Now all is green, but the new test is hollow. Citadel caught that too:\n${doubt}`);
   await owner.sees(/Ready to merge[^]*Discard\n/);
   owner.send(`/diff ${id}`);
   await owner.sees(/cache\.delete[^]*\n\n/);

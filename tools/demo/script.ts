@@ -1,6 +1,6 @@
 import { citadelTool, finishSpec, specBlock, tool, type ScriptedModel } from '../test-kit';
 
-const CACHE_CHECK = 'node test/cache.test.js';
+const CACHE_CHECK = 'node --test test/cache.test.js';
 
 /** The commands that the demo runs, and so the only ones that its owner allows. */
 export const FIXED_COMMANDS = ['npm test', CACHE_CHECK];
@@ -14,17 +14,21 @@ const SPEC = {
   checks: [CACHE_CHECK],
 };
 
-const CACHE_TEST = `import assert from 'node:assert';
+/** It passes with a cache and without one. */
+const HOLLOW_TEST = `import assert from 'node:assert';
+import { test } from 'node:test';
 import { stats } from '../src/database.js';
 import { priceOf } from '../src/prices.js';
 
-priceOf('tea');
-priceOf('tea');
-assert.equal(stats.queries, 1);
+test('a second lookup makes no query', () => {
+  priceOf('tea');
+  priceOf('tea');
+  assert.ok(stats.queries);
+});
 `;
 
-const edit = (from: string, to: string) =>
-  tool('Edit', { file_path: 'src/prices.js', old_string: from, new_string: to });
+const edit = (from: string, to: string, file_path = 'src/prices.js') =>
+  tool('Edit', { file_path, old_string: from, new_string: to });
 const readPrices = tool('Read', { file_path: 'src/prices.js' });
 
 /** What the model says. Every tool call in it is carried out for real. */
@@ -46,10 +50,12 @@ export function scriptModel(model: ScriptedModel): void {
       'export function priceOf(sku) {\n  return query(sku);',
       'const cache = new Map();\n\nexport function priceOf(sku) {\n  if (!cache.has(sku)) cache.set(sku, query(sku));\n  return cache.get(sku);',
     ),
-    tool('Write', { file_path: 'test/cache.test.js', content: CACHE_TEST }),
+    tool('Write', { file_path: 'test/cache.test.js', content: HOLLOW_TEST }),
     finishSpec('All done, and everything works.'),
     edit('  update(sku, cents);', '  update(sku, cents);\n  cache.delete(sku);'),
-    finishSpec('Prices are cached. My first try kept stale ones; setPrice now forgets them.'),
+    finishSpec('All done now, and tested.'),
+    edit('assert.ok(stats.queries)', 'assert.equal(stats.queries, 1)', 'test/cache.test.js'),
+    finishSpec('Prices are cached, and setPrice forgets them. A test counts the queries.'),
   );
   model.on(
     'Review the result',

@@ -9,6 +9,7 @@ export const SAMPLE_SPEC: SpecContent = {
   acceptance: ['cache.js exists'],
   files: ['cache.js'],
   complexity: 'low',
+  proof: 'review',
 };
 
 /** A spec as a worker proposes it. */

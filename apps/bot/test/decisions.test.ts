@@ -41,7 +41,6 @@ test.each([
         changes: {
           files: [{ path: 'own' }],
           outsideSpec: [],
-          tests: [],
           checkScripts: [],
           citadelConfig: [],
         },

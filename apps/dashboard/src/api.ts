@@ -1,6 +1,6 @@
 import type { LogRecord, SpecEntry, WorkerEntry } from '@citadel/jsonl-logger';
 import type { Worker } from '@citadel/registry';
-import type { CheckVerdict, Evidence, Need, Spec, Standing } from '@citadel/spec-store';
+import type { CheckVerdict, Evidence, Need, ProofWords, Spec, Standing } from '@citadel/spec-store';
 
 /** All that leaves the server of a worker. Its MCP servers hold secrets. */
 export type WorkerView = Pick<
@@ -75,5 +75,7 @@ export interface SpecDetail {
   verdictNames: Record<CheckVerdict, string>;
   /** What the checks leave open. */
   gaps: string[];
+  /** The evidence's proof, in words. */
+  proofWords?: ProofWords;
   problems: string[];
 }

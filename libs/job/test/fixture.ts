@@ -28,6 +28,7 @@ const SPEC: Spec = {
   acceptance: ['The answer is 2', 'Nothing else changes'],
   files: ['answer'],
   complexity: 'low',
+  proof: 'review',
   status: 'executing',
   revision: 1,
   createdAt: '2026-04-05T10:05:00Z',

@@ -1,14 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchDir, writeFiles } from '@citadel/test-kit';
-import {
-  type Evidence,
-  evidenceDir,
-  isReadyToMerge,
-  readEvidence,
-  readEvidenceDiff,
-  writeEvidence,
-} from '../src';
+import { type Evidence, evidenceDir, readEvidence, readEvidenceDiff, writeEvidence } from '../src';
 
 const evidenceOf = (specId: string): Evidence => ({
   specId,
@@ -69,48 +62,6 @@ test('evidence that cannot be read is an error with a code and a cause', async (
   const state = scratchDir({ evidence: 'not a folder' });
   const failure = { code: 'evidence-damaged', cause: { code: 'ENOTDIR' } };
   await expect(readEvidence(state, 'a')).rejects.toMatchObject(failure);
-});
-
-test('a result is ready to merge only with checks that all pass and criteria that are all met', () => {
-  const checks = (...results: string[]) => results.map((result) => ({ after: { result } }));
-  const review = (...all: string[]) => ({
-    outcome: 'reviewed',
-    verdicts: all.map((verdict) => ({ verdict })),
-  });
-  const isReady = (change: object) =>
-    isReadyToMerge({
-      ...evidenceOf('a'),
-      checks: checks('passed'),
-      review: review('met'),
-      ...change,
-    } as Evidence);
-  const unlisted = (status: string, flags: object) => ({
-    changes: {
-      files: [{ path: 'a', status }],
-      outsideSpec: ['a'],
-      tests: [],
-      checkScripts: [],
-      citadelConfig: [],
-      ...flags,
-    },
-  });
-  expect(isReady({})).toBe(true);
-  expect(isReady(unlisted('added', { tests: ['a'] }))).toBe(true);
-  expect(isReady(unlisted('modified', { tests: ['a'], outsideSpec: [] }))).toBe(true);
-  const doubts = [
-    { outcome: 'stopped' },
-    { checks: [] },
-    { checks: checks('passed', 'failed') },
-    { checks: checks('could-not-run') },
-    { review: undefined },
-    { review: { outcome: 'no-verdict' } },
-    { review: review('met', 'unclear') },
-    { combination: { checks: [{ blocks: true }] } },
-    unlisted('modified', { tests: ['a'] }),
-    unlisted('added', { checkScripts: ['a'] }),
-    unlisted('added', { citadelConfig: ['a'] }),
-  ];
-  expect(doubts.filter(isReady)).toEqual([]);
 });
 
 test('a state folder is made anew and private, but a project that is gone is not', async () => {

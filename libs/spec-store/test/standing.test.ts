@@ -14,6 +14,7 @@ const SPEC = {
 };
 const PROVEN = {
   checks: [{ after: { result: 'passed' } }],
+  proof: { verdict: 'proven' },
   review: { outcome: 'reviewed', verdicts: [{ verdict: 'met' }] },
 };
 
@@ -37,7 +38,7 @@ test.each([
   ['queued', 'stop', { job: { state: 'queued' }, evidence: { outcome: 'blocked' } }],
   ['running', 'stop', { spec: executing, job: { state: 'running' }, evidence: PROVEN }],
   ['ready', 'merge', { ...passed, evidence: PROVEN }],
-  ['doubtful', 'merge', { ...passed, evidence: {} }],
+  ['doubtful', 'merge', { ...passed, evidence: { ...PROVEN, checks: [] } }],
   [
     'conflict',
     'catch-up',

@@ -17,7 +17,7 @@ async function play(PATH = process.env.PATH): Promise<string> {
   const [code, output] = [await demo.exited, demo.output()];
   expect({ code, output }).toEqual({ code: 0, output: expect.stringContaining('whole loop') });
   expect(output).toMatch(
-    /scripted[^]*Dashboard: http[^]*> \/c [^]*passed before, fails now[^]*Merged[^]*Auditor\n[^]*· done/,
+    /scripted[^]*Dashboard: http[^]*> \/c [^]*passed before, fails now[^]*hollow[^]*No test fails without[^]*Ready to merge[^]*deliberate faults[^]*Merged[^]*Auditor\n[^]*· done/,
   );
   expect(output).not.toContain('\u001b');
   return output;

@@ -1,119 +1,101 @@
 import { oneLine, visible } from '@citadel/plain-text';
 import {
-  gapsIn,
   stageOfResult,
   STAGES,
   standingOf,
-  type Changes,
+  whyNotReady,
   type Evidence,
-  type FileChange,
-  type Review,
-  type Spec,
   type SpecFacts,
 } from '@citadel/spec-store';
 import type { RunFailure } from '@citadel/worker-runner';
 import type { Message } from '../outbox/message';
 import type { Project } from '../projects/project';
-import { bold, code, lines, paragraphs, quote, rich, type Part } from '../text/rich';
-import { checkLines } from './checks';
+import { bestCut } from '../text/cut';
+import { rewrite } from '../text/rewrite';
+import { bold, code, lines, paragraphs, rich, styled, type Part, type Rich } from '../text/rich';
+import { dollars, duration } from '../text/units';
 import { faultText } from './faults';
-import { fileName, fileNames } from './file-names';
+import { fileNames } from './file-names';
+import { fit, heightOf } from './fit';
 import { heading } from './heading';
 import { previewLines } from './pictures';
+import { changeRows, checkRows, proofRows, reviewRows, type Rows } from './result-rows';
 import { specTitle } from './spec-card';
-import { count, dollars, duration } from '../text/units';
 import { STAGE_ICONS } from './stage-icons';
 import { jobButtons } from './step-buttons';
+import { withCode } from './with-code';
 
-const VERDICT_ICONS = { met: '✅', unmet: '❌', unclear: '❔' };
-const FILES_SHOWN = 8;
+const SCREEN_LINES = 25;
+/** What Telegram shows of a quote until it is tapped. */
+const FOLDED_LINES = 3;
+/** With a screen of text around it, the card is still one message. */
+const FOLDED_CHARACTERS = 2800;
 
 export type ResultFacts = SpecFacts & { evidence: Evidence };
 
-/** What the owner needs to judge a job: the proof first, the developer's own word last. */
+/** What the owner needs to judge a job, on one phone screen. What is fine is folded into a quote. */
 export function resultCard(project: Project, facts: ResultFacts, failure?: RunFailure): Message {
   const { spec, evidence } = facts;
-  const { outcome, checks, changes, review, summary, reason } = evidence;
-  const passed = outcome === 'passed';
-  const saidElsewhere = reason === summary || outcome === 'checks-failed' || outcome === 'stopped';
-  const why = failure ? faultText(failure) : !saidElsewhere && reason;
-  const clashes = evidence.combination?.checks.filter(({ blocks }) => blocks) ?? [];
+  const { outcome, summary } = evidence;
+  const { title, reason } = verdictOn(facts);
+  const top = lines(heading(project, title, code(spec.id)), bold(specTitle(spec, 76)));
+  const why = failure ? faultText(failure) : whyRow(evidence, reason);
   const branch = evidence.base && rich` · for ${code(visible(evidence.base.branch))}`;
-  const text = paragraphs(
-    lines(
-      heading(project, titleOf(facts), code(spec.id)),
-      bold(specTitle(spec, 200)),
-      why && oneLine(visible(why), 1200),
-      !!changes?.secrets?.length && `🔑 It holds a secret, in ${fileNames(changes.secrets)}.`,
-    ),
-    checks.length > 0
-      ? lines(bold('Checks'), checkLines(checks))
-      : passed && '⚠️ Nothing was checked: neither the project nor the spec has checks.',
-    lines(...gapsIn(evidence.plan).map((gap) => `⚠️ ${fileName(gap)}`)),
-    clashes.length > 0 && lines(bold('With the branch as it has moved'), checkLines(clashes)),
-    passed && evidence.base && lines(bold('Review'), ...reviewLines(spec, review)),
-    previewLines(evidence),
-    changes && changes.files.length > 0 && lines(...diffstat(changes.files), ...remarks(changes)),
-    !!changes?.leftOut?.length &&
-      `⚠️ Written but ignored, so lost on Merge: ${fileNames(changes.leftOut)}. To keep a file, list it in the spec.`,
-    summary && rich`${bold('The developer says')}\n${quote(oneLine(visible(summary), 600))}`,
-    lines(
-      rich`${duration(evidence.durationMs)} · ${dollars(evidence.costUsd)}${branch}`,
-      !passed && (evidence.commit ?? !evidence.base) && 'The work so far is kept.',
-    ),
+  const bottom = lines(
+    rich`${duration(evidence.durationMs)} · ${dollars(evidence.costUsd)}${branch}`,
+    outcome !== 'passed' && (evidence.commit ?? !evidence.base) && 'The work so far is kept.',
   );
+
+  const subjects = subjectsOf(evidence, reason);
+  const all = (kind: keyof Rows) => subjects.flatMap((rows) => rows[kind] ?? []);
+  const room = SCREEN_LINES - heightOf(top) - heightOf(bottom) - FOLDED_LINES - 1;
+  const { shown, rest } = fit([why, ...all('trouble'), ...all('summary'), ...all('remarks')], room);
+  const account =
+    summary &&
+    summary !== evidence.reason &&
+    `The developer says: ${oneLine(visible(summary), 600)}`;
+  const folded = fold(...rest, account, ...all('details'));
+  const text = why
+    ? paragraphs(lines(top, shown[0]), lines(...shown.slice(1), folded, bottom))
+    : paragraphs(top, lines(...shown, folded, bottom));
   return { text, buttons: jobButtons(project, facts) };
 }
 
 /** A job can end after its spec has moved on, and its card is still about the work. */
-function titleOf(facts: ResultFacts): string {
-  const { stage, outdatedWork } = standingOf(facts);
+function verdictOn(facts: ResultFacts): { title: string; reason?: string } {
+  const { stage, reason, outdatedWork } = standingOf(facts);
   const shown = outdatedWork ? stageOfResult(facts.evidence) : stage;
-  return `${STAGE_ICONS[shown]} ${STAGES[shown].title}`;
+  const title = `${STAGE_ICONS[shown]} ${STAGES[shown].title}`;
+  // Outside git nothing is merged or reviewed, and only what was not checked or proven is left to say.
+  const { base, checks } = facts.evidence;
+  const isMoot = !base && checks.length > 0;
+  return { title, reason: isMoot ? undefined : (reason ?? whyNotReady(facts.evidence)) };
 }
 
-function reviewLines(spec: Spec, review: Review | undefined): Part[] {
-  if (review?.outcome !== 'reviewed') {
-    const what = review?.outcome === 'failed' ? 'The review failed' : 'The review gave no verdict';
-    return [
-      `⚠️ ${what}. ${oneLine(review?.reason ?? '', 300)}`,
-      ...spec.acceptance.map((criterion) => `▫️ ${oneLine(visible(criterion), 200)}`),
-    ];
-  }
-  const verdicts = review.verdicts.map(({ criterion, verdict, note, file, line }) => {
-    const place = file && rich` (${code(fileName(line ? `${file}:${line}` : file))})`;
-    const remark = verdict !== 'met' && note && `\n    ${oneLine(visible(note), 300)}`;
-    return rich`${VERDICT_ICONS[verdict]} ${oneLine(visible(criterion), 200)}: ${verdict}${place}${remark}`;
-  });
-  return [...verdicts, review.summary && quote(oneLine(visible(review.summary), 600))];
+function whyRow({ outcome, changes, reason }: Evidence, doubt: string | undefined): Part {
+  if (changes?.secrets?.length) return `🔑 It holds a secret, in ${fileNames(changes.secrets)}.`;
+  // A developer that is blocked may have more to ask than fits in one line.
+  return outcome === 'passed' ? doubt && withCode(doubt) : oneLine(visible(reason ?? ''), 1200);
 }
 
-export function diffstat(files: FileChange[]): Part[] {
-  const sum = (key: 'added' | 'removed') => files.reduce((total, file) => total + file[key], 0);
+function subjectsOf(evidence: Evidence, reason: string | undefined): Rows[] {
+  const { outcome, base, proof, review, changes, setback } = evidence;
+  const passed = outcome === 'passed';
+  const cameToNothing =
+    setback && `↩️ Sent back, with no better result: ${oneLine(visible(setback), 400)}`;
   return [
-    bold(`${count(files.length, 'file')}, +${sum('added')} −${sum('removed')}`),
-    ...files.slice(0, FILES_SHOWN).map((file) => rich`${code(fileName(file.path))} ${size(file)}`),
-    files.length > FILES_SHOWN && `…and ${files.length - FILES_SHOWN} more`,
+    checkRows(evidence),
+    passed && proof ? proofRows(proof, reason) : {},
+    passed && base ? reviewRows(review, reason) : {},
+    changes ? changeRows(changes) : {},
+    { trouble: [cameToNothing], remarks: [previewLines(evidence)] },
   ];
 }
 
-function size({ binary, added, removed, status, link }: FileChange): string {
-  const amount = link ? 'symbolic link' : binary ? 'binary' : `+${added} −${removed}`;
-  if (status !== 'modified') return `${amount}, ${status}`;
-  return link || binary || added + removed > 0 ? amount : 'mode changed';
-}
-
-function remarks(changes: Changes): Part[] {
-  const remark = (label: string, paths: string[]) =>
-    paths.length > 0 && `⚠️ ${label}: ${fileNames(paths)}`;
-  return [
-    remark("Outside the spec's list", changes.outsideSpec),
-    remark('Listed but unchanged', changes.unchanged),
-    remark('Changes tests', changes.tests),
-    remark(
-      'Changes check scripts',
-      changes.checkScripts.filter((path) => !changes.tests.includes(path)),
-    ),
-    remark("Changes Citadel's config", changes.citadelConfig),
-  ];
+function fold(...parts: Part[]): Rich {
+  const all = lines(...parts);
+  const end = all.text.length;
+  const start = bestCut(all.text, 0, FOLDED_CHARACTERS);
+  const more = [{ start, end, text: '… The dashboard has the rest.' }];
+  return styled(rewrite(all, start < end ? more : []), { type: 'expandable_blockquote' });
 }

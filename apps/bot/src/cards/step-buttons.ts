@@ -48,6 +48,8 @@ export function stepButton(project: Project, step: Step, shown: Shown, label?: s
       return button(project, 'Request changes', { kind: 'changes', id });
     case 'catch-up':
       return button(project, label ?? 'Have it resolved', { kind: 'catch-up', id }, 'primary');
+    case 'review':
+      return button(project, 'Review again', { kind: 'review', id }, 'primary');
     case 'discard': {
       const seen = evidence && resultDigest(evidence);
       return button(project, 'Discard', { kind: 'discard', id, seen }, 'danger');

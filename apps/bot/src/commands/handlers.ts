@@ -19,7 +19,7 @@ import { reject } from './reject';
 import type { CommandParts, Handler, Replies, Request } from './request';
 import { restore } from './restore';
 import { role } from './role';
-import { catchUp, run } from './run';
+import { catchUp, reviewAgain, run } from './run';
 import { spec } from './spec';
 import { page, specs } from './specs';
 import { status } from './status';
@@ -31,7 +31,7 @@ import { workers } from './workers';
 const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } = {
   message, address, role, workers, new: newThread, project,
   specs, page, spec, approve, 'approve-run': approveAndRun, reject, revise, done,
-  run, 'catch-up': catchUp, changes, diff, merge, discard, undo, restore,
+  run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, discard, undo, restore,
   stop, release, cancel, answer, config, 'never-mind': neverMind,
   status, cost, help, start, invalid, ignore: () => undefined,
 };

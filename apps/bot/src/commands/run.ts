@@ -1,5 +1,5 @@
 import { some } from '@citadel/plain-text';
-import { byApproval, specDigest } from '@citadel/spec-store';
+import { byApproval, specDigest, standingOf } from '@citadel/spec-store';
 import { chooseForRunAll } from '../decisions/run';
 import { button } from '../outbox/message';
 import { lines } from '../text/rich';
@@ -38,6 +38,13 @@ export const catchUp: Handler<'catch-up', 'jobs'> = async ({ id }, request, { jo
     return refusal(`That job of ${id} is over, so nothing was changed.`);
   }
   return orderJob(jobs, request, found, { catchUp: true });
+};
+
+export const reviewAgain: Handler<'review', 'jobs'> = async ({ id }, request, { jobs }) => {
+  const found = await findSpec(request, id);
+  const { next } = standingOf(await jobs.facts(found.project, found.spec));
+  if (!next.includes('review')) return refusal(`${id} has no review to run again. See /spec ${id}`);
+  return orderJob(jobs, request, found);
 };
 
 async function runAll(request: Request, parts: Uses<'jobs' | 'log'>): Promise<Reply[]> {

@@ -2,6 +2,7 @@ import { some } from '@citadel/plain-text';
 import { hasResult, standingOf, type SpecFacts } from '@citadel/spec-store';
 import { heading, workerName } from '../cards/heading';
 import { specName, specTitle } from '../cards/spec-card';
+import { withCode } from '../cards/with-code';
 import { button, type Button } from '../outbox/message';
 import { bold, code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';
 import { count, duration } from '../text/units';
@@ -83,10 +84,11 @@ export const status: Handler<'status', 'asks' | 'focus' | 'jobs' | 'outbox' | 'r
 
 function jobLine(facts: SpecFacts): Rich {
   const { spec, job } = facts;
-  const { stage, title, waitsFor, outdatedWork } = standingOf(facts);
-  const line = (state: string) => rich`${specName(spec)}: ${state}`;
+  const { stage, title, reason, needs, waitsFor, outdatedWork } = standingOf(facts);
+  const line = (state: Part) => rich`${specName(spec)}: ${state}`;
   if (outdatedWork) return line('earlier work on it is kept');
-  if (hasResult(job)) return line(title);
+  if (hasResult(job))
+    return line(needs === 'merge' && reason ? rich`${title}. ${withCode(reason)}` : title);
   const since = stage === 'running' && facts.job?.startedAt;
   const time = since ? ` for ${duration(Date.now() - Date.parse(since))}` : '';
   const until = waitsFor.length > 0 ? `, after ${some(waitsFor, 5)}` : '';

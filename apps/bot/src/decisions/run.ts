@@ -5,11 +5,13 @@ export type RunDecision = { outcome: 'run' } | NoRun;
 export type NoRun = Busy | { outcome: 'awaits-merge' | 'not-approved' | 'cycle' };
 
 /** `hasNews` says that the order brings something to work on: a request, or the branch's commits. */
-export function decideRun({ spec, specs, job }: SpecFacts, { hasNews = false } = {}): RunDecision {
+export function decideRun(facts: SpecFacts, { hasNews = false } = {}): RunDecision {
+  const { spec, specs, job } = facts;
   const busy = whyBusy(job);
   if (busy) return busy;
   if (job?.state === 'passed' && spec.status === 'executing') {
-    if (!hasNews) return { outcome: 'awaits-merge' };
+    const lacksReview = standingOf(facts).next.includes('review');
+    if (!hasNews && !lacksReview) return { outcome: 'awaits-merge' };
   } else if (spec.status !== 'approved') return { outcome: 'not-approved' };
   return { outcome: findCycle(spec, specs) ? 'cycle' : 'run' };
 }

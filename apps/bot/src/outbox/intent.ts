@@ -3,8 +3,8 @@ import type { Command } from '@citadel/router';
 /** What only a button can ask for. */
 type ButtonOnly =
   | { kind: 'approve-run' | 'revise'; id: string }
-  /** Request changes; and have the developer take in a base that has moved. */
-  | { kind: 'changes' | 'catch-up'; id: string }
+  /** Request changes; have the developer take in a base that has moved; and review again. */
+  | { kind: 'changes' | 'catch-up' | 'review'; id: string }
   | { kind: 'never-mind' }
   | { kind: 'page'; page: number; slot: string }
   | { kind: 'answer'; ask: string; value: string }

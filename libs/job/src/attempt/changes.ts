@@ -12,6 +12,10 @@ const CHECK_SCRIPT =
 
 const CITADEL_CONFIG = /(^|\/)config\/(workers_registry\.json$|project_roles\.json$|skills\/)/;
 
+/** Writing tests earns no warning. Whether an old one has suffered is for the proof to say. */
+const isPlainTest = ({ path, status }: FileChange) =>
+  status !== 'deleted' && TEST.test(path) && !CHECK_SCRIPT.test(path) && !CITADEL_CONFIG.test(path);
+
 /** Sorts changed files into those that the owner should look at twice. */
 export function flagChanges(
   files: FileChange[],
@@ -21,12 +25,12 @@ export function flagChanges(
   const paths = files.map((file) => file.path);
   const entries = listed.map((entry) => new ListedEntry(entry));
   const named = new Set(commands.flatMap(wordsOf).map((word) => posix.normalize(word)));
+  const notTests = files.filter((file) => !isPlainTest(file)).map((file) => file.path);
   return {
     files,
-    outsideSpec: paths.filter((path) => !entries.some((entry) => entry.covers(path))),
+    outsideSpec: notTests.filter((path) => !entries.some((entry) => entry.covers(path))),
     unchanged: listed.filter((_, at) => !paths.some((path) => entries[at]?.covers(path))),
-    tests: paths.filter((path) => TEST.test(path)),
-    checkScripts: paths.filter((path) => CHECK_SCRIPT.test(path) || named.has(path)),
+    checkScripts: notTests.filter((path) => CHECK_SCRIPT.test(path) || named.has(path)),
     citadelConfig: paths.filter((path) => CITADEL_CONFIG.test(path)),
   };
 }

@@ -13,11 +13,12 @@ import type { Workplace } from './workplace';
 
 const CHANGES_NO_FILE = new Set<ToolKind>(['read', 'search', 'host', 'note']);
 
-/** One attempt of the developer, up to a conclusion on its work. */
+/** One round of the developer, up to a conclusion on its work. */
 export async function develop(
   record: JobRecord,
   workplace: Workplace,
   host: WithDefaults<JobHost>,
+  followUp?: string,
 ): Promise<Conclusion> {
   const { order } = record;
   const finish = new Finish(record, workplace, host);
@@ -67,7 +68,7 @@ export async function develop(
   };
   const run = () => {
     cancelledFor = undefined;
-    return runWorker(record, host, task, developerPrompt(record));
+    return runWorker(record, host, task, developerPrompt(record, followUp));
   };
   let end: RunEnd;
   try {

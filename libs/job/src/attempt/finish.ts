@@ -5,7 +5,9 @@ import { stopOrFailure } from '../error';
 import type { Host } from '../order/host';
 import type { JobRecord } from '../record/job-record';
 import { type Conclusion, conclusionFrom } from './conclusion';
+import { askForProof } from './proof-prompts';
 import { describeChecks, describeFileTrouble } from './prompts';
+import { mustGoBack, sendingBack } from './second-round';
 import type { Workplace } from './workplace';
 
 /** How often a failure goes back to the developer in one attempt. */
@@ -14,14 +16,15 @@ const TRIES = 3;
 const FINISH_SPEC = {
   name: 'finish_spec',
   description:
-    'Ends the job. With "done", Citadel runs the checks and either accepts the work or returns what fails.',
+    'Ends the job. With "done", Citadel runs the checks, puts your tests to the proof, and either accepts the work or returns what is wrong.',
   input: {
     type: 'object',
     properties: {
       outcome: { type: 'string', enum: ['done', 'blocked'] },
       summary: {
         type: 'string',
-        description: 'For the owner and the commit: what changed and why, or what blocks you.',
+        description:
+          'For the owner and the commit: what the whole job changed and why, or what blocks you.',
       },
     },
     required: ['outcome', 'summary'],
@@ -111,6 +114,12 @@ export class Finish {
       return {
         text: 'The checks cannot judge this work, so it is kept for the owner to decide. End your turn.',
       };
+    }
+
+    const { proof } = record.evidence;
+    if (proof && mustGoBack(record, 'proof')) {
+      await record.save(sendingBack(record, 'proof'));
+      return { text: askForProof(proof), isError: true };
     }
 
     await record.save({ progress: { phase: 'accepted' } });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import type { CheckPlan } from '@citadel/spec-store';
+import { isDeepStrictEqual } from 'node:util';
+import type { CheckPlan, Proof } from '@citadel/spec-store';
 import { failedSetup, hindrances } from '../checks/compare';
 import { type Plans, plansFor } from '../checks/infer/plans';
 import type { JobChecks } from '../checks/job-checks';
@@ -15,7 +16,7 @@ import type { JobState, Update } from '../record/job-record';
 import type { Progress } from '../record/progress';
 import { withOwnerCommits } from '../record/describe';
 import { captureResult, commitsOf, currentWork, workCopyOf } from './result';
-import type { Workplace } from './workplace';
+import { noProof, type Workplace } from './workplace';
 
 type Baseline = Pick<Progress, 'before' | 'byproducts'>;
 
@@ -92,18 +93,21 @@ export class InWorkCopy implements Workplace {
   ): Promise<Update> {
     const { evidence } = this.state;
     const { changes } = evidence;
-    const withByproducts = Boolean(changes?.leftOut?.length);
-    const report = await this.checks.onResult(commitsOf(this.state).result, plans.onResult, {
+    const { base, result } = commitsOf(this.state);
+    const known = this.knownProof(plans.onResult);
+    const against = { base: base.commit, before: plans.asOnResult(progress.before) };
+    const report = await this.checks.onResult(result, plans.onResult, {
       signal,
-      withByproducts,
+      withByproducts: Boolean(changes?.leftOut?.length),
+      against: known || !evidence.commit ? undefined : against,
     });
     if (report.outcome === 'setup-failed')
-      return { evidence: { checks: [failedSetup(report.failed)] } };
+      return { evidence: { checks: [failedSetup(report.failed)], proof: undefined } };
     const runs = { before: progress.before, after: report.runs, earlier: evidence.checks };
-    const { base } = commitsOf(this.state);
     const { checks, before } = await this.checks.compare(base.commit, plans, runs, signal);
+    const proof = checks.some(({ blocks }) => blocks) ? undefined : (known ?? report.proof);
     const sourceLike = report.runs.at(-1)?.byproducts?.sourceLike;
-    if (!changes || !sourceLike) return { progress: { before }, evidence: { checks } };
+    if (!changes || !sourceLike) return { progress: { before }, evidence: { checks, proof } };
 
     // What the checks have just made again from the new code is no loss.
     const remade = new Set(sourceLike.map((path) => fromProject(this.repository, path)));
@@ -113,8 +117,17 @@ export class InWorkCopy implements Workplace {
         before,
         byproducts: joinByproducts(progress.byproducts, { ...NO_BYPRODUCTS, sourceLike }),
       },
-      evidence: { checks, changes: { ...changes, leftOut } },
+      evidence: { checks, proof, changes: { ...changes, leftOut } },
     };
+  }
+
+  /** The proof of the result, if it needs no run: the same checks have given it, or there are none. */
+  private knownProof(plan: CheckPlan): Proof | undefined {
+    const { order, evidence } = this.state;
+    const commands = allChecks(order, plan);
+    if (commands.length === 0) return noProof(order.spec, 'Without a check, no test can be tried.');
+    const earlier = evidence.checks.map(({ command }) => command);
+    return isDeepStrictEqual(commands, earlier) ? evidence.proof : undefined;
   }
 
   async settle(): Promise<undefined> {
@@ -181,6 +194,7 @@ export class InWorkCopy implements Workplace {
       ...startingOverFrom(start),
       base: { ...commitsOf(this.state).base, commit: baseCommit },
       inferred: undefined,
+      fallback: undefined,
       broughtIn: [...progress.broughtIn, broughtIn],
       conflicts: [...new Set([...progress.conflicts, ...conflicts])],
     };

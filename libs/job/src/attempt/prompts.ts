@@ -1,11 +1,19 @@
 import { sections } from '@citadel/plain-text';
-import { CHECK_VERDICTS, type CheckEvidence, type Evidence, type Spec } from '@citadel/spec-store';
+import {
+  CHECK_VERDICTS,
+  type CheckEvidence,
+  type Evidence,
+  proofKindOf,
+  type Spec,
+} from '@citadel/spec-store';
 import { hindrances } from '../checks/compare';
 import { allChecks, type JobOrder, planOf } from '../order/order';
 import type { JobState } from '../record/job-record';
+import { PROOF_BRIEFS, reportProof } from './proof-prompts';
+import { isMendable } from './second-round';
 
 const section = (title: string, body: string | undefined) => (body ? `## ${title}\n\n${body}` : '');
-const bullets = (items: readonly string[]) => items.map((item) => `- ${item}`).join('\n');
+export const bullets = (items: readonly string[]) => items.map((item) => `- ${item}`).join('\n');
 
 /** A fence that nothing in `text` can close. */
 export function fenced(text: string): string {
@@ -61,9 +69,15 @@ export function developerInstructions(order: JobOrder, cwd: string): string {
   );
 }
 
-/** What the developer is told at the start of each attempt. */
-export function developerPrompt({ order, progress, evidence }: JobState): string {
-  const { briefing, broughtIn } = progress;
+const ANSWER_OBJECTIONS =
+  'The reviewer read your result against the spec. Look into each objection. If it is right, mend the cause, with a test where one can show it. If it is wrong, or asks for more than the spec or the owner does, leave the code and say why in your summary, which must still cover the whole job. Changed work is checked, proven and reviewed afresh, and what still stands then goes to the owner.';
+
+/** What the developer is told at the start of each round. */
+export function developerPrompt(
+  { order, progress, evidence }: JobState,
+  followUp?: string,
+): string {
+  const { briefing, broughtIn, objections = [] } = progress;
   const failed = evidence.checks.filter(({ blocks }) => blocks);
   const brief = sections(
     `Implement spec ${order.spec.id}.`,
@@ -74,6 +88,7 @@ export function developerPrompt({ order, progress, evidence }: JobState): string
       'Checks that Citadel will run',
       bullets(allChecks(order, planOf(order, progress.inferred))),
     ),
+    order.base && section('How your work will be proven', PROOF_BRIEFS[proofKindOf(order.spec)]),
     section(
       'Checks that cannot work on the base. Mend one only if the spec is meant to: the owner has been told',
       bullets(
@@ -94,8 +109,8 @@ export function developerPrompt({ order, progress, evidence }: JobState): string
   );
   return sections(
     briefing !== 'current' && brief,
-    order.followUp
-      ? `The owner writes:\n\n${order.followUp}`
+    followUp
+      ? `The owner writes:\n\n${followUp}`
       : briefing === 'current' && 'Go on with the job from where it stands.',
     briefing !== 'none' &&
       broughtIn.includes('base') &&
@@ -104,6 +119,9 @@ export function developerPrompt({ order, progress, evidence }: JobState): string
       "The owner has committed to this job's branch. Those changes are in your folder now: keep them.",
     section('Conflicts to resolve, keeping the intent of both sides', bullets(progress.conflicts)),
     section('What failed last time', describeChecks(failed)),
+    isMendable(evidence.proof) && section('What is not proven', reportProof(evidence.proof)),
+    objections.length > 0 &&
+      section('What the reviewer objects to', sections(bullets(objections), ANSWER_OBJECTIONS)),
     describeFileTrouble(evidence),
     'Call finish_spec when you are done.',
   );

@@ -10,6 +10,7 @@ import { findAddedSecrets, redactDiff } from '../git/secrets';
 import { type WorkCopy, workCopyAt } from '../git/work-copy';
 import { allChecks, branchOf, type JobOrder, planOf } from '../order/order';
 import type { JobState, Update } from '../record/job-record';
+import type { Fallback } from '../record/progress';
 import { commitMessage } from '../record/describe';
 import { flagChanges } from './changes';
 
@@ -39,16 +40,17 @@ export async function currentWork(state: JobState, repository: Repository): Prom
   return captureTree(copy, { start, prefix: repository.prefix, byproducts, listed, edited });
 }
 
-/** Commits the work so far to the job's branch. Checks and a review of another tree are dropped. */
+/** Commits the work so far to the job's branch. What was found of another tree is dropped. */
 export async function captureResult(
   state: JobState,
   repository: Repository,
   redact: (text: string) => string,
+  work = currentWork(state, repository),
 ): Promise<Update> {
   const { order, progress, evidence } = state;
   const { base, start } = commitsOf(state);
   const [{ tree, leftOut }, baseTree, known] = await Promise.all([
-    currentWork(state, repository),
+    work,
     treeOf(repository, base.commit),
     evidence.commit && commitAt(repository, evidence.commit),
   ]);
@@ -82,9 +84,26 @@ export async function captureResult(
     secrets: secrets.files,
     diffCut: diff.cut,
   };
-  const outdated = isSame ? {} : { checks: [], review: undefined, combination: undefined };
+  const outdated = isSame
+    ? {}
+    : { checks: [], proof: undefined, review: undefined, combination: undefined };
   return {
     evidence: { base, commit, changes, ...outdated },
     diff: redactDiff(diff.text, secrets, redact),
   };
+}
+
+/** Makes an earlier result the job's result again. The work copy keeps what has been done since. */
+export async function restoreResult(
+  { order, progress, evidence }: JobState,
+  repository: Repository,
+  redact: (text: string) => string,
+  { commit, summary, changes, plan, checks, proof, review }: Fallback,
+): Promise<Update> {
+  // Named one by one, since a field that the stored result lacks has to go.
+  const earlier = { commit, summary, changes, plan, checks, proof, review };
+  const state = { order, progress, evidence: { ...evidence, ...earlier } };
+  const work = treeOf(repository, commitsOf(state).result).then((tree) => ({ tree, leftOut: [] }));
+  const { diff } = await captureResult(state, repository, redact, work);
+  return { evidence: earlier, diff };
 }

@@ -1,6 +1,11 @@
 import { join } from 'node:path';
 import { sections } from '@citadel/plain-text';
-import { type CriterionVerdict, readEvidenceDiff, type Review } from '@citadel/spec-store';
+import {
+  type CriterionVerdict,
+  type Finding,
+  readEvidenceDiff,
+  type Review,
+} from '@citadel/spec-store';
 import type { ToolReply } from '@citadel/worker-runner';
 import type { JobChecks } from '../checks/job-checks';
 import { failureOf } from '../error';
@@ -9,7 +14,8 @@ import { settingsIn } from '../order/confinement';
 import type { JobHost, WithDefaults } from '../order/host';
 import { withPictures } from '../preview/for-reviewer';
 import type { JobRecord, JobState } from '../record/job-record';
-import { describeChecks, describeSpec, fenced } from './prompts';
+import { reportProof } from './proof-prompts';
+import { bullets, describeChecks, describeSpec, fenced } from './prompts';
 import { runWorker, type WorkerTask } from './run-worker';
 
 const MAX_DIFF = 100_000;
@@ -17,7 +23,8 @@ const MAX_FILES = 300;
 
 const SUBMIT_REVIEW = {
   name: 'submit_review',
-  description: 'Gives your verdict on every acceptance criterion.',
+  description:
+    'Gives your verdict on every acceptance criterion, and what else you found. An unmet criterion or a blocker sends the work back to the developer, and keeps it from being called ready to merge.',
   input: {
     type: 'object',
     properties: {
@@ -35,7 +42,33 @@ const SUBMIT_REVIEW = {
           required: ['criterion', 'verdict'],
         },
       },
-      summary: { type: 'string', description: 'What else the owner must know before merging.' },
+      findings: {
+        type: 'array',
+        description: 'Faults beyond the criteria. Do not repeat a verdict here.',
+        items: {
+          type: 'object',
+          properties: {
+            severity: {
+              type: 'string',
+              enum: ['blocker', 'note'],
+              description:
+                '"blocker": you would not merge it with this. "note": worth knowing, and no reason to wait.',
+            },
+            text: {
+              type: 'string',
+              description: 'What goes wrong and when, in a sentence or two.',
+            },
+            file: { type: 'string', description: 'From the project folder.' },
+            line: { type: 'integer', minimum: 1 },
+          },
+          required: ['severity', 'text'],
+        },
+      },
+      summary: {
+        type: 'string',
+        description:
+          'A sentence for the owner. It stops nothing: a reason not to merge is a blocker.',
+      },
     },
     required: ['verdicts'],
   },
@@ -48,6 +81,7 @@ const INSTRUCTIONS = sections(
 
 interface Submission {
   verdicts: (Partial<Omit<CriterionVerdict, 'criterion'>> & { criterion: number })[];
+  findings?: Finding[];
   summary?: string;
 }
 
@@ -99,11 +133,19 @@ export async function review(
   }
 }
 
-/** `missing` numbers the criteria that have no verdict. If all are missing, there is no review. */
-function readSubmission(criteria: readonly string[], { verdicts, summary = '' }: Submission) {
+/** `missing` numbers the criteria that have no verdict. If nothing is given, there is no review. */
+function readSubmission(criteria: readonly string[], submission: Submission) {
+  const { verdicts, summary = '' } = submission;
+  const findings = (submission.findings ?? []).map(({ severity, text, file, line }) => ({
+    severity,
+    text,
+    file,
+    line,
+  }));
   const given = criteria.map((_, at) => verdicts.findLast(({ criterion }) => criterion === at + 1));
   const missing = given.flatMap((found, at) => (found ? [] : at + 1));
-  if (missing.length > 0 && missing.length === criteria.length) return { missing };
+  const isEmpty = missing.length === criteria.length && findings.length === 0;
+  if (missing.length > 0 && isEmpty) return { missing };
   const all = criteria.map((criterion, at): CriterionVerdict => {
     const {
       verdict = 'unclear',
@@ -113,11 +155,12 @@ function readSubmission(criteria: readonly string[], { verdicts, summary = '' }:
     } = given[at] ?? { note: 'No verdict was given.' };
     return { criterion, verdict, note, file, line };
   });
-  const review: Review = { outcome: 'reviewed', verdicts: all, summary };
+  const review: Review = { outcome: 'reviewed', verdicts: all, findings, summary };
   return { review, missing };
 }
 
-async function reviewPrompt({ order, evidence }: JobState): Promise<string> {
+async function reviewPrompt({ order, progress, evidence }: JobState): Promise<string> {
+  const { objections = [] } = progress;
   const diff = (await readEvidenceDiff(order.stateDir, order.spec.id)) ?? '';
   const files = evidence.changes?.files ?? [];
   return sections(
@@ -125,6 +168,14 @@ async function reviewPrompt({ order, evidence }: JobState): Promise<string> {
     describeSpec(order.spec),
     '# Checks that Citadel ran',
     describeChecks(evidence.checks) || 'Nothing was checked.',
+    evidence.proof &&
+      sections('# What Citadel found the tests to be worth', reportProof(evidence.proof)),
+    objections.length > 0 &&
+      sections(
+        '# What an earlier review objected to',
+        bullets(objections),
+        'Judge the code as it is now. Report again each objection that still holds.',
+      ),
     `# Changed files: ${files.length}`,
     fenced(
       files

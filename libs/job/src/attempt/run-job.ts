@@ -6,12 +6,14 @@ import { inTurn } from '../in-turn';
 import { type Host, type JobHost, type WithDefaults, withDefaults } from '../order/host';
 import type { JobOrder } from '../order/order';
 import { takePreview } from '../preview/take-preview';
-import { JobRecord, type JobState, type Update } from '../record/job-record';
+import { JobRecord } from '../record/job-record';
+import { beginning } from './beginning';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { develop } from './develop';
 import { InWorkCopy } from './in-work-copy';
-import { captureResult } from './result';
+import { captureResult, restoreResult } from './result';
 import { review } from './review';
+import { mustGoBack, objectionsIn, sendingBack } from './second-round';
 import { inProjectFolder, type Workplace } from './workplace';
 
 /** How an attempt ended, and all that is known of the job. Its text is redacted. */
@@ -22,8 +24,8 @@ export interface JobResult extends Conclusion {
 const STOPPED: Conclusion = { outcome: 'stopped', reason: 'The job was stopped.' };
 
 /**
- * Starts or continues a job: the developer works, the checks run, and the reviewer judges. Nothing
- * lands. It never throws, and whatever the outcome, the work so far is kept.
+ * Starts or continues a job: the developer works, the checks and the proof run, and the reviewer
+ * judges. Nothing lands. It never throws, and whatever the outcome, the work so far is kept.
  */
 export function runJob(order: JobOrder, givenHost: JobHost): Promise<JobResult> {
   return inTurn(order.dir, async () => {
@@ -57,63 +59,75 @@ async function attempt(record: JobRecord, host: WithDefaults<JobHost>): Promise<
     ? new InWorkCopy(record, checks, host, await openRepository(order.projectDir))
     : inProjectFolder(record, checks, host);
 
-  const conclusion = await work(record, workplace, host);
   const { repository } = workplace;
-  const { commit } = record.evidence;
-  if (conclusion.outcome === 'passed') {
+  const prepare = once(async () => {
+    for await (const update of workplace.prepare()) await record.save(update);
+  });
+
+  for (let followUp = order.followUp; ; followUp = undefined) {
+    const conclusion = await work(record, workplace, host, { prepare, followUp });
+    const { commit } = record.evidence;
+    if (conclusion.outcome !== 'passed') return conclusion;
     record.note({ evidence: { preview: await takePreview(record, { host, checks, repository }) } });
+    if (!repository || !commit) return conclusion;
+    // A verdict holds for its tree. Asking again could only lose a blocker by chance.
+    if (record.evidence.review?.outcome !== 'reviewed') {
+      record.note({ evidence: { review: undefined } });
+      record.note({
+        evidence: { review: await review(record, host, checks, { repository, commit }) },
+      });
+    }
+    const latest = record.redactedEvidence.review;
+    if (latest?.outcome === 'reviewed')
+      record.note({ progress: { objections: objectionsIn(latest) } });
+    if (!mustGoBack(record, 'review')) return conclusion;
+    await record.save(sendingBack(record, 'review'));
+    host.emit?.({ type: 'step', text: 'Sending the review back to the developer' });
   }
-  if (conclusion.outcome === 'passed' && repository && commit) {
-    record.note({ evidence: { review: undefined } });
-    record.note({
-      evidence: { review: await review(record, host, checks, { repository, commit }) },
-    });
-  }
-  return conclusion;
 }
 
-/** What of the earlier attempts still holds for this one. */
-function beginning({ order, progress, evidence }: JobState): Update {
-  const isRevised = evidence.revision !== order.spec.revision;
-  // Accepted work that was cut off before its result was reported needs no more of the developer.
-  const wasCutOff = ['running', 'interrupted', 'stopped'].includes(evidence.outcome);
-  const hasNews = isRevised || order.followUp || order.catchUp;
-  const reopens = progress.phase === 'accepted' && (!wasCutOff || hasNews);
-  // The work is kept, but nothing has been measured against the new text.
-  const outdated = isRevised && { changes: undefined, checks: [], review: undefined };
-  return {
-    progress: {
-      phase: reopens ? 'prepared' : progress.phase,
-      briefing: isRevised && progress.briefing === 'current' ? 'outdated' : progress.briefing,
-    },
-    evidence: {
-      ...outdated,
-      revision: order.spec.revision,
-      outcome: 'running',
-      reason: undefined,
-      landing: undefined,
-    },
-    // The diff of an earlier job of this spec must go.
-    diff: progress.phase === 'new' && !evidence.commit ? '' : undefined,
-  };
+function once(action: () => Promise<void>): () => Promise<void> {
+  let done: Promise<void> | undefined;
+  return () => (done ??= action());
 }
 
+/** One round of the developer. Unless it is stopped, it cannot cost a result that had passed. */
 async function work(
   record: JobRecord,
   workplace: Workplace,
   host: WithDefaults<JobHost>,
+  { prepare, followUp }: { prepare: () => Promise<void>; followUp?: string },
 ): Promise<Conclusion> {
   const isAccepted = () => record.progress.phase === 'accepted';
   if (isAccepted()) {
-    record.note((await workplace.settle(true)) ?? {});
+    // After a setback, the work copy is ahead of the result on purpose.
+    if (!record.evidence.setback) record.note((await workplace.settle(true)) ?? {});
     return conclusionFrom(record);
   }
-  for await (const update of workplace.prepare()) await record.save(update);
-  try {
-    return await develop(record, workplace, host);
-  } finally {
-    if (!isAccepted()) await record.save(await workplace.capture());
+  async function round() {
+    await prepare();
+    try {
+      return await develop(record, workplace, host, followUp);
+    } finally {
+      if (!isAccepted()) await record.save(await workplace.capture());
+    }
   }
+  const conclusion = await round().catch((error: unknown) => {
+    if (host.signal.aborted) throw error;
+    return failureOf(error, host);
+  });
+
+  const { fallback } = record.progress;
+  const { repository } = workplace;
+  record.note({ progress: { fallback: undefined } });
+  if (conclusion.outcome === 'passed' || !fallback || !repository) return conclusion;
+  const { evidence, diff } = await restoreResult(record, repository, host.redact, fallback);
+  await record.save({
+    progress: { phase: 'accepted' },
+    evidence: { ...evidence, setback: conclusion.reason },
+    diff,
+  });
+  return conclusionFrom(record);
 }
 
 /** What the host knows of an attempt that never ended, and its evidence thus does not hold. */

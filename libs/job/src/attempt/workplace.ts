@@ -1,4 +1,4 @@
-import type { CheckPlan } from '@citadel/spec-store';
+import { type CheckPlan, type Proof, proofKindOf, type Spec } from '@citadel/spec-store';
 import { forKeeping } from '../checks/commands';
 import { compareRuns, hindrances } from '../checks/compare';
 import { inferChecks } from '../checks/infer';
@@ -19,9 +19,18 @@ export interface Workplace {
   prepare(): AsyncIterable<Update>;
   /** Makes the work so far the job's result, and finds the conflict markers that remain in it. */
   capture(): Promise<Update>;
+  /** Runs the checks on the result and, if they pass, the proof. */
   check(signal: AbortSignal): Promise<Update>;
   /** Makes folder and evidence agree, once a developer whose work was accepted has ended. */
   settle(mayHaveChanged: boolean): Promise<Update | undefined>;
+}
+
+/** What stands for the proof where none can be run. */
+export function noProof(spec: Spec, obstacle: string): Proof {
+  const kind = proofKindOf(spec);
+  return kind === 'review'
+    ? { kind, verdict: 'untested', durationMs: 0 }
+    : { kind, verdict: 'could-not-tell', obstacle, durationMs: 0 };
 }
 
 /** The workplace of a project that is not in git. */
@@ -52,6 +61,7 @@ export function inProjectFolder(
     return {
       evidence: {
         plan: { ...plan, unmetPins },
+        proof: noProof(order.spec, 'Outside git there is no old code to try the tests on.'),
         checks: compareRuns(order, plan, { before, after }),
       },
     };

@@ -33,7 +33,20 @@ export interface Progress {
   broughtIn: ('base' | 'owner-commits')[];
   /** Files in which that left conflict markers. */
   conflicts: string[];
+  /** A hash of the owner's last message, which comes again when a job is resumed. */
+  request?: string;
+  /** What the work has gone back for since the owner's last request. Each is asked for once. */
+  sentBackFor?: ('proof' | 'review')[];
+  /** The unmet criteria and blockers of the latest review, which outlast the result that it judged. */
+  objections?: string[];
+  /** While work that passed its checks is back with the developer: the result if none better comes. */
+  fallback?: Fallback;
 }
+
+export type Fallback = Pick<
+  Evidence,
+  'commit' | 'summary' | 'changes' | 'plan' | 'checks' | 'proof' | 'review'
+>;
 
 export const progressFile = (order: JobOrder) => join(order.dir, 'job.json');
 

@@ -61,7 +61,6 @@ test('changes outside the spec, to tests, to check scripts and to the config are
     files,
     outsideSpec: ['package.json', 'bin/verify', 'config/project_roles.json'],
     unchanged: ['README.md'],
-    tests: ['src/a.test.js'],
     checkScripts: ['package.json', 'bin/verify'],
     citadelConfig: ['config/project_roles.json'],
   });

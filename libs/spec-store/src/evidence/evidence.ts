@@ -1,4 +1,5 @@
 import type { Preview } from './preview';
+import type { Proof } from './proof';
 
 /** Something outside the code that keeps a command from working. */
 export interface CheckCause {
@@ -85,9 +86,17 @@ export interface CriterionVerdict {
   line?: number;
 }
 
+/** What a reviewer found beyond the criteria. A `blocker` keeps the result from being ready. */
+export interface Finding {
+  severity: 'blocker' | 'note';
+  text: string;
+  file?: string;
+  line?: number;
+}
+
 export type Review =
   /** One verdict for each acceptance criterion, in the spec's order. */
-  | { outcome: 'reviewed'; verdicts: CriterionVerdict[]; summary: string }
+  | { outcome: 'reviewed'; verdicts: CriterionVerdict[]; findings?: Finding[]; summary: string }
   | { outcome: 'failed' | 'no-verdict'; reason: string };
 
 export interface FileChange {
@@ -104,11 +113,10 @@ export interface FileChange {
 /** What a result changes, and the paths that deserve a second look. */
 export interface Changes {
   files: FileChange[];
-  /** Changed, and not in the spec's `files`. */
+  /** Changed, and not in the spec's `files`. Tests need no listing, since the proof judges them. */
   outsideSpec: string[];
   /** In the spec's `files`, and not changed. */
   unchanged: string[];
-  tests: string[];
   checkScripts: string[];
   citadelConfig: string[];
   /** Sources that the developer wrote and the result lacks, mostly because git ignores them. */
@@ -157,9 +165,13 @@ export interface Evidence {
   plan?: CheckPlan;
   /** Of this very result. Empty when nothing was checked. */
   checks: CheckEvidence[];
+  /** What the tests of this very result are worth. Absent until its checks pass. */
+  proof?: Proof;
   review?: Review;
   /** Read it with `previewOf`, since it may be of an earlier result. */
   preview?: Preview;
+  /** Why nothing came of sending this result back to the developer, for its proof or its review. */
+  setback?: string;
   /** The checks at merge time, on the result with the branch at `onto` and the owner's commits. */
   combination?: { onto: string; checks: CheckEvidence[] };
   /** A merge or an undo that has begun, so that it can be completed after a crash. */

@@ -1,4 +1,7 @@
-/** Something that the owner can do with a spec. `catch-up` has the developer take in the branch. */
+/**
+ * Something that the owner can do with a spec. `catch-up` has the developer take in the branch, and
+ * `review` repeats a review that came to no verdict.
+ */
 export type Step =
   | 'approve'
   | 'revise'
@@ -9,6 +12,7 @@ export type Step =
   | 'merge-anyway'
   | 'request-changes'
   | 'catch-up'
+  | 'review'
   | 'discard'
   | 'undo';
 

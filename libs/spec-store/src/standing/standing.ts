@@ -1,5 +1,6 @@
+import { some } from '@citadel/plain-text';
 import type { Evidence } from '../evidence/evidence';
-import { isReadyToMerge } from '../evidence/readiness';
+import { isReadyToMerge, whyNotReady } from '../evidence/readiness';
 import { waitsFor } from '../rules/after';
 import { specDigest } from '../rules/digest';
 import type { Spec } from '../spec';
@@ -19,6 +20,8 @@ export interface SpecFacts {
 export interface Standing {
   stage: Stage;
   title: string;
+  /** One line on why the result that waits is not ready to merge. */
+  reason?: string;
   /** The likeliest first. */
   next: Step[];
   needs?: Need;
@@ -37,7 +40,9 @@ export function standingOf(facts: SpecFacts): Standing {
   const { title, needs, next } = STAGES[stage];
   const possible = next.filter((step) => step !== 'merge-anyway' || evidence?.commit);
   if (outdatedWork) possible.push('discard');
-  return { stage, title, next: possible, needs, waitsFor: open, outdatedWork };
+  if (stage === 'doubtful' && evidence?.review?.outcome !== 'reviewed') possible.unshift('review');
+  const reason = hasResult(job) && !outdatedWork ? reasonFor(stage, evidence, open) : undefined;
+  return { stage, title, reason, next: possible, needs, waitsFor: open, outdatedWork };
 }
 
 /** Whether a job has ended, with work that waits for the owner. */
@@ -55,6 +60,13 @@ export function stageOfResult(evidence: Evidence): Stage {
 
 /** Tells one result of a spec from the next, also where there is no commit. */
 export const resultDigest = ({ startedAt, commit }: Evidence): string => commit ?? startedAt;
+
+function reasonFor(stage: Stage, evidence: Evidence | undefined, open: string[]) {
+  if (stage === 'base-undone') return `It needs ${some(open, 5)} to be merged again.`;
+  if (stage === 'conflict') return 'The branch has changed in the same places.';
+  if (stage === 'fails-combined') return 'The checks fail with the branch as it has moved.';
+  return evidence && whyNotReady(evidence);
+}
 
 function whyOutdated(spec: Spec, job: JobRecord): Standing['outdatedWork'] {
   if (!hasResult(job)) return undefined;

@@ -28,9 +28,9 @@ testWithSandbox('a false "done" is caught, mended, reviewed, merged once, and un
     'grep -q good: failed before, passes now',
     'cache.js exists: met (cache.js:1)',
     '3 files, +3 −0',
-    "Outside the spec's list: Makefile, test/x.js",
+    'It changes what judges it, which the spec does not list: Makefile',
+    "Outside the spec's list: Makefile\n",
     'Listed but unchanged: docs.md',
-    'Changes tests: test/x.js',
     'Changes check scripts: Makefile',
   ]) {
     expect(card.text).toContain(line);
@@ -118,12 +118,20 @@ test('Request changes continues the job, and the older card can no longer merge'
 test.each([
   ['fails', apiError(400), 'The review failed'],
   ['gives no verdict', 'Looks great to me.', 'The review gave no verdict'],
-])('a review that %s is shown as that, on the card', async (_, step, words) => {
+])('a review that %s is shown as that, and can be run again', async (_, step, words) => {
   const { telegram, model } = await gitStage();
   model.on('Review the result', step);
   const card = await telegram.ask('/run s1', words);
   expect(card.text).not.toContain(': met');
-  expect(labels(card)).toContain('Merge');
+  expect(labels(card)).toEqual(['Review again', 'Diff', 'Merge', 'Request changes', 'Discard']);
+
+  const asked = model.requests.length;
+  model.on('Review the result', verdict());
+  telegram.press(card, 'Review again');
+  expect(labels(await telegram.next('1 of 1 criterion met'))[0]).toBe('Merge');
+  expect(model.requests.slice(asked).every(({ prompt }) => prompt.startsWith('Review'))).toBe(true);
+  telegram.press(card, 'Review again');
+  await telegram.next('no review to run again');
 });
 
 test('kept work goes on under the revised text of its spec', async () => {

@@ -82,7 +82,10 @@ testWithSandbox(
     );
     await stage.start();
 
-    const status = await telegram.ask('/status', /passed .*: Ready to merge\nblocked .*: Blocked/);
+    const status = await telegram.ask(
+      '/status',
+      /passed .*: Look before you merge.*not been put to the proof.\nblocked .*: Blocked/,
+    );
     telegram.press({ ...status, ...cards.passed }, 'Merge');
     await telegram.next('Merged · passed');
     telegram.press({ ...status, ...cards.blocked }, 'Retry');

@@ -12,7 +12,6 @@ const FILES_OPEN = 10;
 const FLAGS = [
   ['secrets', 'holds a secret'],
   ['outsideSpec', 'not in the spec'],
-  ['tests', 'changes tests'],
   ['checkScripts', 'changes a check'],
   ['citadelConfig', 'Citadel’s config'],
 ] as const;

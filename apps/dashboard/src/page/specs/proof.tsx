@@ -1,4 +1,4 @@
-import type { CheckEvidence, Review } from '@citadel/spec-store';
+import type { CheckEvidence, Finding, ProofWords, Review } from '@citadel/spec-store';
 import { ChevronRight, Circle, CircleAlert, CircleCheck, CircleX } from 'lucide-react';
 import type { SpecDetail } from '../../api';
 import { Literal } from '../text/literal';
@@ -43,6 +43,49 @@ export function Criteria({ criteria, review }: { criteria: readonly string[]; re
             : `Not reviewed: ${review.reason}`}
         </p>
       )}
+    </>
+  );
+}
+
+/** What the reviewer found beyond the criteria. */
+export function Findings({ findings = [] }: { findings?: Finding[] }) {
+  if (findings.length === 0) return null;
+  return (
+    <>
+      <h3>Findings</h3>
+      <ul className="boxed">
+        {findings.map(({ severity, text, file, line }, index) => (
+          <li key={index} className="criterion">
+            {severity === 'blocker' ? MARKS.unmet : MARKS.unclear}
+            <div>
+              <Literal text={text} />
+              {file && <code className="faint">{line ? `${file}:${line}` : file}</code>}
+            </div>
+            <span className={`tag ${severity === 'blocker' ? 'bad' : 'warn'}`}>{severity}</span>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+const PROOF_MARKS = { good: MARKS.met, bad: MARKS.unmet, note: <Circle className="faint" /> };
+
+export function ProofLines({ words: { reason, lines } }: { words: ProofWords }) {
+  const all = reason ? [{ tone: 'bad', text: reason } as const, ...lines] : lines;
+  return (
+    <>
+      <h3>Proof</h3>
+      <ul className="boxed">
+        {all.map(({ tone, text }, index) => (
+          <li key={index} className="criterion">
+            {PROOF_MARKS[tone]}
+            <div>
+              <Literal text={text} />
+            </div>
+          </li>
+        ))}
+      </ul>
     </>
   );
 }

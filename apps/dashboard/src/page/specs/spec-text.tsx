@@ -4,16 +4,16 @@ import { Command } from '../shell/command';
 import { Literal } from '../text/literal';
 import { Markdown } from '../text/markdown';
 import { ChangedFiles } from './changed-files';
-import { Checks, Criteria } from './proof';
+import { Checks, Criteria, Findings, ProofLines } from './proof';
 import { SpecFacts } from './spec-facts';
 import { nextCommands } from './standing';
 import { Standing, StatusIcon, STATUSES } from './status';
 
 /** What was asked for, and then the evidence of what was done. */
 export function SpecText({ project, detail }: { project: string; detail: SpecDetail }) {
-  const { spec, evidence, diff, verdictNames, gaps } = detail;
+  const { spec, evidence, diff, verdictNames, gaps, proofWords } = detail;
   const outdated = evidence && evidence.revision !== spec.revision;
-  const reason = spec.reason ?? evidence?.reason;
+  const reason = spec.reason ?? evidence?.reason ?? spec.standing.reason;
   return (
     <div className="spec">
       <div className="spec-head">
@@ -38,6 +38,13 @@ export function SpecText({ project, detail }: { project: string; detail: SpecDet
         <h3>Acceptance criteria</h3>
         <Criteria criteria={spec.acceptance} review={outdated ? undefined : evidence?.review} />
         {outdated && <p className="reason">The job below was for revision {evidence.revision}.</p>}
+        {evidence?.review?.outcome === 'reviewed' && (
+          <Findings findings={evidence.review.findings} />
+        )}
+        {proofWords && <ProofLines words={proofWords} />}
+        {evidence?.setback && (
+          <p className="reason verbatim">Sent back, with no better result: {evidence.setback}</p>
+        )}
         {evidence?.summary && (
           <>
             <h3>The developer’s account</h3>

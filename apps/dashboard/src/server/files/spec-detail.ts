@@ -2,6 +2,7 @@ import type { Logs, SpecEntry } from '@citadel/jsonl-logger';
 import { messageOf } from '@citadel/plain-text';
 import {
   CHECK_VERDICTS,
+  describeProof,
   gapsIn,
   readEvidence,
   readEvidenceDiff,
@@ -31,6 +32,7 @@ export async function specDetail(project: Project, id: string): Promise<SpecDeta
     diff,
     jobTitle: evidence && STAGES[stageOfJob(evidence)].title,
     verdictNames: CHECK_VERDICTS,
+    proofWords: evidence?.proof && describeProof(evidence.proof, 20),
     gaps: gapsIn(evidence?.plan),
     problems,
   };

@@ -1,0 +1,40 @@
+import { createHash } from 'node:crypto';
+import type { JobState, Update } from '../record/job-record';
+
+const CUT_OFF = ['running', 'interrupted', 'stopped'];
+
+/** What of the earlier attempts still holds for this one. */
+export function beginning({ order, progress, evidence }: JobState): Update {
+  const isRevised = evidence.revision !== order.spec.revision;
+  const request = order.followUp && createHash('sha256').update(order.followUp).digest('hex');
+  const hasNews = isRevised || Boolean(request) || order.catchUp;
+  const resumes =
+    CUT_OFF.includes(evidence.outcome) && !isRevised && (!request || request === progress.request);
+  const lacksOnlyReview =
+    evidence.outcome === 'passed' && evidence.commit && evidence.review?.outcome !== 'reviewed';
+  const goesOn = resumes || (lacksOnlyReview && !hasNews);
+  // Accepted work needs no more of the developer, unless there is something new to do.
+  const reopens = progress.phase === 'accepted' && (!goesOn || order.catchUp);
+  const isProofOpen = !goesOn && evidence.proof?.verdict === 'could-not-tell';
+  return {
+    progress: {
+      ...(!goesOn && { request, sentBackFor: [], fallback: undefined }),
+      ...(isRevised && { objections: [] }),
+      phase: reopens ? 'prepared' : progress.phase,
+      briefing: isRevised && progress.briefing === 'current' ? 'outdated' : progress.briefing,
+    },
+    evidence: {
+      // The work is kept, but nothing has been measured against the new text.
+      ...(isRevised && { changes: undefined, checks: [] }),
+      ...((isRevised || isProofOpen) && { proof: undefined }),
+      ...(!goesOn && { review: undefined }),
+      ...(reopens && { setback: undefined }),
+      revision: order.spec.revision,
+      outcome: 'running',
+      reason: undefined,
+      landing: undefined,
+    },
+    // The diff of an earlier job of this spec must go.
+    diff: progress.phase === 'new' && !evidence.commit ? '' : undefined,
+  };
+}
