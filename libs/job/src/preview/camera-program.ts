@@ -126,7 +126,7 @@ async function shoot({ call, events }, browserContextId, { path, width, height }
   ]);
   const { errorText } = await tab.call('Page.navigate', { url: origin + path });
   if (errorText && !(traffic.status >= 400)) throw new Error(errorText);
-  const page = await rest(tab, traffic);
+  const page = await atRest(tab, traffic);
   const { status, fault } = traffic;
   const slices = await sliceUp(tab, width, Math.max(page.height, height));
   return { status, fault, isBlank: page.isBlank, height: page.height, slices };
@@ -161,8 +161,9 @@ function follow(tab, mainFrame) {
   return traffic;
 }
 
-async function rest(tab, traffic) {
-  let [page, changedAt, loadedAt] = [undefined, Date.now(), Date.now()];
+async function atRest(tab, traffic) {
+  const began = Date.now();
+  let [page, changedAt, loadedAt] = [undefined, began, began];
   for (;;) {
     const asked = tab.call('Runtime.evaluate', { expression: '(' + look + ')()', returnByValue: true });
     // There is no answer while one document gives way to the next.
@@ -173,9 +174,13 @@ async function rest(tab, traffic) {
     const isStill = now - Math.max(changedAt, traffic.activeAt) > patience.quietMs;
     const isAwaited = page?.isBlank && !(traffic.status >= 400);
     if (!isLoading && isStill && !isAwaited) return page;
-    // A page that polls, or shows a clock, never comes to rest.
-    if (!page || (isLoading && (page.isBlank || !page.isLoaded))) loadedAt = now;
-    else if (now - loadedAt > patience.restlessMs) return page;
+    // A page that polls or shows a clock never comes to rest, and one stuck image never lets it load.
+    const mayStillLoad = !page?.isLoaded && now - began < patience.pageMs / 3;
+    if (!page || (isLoading && page.isBlank) || mayStillLoad) loadedAt = now;
+    else if (now - loadedAt > patience.restlessMs) {
+      if (!page.isLoaded) traffic.fault ??= 'had not finished loading';
+      return page;
+    }
     await sleep(50);
   }
 }

@@ -100,6 +100,8 @@ async function rollOnce(
 ): Promise<Roll> {
   const { projectDir } = order;
   const { setup } = planOf(order, progress.inferred);
+  // The pages get none of the developer's `localPorts`.
+  const { denyRead, denyWrite, allowedHosts } = confinementOf(order, order.developer);
   // Each side has its own folder, and so its own caches: the result has no say in the base's looks.
   const root = join(order.dir, `preview-${side}`);
 
@@ -114,7 +116,6 @@ async function rollOnce(
 
   async function serveAndPhotograph(cwd: string): Promise<Roll> {
     host.emit?.({ type: 'step', text: `Taking pictures of the ${side}` });
-    const { denyRead, denyWrite, allowedHosts } = confinementOf(order, order.developer);
     const ask = host.options?.onPermission;
     const roll = await photograph(
       request,
@@ -133,7 +134,7 @@ async function rollOnce(
   }
 
   const tree = await treeOf(repository, commit);
-  const key = [CACHE_FORMAT, projectDir, tree, setup, request, venvStamp(projectDir)];
+  const key = [CACHE_FORMAT, projectDir, tree, setup, request, allowedHosts, venvStamp(projectDir)];
   const take = () => inCleanCheckout().finally(() => removeWorkCopy(root));
   return cached(order.cacheDir, key, take, isWhole, host.signal);
 }

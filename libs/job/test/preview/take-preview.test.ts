@@ -37,7 +37,7 @@ testWithPreview(
       {
         'index.html': late('After'),
         'long.html': long('New footer'),
-        'broken.html': '<body><script>alert(1); throw new Error("no hunter2")</script>',
+        'broken.html': '<body><script>alert(1); throw new Error("no hunter" + 2)</script>',
       },
       { preview: preview({ paths: ['/', '/same', '/long', '/broken'] }) },
     );
