@@ -1,2 +1,3 @@
+export { appendToList } from './append';
 export { keepComments } from './keep-comments';
 export { parseJsonc, type ParsedJsonc } from './parse';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { keepComments, parseJsonc } from '../src';
+import { appendToList, keepComments, parseJsonc } from '../src';
 
 const pretty = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -98,4 +98,17 @@ test('wherever comments stood and whatever replaces the value, all are kept and 
     }),
     { numRuns: 500 },
   );
+});
+
+test.each([
+  ['{}', '{"ports": [2]}'],
+  ['{ "a": 1 }', '{ "a": 1, "ports": [2] }'],
+  ['{"ports": [] /* none */}', '{"ports": [2] /* none */}'],
+  ['{"ports": [1,]}', '{"ports": [1, 2,]}'],
+  ['{\n\t"a": 1 // one, only\n}', '{\n\t"a": 1, // one, only\n\t"ports": [2]\n}'],
+  ['{\n  "a": [1],\n}\n', '{\n  "a": [1],\n  "ports": [2],\n}\n'],
+  ['{"ports": [\n  1 // db\n]}', '{"ports": [\n  1, // db\n  2\n]}'],
+  ['{\n "a": 1 /* x\n */}', '{\n "a": 1, "ports": [2] /* x\n */}'],
+])('an item is added to %j, and all else stays as written', (before, after) => {
+  expect(appendToList(before, 'ports', [2])).toBe(after);
 });

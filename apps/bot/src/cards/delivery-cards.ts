@@ -7,6 +7,7 @@ import { code, lines, rich, type Text } from '../text/rich';
 import { checkLines } from './checks';
 import { fileNames } from './file-names';
 import { heading } from './heading';
+import { portButtons } from './port-cards';
 import { specTitle } from './spec-card';
 import { jobButtons, showButton, stepButton } from './step-buttons';
 
@@ -54,7 +55,14 @@ export function notMergedCard(
     case 'checks-failed': {
       const why =
         "The branch has moved, or the job's has, and the checks fail on the two together.";
-      return card(lines(why, checkLines(result.checks)), catchUp('Have it mended'), force, discard);
+      const ports = portButtons(project, id, result.checks);
+      return card(
+        lines(why, checkLines(result.checks)),
+        ...ports,
+        catchUp('Have it mended'),
+        force,
+        discard,
+      );
     }
     case 'conflict':
       return card(obstacleText(result), catchUp('Have it resolved'), discard);

@@ -19,6 +19,7 @@ import { fileNames } from './file-names';
 import { fit, heightOf } from './fit';
 import { heading } from './heading';
 import { previewLines } from './pictures';
+import { portButtons } from './port-cards';
 import { changeRows, checkRows, proofRows, reviewRows, type Rows } from './result-rows';
 import { specTitle } from './spec-card';
 import { STAGE_ICONS } from './stage-icons';
@@ -58,7 +59,8 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
   const text = why
     ? paragraphs(lines(top, shown[0]), lines(...shown.slice(1), folded, bottom))
     : paragraphs(top, lines(...shown, folded, bottom));
-  return { text, buttons: jobButtons(project, facts) };
+  const checks = [...evidence.checks, ...(evidence.combination?.checks ?? [])];
+  return { text, buttons: [portButtons(project, spec.id, checks), ...jobButtons(project, facts)] };
 }
 
 /** A job can end after its spec has moved on, and its card is still about the work. */

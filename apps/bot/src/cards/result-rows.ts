@@ -29,6 +29,7 @@ export interface Rows {
   details?: Part[];
 }
 
+const EDITOR_FILE = /(^|\/)\.(vscode|idea)\//i;
 const TONE_ICONS = { good: '✅', bad: '❌', note: '▫️' };
 const VERDICT_ICONS = { met: '✅', unmet: '❌', unclear: '❔' };
 
@@ -113,6 +114,7 @@ const placeOf = ({ file, line }: { file?: string; line?: number }) =>
 
 export function changeRows(changes: Changes): Rows {
   const { files, leftOut = [] } = changes;
+  const forEditors = files.map(({ path }) => path).filter((path) => EDITOR_FILE.test(path));
   const [total, ...each] = files.length > 0 ? diffstat(files) : [];
   const row = (label: string, paths: string[]) =>
     paths.length > 0 && `⚠️ ${label}: ${fileNames(paths)}`;
@@ -122,6 +124,7 @@ export function changeRows(changes: Changes): Rows {
         `⚠️ Written but ignored, so lost on Merge: ${fileNames(leftOut)}. To keep a file, list it in the spec.`,
       row("Changes Citadel's config", changes.citadelConfig),
       row('Changes check scripts', changes.checkScripts),
+      row('Changes editor settings, which can run code when you open the project', forEditors),
     ],
     summary: [total],
     remarks: [

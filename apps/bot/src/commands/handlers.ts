@@ -14,6 +14,7 @@ import { invalid } from './invalid';
 import { merge } from './merge';
 import { message } from './message';
 import { newThread } from './new-thread';
+import { openPort } from './open-port';
 import { project } from './project';
 import { reject } from './reject';
 import type { CommandParts, Handler, Replies, Request } from './request';
@@ -32,7 +33,7 @@ const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } 
   message, address, role, workers, new: newThread, project,
   specs, page, spec, approve, 'approve-run': approveAndRun, reject, revise, done,
   run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, discard, undo, restore,
-  stop, release, cancel, answer, config, 'never-mind': neverMind,
+  stop, release, cancel, answer, config, 'open-port': openPort, 'never-mind': neverMind,
   status, cost, help, start, invalid, ignore: () => undefined,
 };
 

@@ -56,3 +56,6 @@ export function openHome(env: NodeJS.ProcessEnv): Home {
 export const defaultHomeDir = (): string => envPaths('citadel', { suffix: '' }).data;
 
 export const databaseFile = (home: Home): string => join(home.private, 'citadel.db');
+
+/** Holds the port on which the dashboard last listened. */
+export const dashboardPortFile = (home: Home): string => join(home.private, 'dashboard.port');

@@ -11,6 +11,8 @@ type ButtonOnly =
   | { kind: 'release' | 'cancel'; run: string; round: number }
   /** Brings back what a run lost of the snapshot `id`. */
   | { kind: 'restore'; id: string }
+  /** Adds a port to `localPorts`, for the job of the spec `id`. */
+  | { kind: 'open-port'; port: number; id: string }
   | { kind: 'config'; apply: boolean };
 
 type Split<I extends { kind: string }> = I extends unknown

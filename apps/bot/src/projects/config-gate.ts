@@ -90,6 +90,16 @@ export class ConfigGate {
     this.#remember({ trusted: digest });
   }
 
+  /** A file as it last passed. */
+  trustedText(name: string): string | undefined {
+    return this.#passed[name];
+  }
+
+  /** The owner has had one file rewritten. Any other change is held as before. */
+  trustEdit(name: string, text: string): void {
+    this.trust(digestOf({ ...this.#passed, [name]: text }));
+  }
+
   async whileExposed<T>(reload: () => void, work: () => Promise<T>): Promise<T> {
     reload();
     this.#writers++;

@@ -41,6 +41,7 @@ export class Project {
 
   private constructor(
     location: Location,
+    readonly home: Home,
     readonly registry: Registry,
     readonly gate: ConfigGate,
     readonly backup: StateBackup,
@@ -81,7 +82,7 @@ export class Project {
     });
     gate.markValid();
     registry.on('change', () => gate.markValid());
-    return new Project(location, registry, gate, backup, served);
+    return new Project(location, home, registry, gate, backup, served);
   }
 
   /** Nothing may be written then: a folder made in its place would be in the way of its return. */

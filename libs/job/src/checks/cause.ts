@@ -1,5 +1,6 @@
-import { oneLine } from '@citadel/plain-text';
+import { oneLine, some } from '@citadel/plain-text';
 import type { CheckCause } from '@citadel/spec-store';
+import type { ExecResult } from '@citadel/worker-runner';
 
 interface Sign {
   kind: CheckCause['kind'];
@@ -28,7 +29,7 @@ const SIGNS: Sign[] = [
     kind: 'sandbox',
     form: /Read-only file system|\bEROFS\b|^bwrap: /i,
     text: () =>
-      'The sandbox keeps it from writing outside its copy of the project. Have it write there, or in $TMPDIR.',
+      'The sandbox keeps it from writing outside its copy of the project. Have it write there, in /tmp or in the home folder.',
   },
   {
     kind: 'sandbox',
@@ -55,6 +56,22 @@ const SIGNS: Sign[] = [
       `The package ${name} is missing. Add it to the project's dependencies, or have "setup" in the project's settings install it.`,
   },
 ];
+
+/** What the sandbox itself saw a command fail to reach. */
+export function refusalIn(end: ExecResult): CheckCause | undefined {
+  const { closedPorts: [port] = [], closedSockets: [socket] = [], deniedHosts } = end;
+  if (port) {
+    const text = `It tried port ${port} of this machine, which the sandbox keeps closed. To open it, add ${port} to "localPorts" in the project's settings.`;
+    return { kind: 'port', port, text };
+  }
+  if (socket) {
+    const text = `The sandbox keeps it from this machine's socket ${socket}. Have it use a port that is in "localPorts", or leave those tests out of "checks".`;
+    return { kind: 'sandbox', text };
+  }
+  if (!deniedHosts) return undefined;
+  const text = `The sandbox keeps it from ${some(deniedHosts.toSorted(), 3)}. Allow that when asked, or add it to "allowedHosts" in the project's settings.`;
+  return { kind: 'sandbox', text };
+}
 
 /** A test may be about the very error that is looked for. */
 const TEST_TITLE = /^[ \t]*(?:[✔✓√]|ok \d|# Subtest:).*/gm;

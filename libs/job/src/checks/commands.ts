@@ -5,7 +5,7 @@ import type { CheckRun, UnmetPin } from '@citadel/spec-store';
 import type { Confinement, Runner, RunOptions } from '@citadel/worker-runner';
 import { type Folders, moveConfinement } from '../order/confinement';
 import { complaintsIn, cutsChainShort } from './beside-tests';
-import { causeIn, NO_TESTS, NOT_STARTED, timeLimit } from './cause';
+import { causeIn, NO_TESTS, NOT_STARTED, refusalIn, timeLimit } from './cause';
 import { clip } from './clip';
 import { workspaceAround } from './infer';
 import { foldersOf, pathFirstFor, unmetPins } from './infer/programs';
@@ -137,9 +137,10 @@ function interpret(
     output: clip(end.output, MAX_OUTPUT),
     durationMs: end.durationMs,
     tests: report && tally(report),
+    closedPorts: end.closedPorts,
   };
   if (end.outcome === 'timed-out') {
-    const cause = causeIn(output) ?? timeLimit(timeoutMs);
+    const cause = refusalIn(end) ?? causeIn(output) ?? timeLimit(timeoutMs);
     return { command, run: { result: 'timed-out', ...seen, cause }, report };
   }
   if (end.outcome !== 'exited') {
@@ -149,7 +150,7 @@ function interpret(
   if (exitCode === 0) return { command, run: { result: 'passed', exitCode, ...seen }, report };
 
   const foundNoTest = ranNoTest(report) && NO_TEST_FOUND.test(output);
-  const cause = causeIn(output) ?? (foundNoTest ? NO_TESTS : undefined);
+  const cause = refusalIn(end) ?? causeIn(output) ?? (foundNoTest ? NO_TESTS : undefined);
   const result = NOT_RUN.includes(exitCode) || NO_RUNNER.test(output) ? 'could-not-run' : 'failed';
   const stoppedEarly = end.report.stoppedEarly || cutsChainShort(command, output, end.report);
   return {

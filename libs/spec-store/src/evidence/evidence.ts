@@ -22,6 +22,8 @@ export interface CheckRun {
   /** How many tests its runners reported, if they did. */
   tests?: { passed: number; failed: number; skipped: number };
   cause?: CheckCause;
+  /** Ports that it tried, where this machine has a server that the sandbox kept from it. */
+  closedPorts?: number[];
 }
 
 /** What each way of comparing a check's two runs is called on a card or a page. */

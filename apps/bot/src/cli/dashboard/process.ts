@@ -1,6 +1,8 @@
 import { fork } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { messageOf } from '@citadel/plain-text';
 import { PACKAGE_DIR } from '../../home/home';
 import { Refusal } from '../../refusal';
 import type { DashboardSettings } from './settings';
@@ -35,8 +37,11 @@ export async function runDashboard(
       child.kill();
     };
     child.on('message', (report: Report) => {
-      if ('port' in report) print(links(settings, report.port));
-      else fail(whyNot(settings, report));
+      if (!('port' in report)) return fail(whyNot(settings, report));
+      writeFile(settings.portFile, String(report.port), { mode: 0o600 }).then(
+        () => print(links(settings, report.port)),
+        (error: unknown) => fail(messageOf(error)),
+      );
     });
     child.on('exit', (code, signal) => {
       const cause = signal ?? `exit code ${String(code)}`;

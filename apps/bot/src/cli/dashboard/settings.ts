@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Home } from '../../home/home';
+import { dashboardPortFile, type Home } from '../../home/home';
 import { Refusal } from '../../refusal';
 
 const DEFAULT_PORT = 7426;
@@ -8,6 +8,7 @@ const DEFAULT_PORT = 7426;
 export interface DashboardSettings {
   home: string;
   pidFile: string;
+  portFile: string;
   token: string;
   port: number;
   tunnelHost?: string;
@@ -33,6 +34,7 @@ export function dashboardSettings(
   return {
     home: home.dir,
     pidFile: pidFile(home),
+    portFile: dashboardPortFile(home),
     token,
     port: port ? Number(port) : DEFAULT_PORT,
     tunnelHost: tunnel?.hostname,

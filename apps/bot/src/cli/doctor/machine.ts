@@ -9,6 +9,18 @@ import { createRunner, type Runner } from '@citadel/worker-runner';
 import { about, type Finding } from './finding';
 
 const TRIAL_LIMIT_MS = 60_000;
+const TRIAL = 'touch written';
+const LINUX_TRIAL = `${TRIAL} || exit
+  perl -e 'socket(S, 1, 1, 0) or print "no-sockets"'
+  [ -w /tmp ] || echo no-overlay`;
+
+/** What it means when the trial prints one of these words. */
+const LACKS = {
+  'no-sockets':
+    "But this machine cannot tell a command's Unix sockets from its own, so all are closed, and tests that need one fail. That takes Linux 5.9, kernel.yama.ptrace_scope below 3, and on WSL no mirrored networking.",
+  'no-overlay':
+    'But /tmp and the home folder are read-only in it. Private ones take Linux 5.11, with overlayfs.',
+};
 
 export function examineNode(version: string, range: string): Finding {
   const { ok, problem } = about('Node');
@@ -53,9 +65,17 @@ async function examineSandbox(runner: Runner): Promise<Finding> {
     return warning(`${status.reason} You are asked before each command. ${status.mend}`);
   }
   const cwd = await mkdtemp(join(tmpdir(), 'citadel-doctor-'));
-  const trial = await runner.exec('touch written', { cwd, timeoutMs: TRIAL_LIMIT_MS });
+  const trial = await runner.exec(process.platform === 'linux' ? LINUX_TRIAL : TRIAL, {
+    cwd,
+    timeoutMs: TRIAL_LIMIT_MS,
+  });
   await rm(cwd, { recursive: true, force: true });
-  if (trial.outcome === 'exited' && trial.exitCode === 0) return ok('Works.');
+  if (trial.outcome === 'exited' && trial.exitCode === 0) {
+    const lacks = Object.entries(LACKS).flatMap(([word, text]) =>
+      trial.output.includes(word) ? text : [],
+    );
+    return lacks.length > 0 ? warning(`Works. ${lacks.join(' ')}`) : ok('Works.');
+  }
   const complaint = oneLine(trial.output, 300) || trial.outcome;
   return problem(`It starts, but no check can run in it (${complaint}). See docs/deployment.md.`);
 }

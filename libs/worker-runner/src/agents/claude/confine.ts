@@ -47,6 +47,8 @@ export async function confine(
   const { boundary, read, sandbox } = policy;
   const { options, ...gate } = openGate(settings, policy, host);
   const { variables, helpers } = loginFor(env);
+  // Should the hook fail, as when its host has died, no command runs by Claude Code's own leave.
+  const ask = usesRunnersSandbox(policy) ? ['Bash'] : [];
   const own = boundary
     ? await writerOptions(
         boundary,
@@ -65,7 +67,7 @@ export async function confine(
       settingSources: [],
       strictMcpConfig: true,
       verbatimPrompts: true,
-      settings: { ...helpers, permissions: { deny: readDenials(read, env) } },
+      settings: { ...helpers, permissions: { deny: readDenials(read, env), ask } },
       ...own,
       env: { ...own.env, ...variables, GIT_CONFIG_PARAMETERS: CAREFUL_GIT },
     },

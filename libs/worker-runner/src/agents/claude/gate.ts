@@ -25,6 +25,7 @@ export interface Gate {
   remembersAHost: () => boolean;
 }
 
+type Input = Record<string, unknown>;
 type Decision = Omit<PreToolUseHookSpecificOutput, 'hookEventName'>;
 
 const deny = (permissionDecisionReason: string): Decision => ({
@@ -45,7 +46,7 @@ export const usesRunnersSandbox = ({ sandbox }: Policy): boolean =>
 export function openGate(settings: WorkerSettings, policy: Policy, host: GateHost): Gate {
   const { boundary } = policy;
   const isProxied = Boolean(host.env.HTTPS_PROXY ?? host.env.https_proxy);
-  const running = new Map<string, string>();
+  const running = new Map<string, { command: string; confined?: Input }>();
   let releases: (() => void)[] = [];
   let place: { cwd: string; outputsDir?: string } = { cwd: settings.cwd };
   let remembersAHost = false;
@@ -59,7 +60,14 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
       : undefined;
 
   const askForHost = (name: string, signal?: AbortSignal) =>
-    host.permit({ kind: 'connect', host: name, command: [...running.values()].join('\n') }, signal);
+    host.permit(
+      {
+        kind: 'connect',
+        host: name,
+        command: [...running.values()].map(({ command }) => command).join('\n'),
+      },
+      signal,
+    );
 
   /** A server in the background needs the placeholders as much as the command that started it. */
   function releaseIfIdle() {
@@ -69,16 +77,19 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
   }
 
   /** The input with which an allowed call is to run, if it differs. */
-  async function prepare(action: Action | undefined, input: object, id: string) {
+  async function prepare(action: Action | undefined, input: Input, id: string) {
     if (action?.kind === 'read') {
       const copy = shell?.sandbox?.privateCopyOf(action.path);
       return copy ? { ...input, file_path: copy } : undefined;
     }
     if (!boundary || action?.kind !== 'command' || !policy.sandbox.works) return undefined;
     if (action.outsideSandbox) return undefined;
-    running.set(id, action.command);
+    const { command } = action;
+    running.set(id, { command });
     releases.push(holdPlaceholders(boundary, host.recordsDir));
-    return shell && { ...input, command: await shell.confine(action.command) };
+    const confined = shell && { ...input, command: await shell.confine(command) };
+    if (running.has(id)) running.set(id, { command, confined });
+    return confined;
   }
 
   async function screen(
@@ -104,7 +115,7 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     const ruling = await screen(tool, input, signal);
     if (ruling === 'ask') return { permissionDecision: 'ask' };
     if (ruling.is === 'refused') return deny(ruling.reason);
-    const updatedInput = await prepare(actionFor(tool, input), input as object, id);
+    const updatedInput = await prepare(actionFor(tool, input), input as Input, id);
     return updatedInput ? { permissionDecision: 'allow', updatedInput } : {};
   }
 
@@ -140,11 +151,12 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
   }
 
   const canUseTool: CanUseTool = async (tool, input, { signal, toolUseID }) => {
+    const confined = running.get(toolUseID)?.confined;
+    if (confined) return { behavior: 'allow', updatedInput: confined };
     const action = actionFor(tool, input);
     const ruling = action ? await permit(action, signal) : ALLOW;
     if (ruling.is === 'refused') return { behavior: 'deny', message: ruling.reason };
-    // The hook has prepared each command that it saw. Should one get past it, it is confined here.
-    const prepared = running.has(toolUseID) ? undefined : await prepare(action, input, toolUseID);
+    const prepared = await prepare(action, input, toolUseID);
     return { behavior: 'allow', updatedInput: prepared ?? input };
   };
 

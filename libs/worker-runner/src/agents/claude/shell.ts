@@ -16,6 +16,9 @@ sockets and ports are closed, except for the ports in the owner's localPorts set
 asked about any host that is not a package registry. Only when the sandbox stops a command that you \
 need, set dangerouslyDisableSandbox, which asks the owner.`;
 
+/** The names of the variables that Bash lets a script set. */
+const SETTABLE = /^(?!(E?UID|PPID|SHELLOPTS|BASHOPTS)$)[A-Za-z_]\w*$/;
+
 /** Runs Claude Code's commands on Linux, in a sandbox that lasts from the first to the run's end. */
 export class RunShell {
   #opening: Promise<LinuxSandbox> | undefined;
@@ -33,7 +36,7 @@ export class RunShell {
     const lines = `eval ${shellQuote(command)}`;
     const { script, env } = await requestFor(lines, this.boundary, this.env);
     const exports = Object.entries(env).flatMap(([name, value]) =>
-      value !== undefined && /^[a-z_]\w*$/i.test(name) ? `export ${name}=${shellQuote(value)}` : [],
+      value !== undefined && SETTABLE.test(name) ? `export ${name}=${shellQuote(value)}` : [],
     );
     const file = join(sandbox.dir, `${randomUUID()}.sh`);
     const enter = `exec ${sandbox.commandLine(script).map(shellQuote).join(' ')}`;

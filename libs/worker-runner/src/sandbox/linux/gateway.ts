@@ -32,7 +32,7 @@ export async function openGateway(
 
   let proxy: ReturnType<typeof createProxy> | undefined;
   const clients = new Set<Socket>();
-  function serve(port: number, client: Socket) {
+  function serve(port: number, client: Socket): void {
     clients.add(client);
     client.on('error', () => undefined).on('close', () => clients.delete(client));
     if (port !== proxyPort) return relay(client, port);

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { isInside } from '@citadel/paths';
 import { mountsOf, type Boundary } from '../boundary';
+import { realPath } from '../paths';
 import { TEMPORARY_DIRS } from './layers';
 
 /** In the order in which they are mounted, so that at one path the strictest is on top. */
@@ -31,24 +32,29 @@ export function mountOptions(boundary: Boundary, own: Mount[]): string[] {
     ...readOnly.map((path) => ({ kind: 'read-only' as const, path: fileInTheWay(path) ?? path })),
     ...denyRead.map((path) => ({ kind: 'hidden' as const, path })),
   ];
-  const mounts = [...wanted.filter(({ path }) => existsSync(path)), ...own];
-  return ['--ro-bind', '/', '/', ...arrange(mounts).flatMap(optionsFor)];
+  const present = wanted
+    .filter(({ path }) => existsSync(path))
+    .map((mount) => (mount.kind === 'writable' ? mount : { ...mount, path: realPath(mount.path) }));
+  const { pins, mounts } = arrange([...present, ...own]);
+  // A folder with a mount on it cannot be renamed, even when a later mount covers that one.
+  const covered = ['/', ...pins].flatMap((path) => ['--ro-bind', path, path]);
+  return [...covered, ...mounts.flatMap(optionsFor)];
 }
 
-/** Puts parents first, drops what would open a closed folder, and pins what must not be renamed. */
-function arrange(mounts: Mount[]): Mount[] {
+/** Puts parents first, drops what would open a closed folder, and names what must not be renamed. */
+function arrange(wanted: Mount[]) {
   const rank = ({ path, kind }: Mount) => path.length * KINDS.length + KINDS.indexOf(kind);
-  const placed: Mount[] = [];
-  for (const mount of mounts.toSorted((a, b) => rank(a) - rank(b))) {
-    const around = placed.findLast(({ path }) => isInside(path, mount.path));
+  const mounts: Mount[] = [];
+  const pins = new Set<string>();
+  for (const mount of wanted.toSorted((a, b) => rank(a) - rank(b))) {
+    const around = mounts.findLast(({ path }) => isInside(path, mount.path));
     if (!isNeeded(mount, around?.kind ?? 'read-only')) continue;
     if (around?.kind === 'writable' && !around.source) {
-      const pins = foldersBetween(around.path, mount.path);
-      placed.push(...pins.map((path) => ({ kind: 'writable' as const, path })));
+      for (const dir of foldersBetween(around.path, mount.path)) pins.add(dir);
     }
-    placed.push(mount);
+    mounts.push(mount);
   }
-  return placed;
+  return { pins, mounts };
 }
 
 function isNeeded({ kind }: Mount, around: Mount['kind']): boolean {
@@ -72,7 +78,9 @@ function foldersBetween(top: string, path: string): string[] {
 
 /** A file where a protected path needs a folder. A command could put a folder in its place. */
 const fileInTheWay = (path: string): string | undefined =>
-  foldersBetween('/', path).find((parent) => existsSync(parent) && !isFolder(parent));
+  existsSync(path)
+    ? undefined
+    : foldersBetween('/', path).find((parent) => existsSync(parent) && !isFolder(parent));
 
 /** The entry of a temporary folder that holds `path`, if there is one. */
 const temporaryFolderOf = (path: string): string[] =>

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rename } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -99,9 +99,11 @@ export class LinuxSandbox {
   /** Where the host finds a file that a command has written to a private folder. */
   privateCopyOf(path: string): string | undefined {
     const copies = this.#layers
-      .filter(({ dir }) => isInside(dir, path))
+      .filter(({ dir, split }) => isInside(dir, path) && !split?.includes(path))
       .map(({ dir, changes }) => join(changes, relative(dir, path)));
-    return copies.findLast((copy) => realPath(copy) === copy && existsSync(copy));
+    return copies.findLast(
+      (copy) => existsSync(copy) && realPath(copy) === copy && statSync(copy).isFile(),
+    );
   }
 
   refusals(): Promise<Refusals> {
@@ -190,7 +192,9 @@ async function privateGitDir(
 ): Promise<Mount[]> {
   if (!isWorkCopy || !gitDir) return [];
   const [source, draft] = [join(store, 'git'), join(draftDir, 'git')];
-  if (!existsSync(source)) {
+  if (!existsSync(join(source, 'HEAD'))) {
+    // The system clears old files out of its temporary folder.
+    await removeTree(source);
     await cp(gitDir, draft, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
     // It fails if another command was quicker.
     await rename(draft, source).catch(() => undefined);
