@@ -12,6 +12,7 @@ const SPEC = {
   acceptance: ['A second priceOf makes no query', 'A changed price shows at once'],
   files: ['src/prices.js', 'test/cache.test.js'],
   checks: [CACHE_CHECK],
+  proof: 'new-tests',
 };
 
 /** It passes with a cache and without one. */

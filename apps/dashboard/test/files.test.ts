@@ -37,7 +37,14 @@ test('a spec waits for the owner as a draft, with a result to merge, or with a f
   const checks = [{ after: { result: 'passed' } }];
   const review = { outcome: 'reviewed', verdicts: [{ verdict: 'met' }] };
   await writeEvidence(site.stateDir, evidence('ready', 'passed', { checks, review }));
-  expect((await site.json('/api/projects/shop/specs/ready')).spec.ready).toBe(true);
+  const unproven = await site.json('/api/projects/shop/specs/ready');
+  expect(unproven.spec.standing.reason).toBe('Its tests have not been put to the proof.');
+  const proof = { kind: 'review', verdict: 'untested' };
+  await writeEvidence(site.stateDir, evidence('ready', 'passed', { checks, proof, review }));
+  expect(await site.json('/api/projects/shop/specs/ready')).toMatchObject({
+    spec: { ready: true },
+    proofWords: { lines: [{ text: expect.stringContaining('Untested') }] },
+  });
 
   const client = await site.listen();
   const [before] = client.overview().projects;

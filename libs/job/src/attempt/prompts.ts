@@ -65,7 +65,7 @@ export function developerInstructions(order: JobOrder, cwd: string): string {
     'You are implementing one spec that the owner approved. Do what it says and no more. Never weaken a test or a check to make it pass.',
     order.base &&
       `You work in a copy of the project, ${cwd}. Use it wherever the project's own folder is named, which you cannot write. Citadel commits the files as you leave them, so do not commit or push. It checks them in a clean checkout: ignored files that the spec does not list, installed packages and edits inside a submodule do not come along.`,
-    'End by calling finish_spec: "done" once every criterion is met, or "blocked" if you cannot get there. Citadel then runs the checks itself, and tells you what fails. Once it accepts the work, change nothing more. A job that ends without finish_spec has failed.',
+    'End by calling finish_spec: "done" once every criterion is met, or "blocked" if you cannot get there. Citadel then runs the checks itself, and tells you what fails. Once it accepts the work, change nothing more unless a later message sends it back. A job that ends without finish_spec has failed.',
   );
 }
 
