@@ -36,11 +36,11 @@ async function play(): Promise<void> {
 
   const sentBack = async (words: string) => {
     const replies = () => stage.model.requests.flatMap(({ toolResults }) => toolResults);
-    return indent((await until(() => replies().find(({ text }) => text.includes(words)))).text);
+    return (await until(() => replies().find(({ text }) => text.includes(words)), words)).text;
   };
-  const failure = await sentBack('Tries left');
+  const failure = indent(await sentBack('Tries left'), 3);
   narrate(`The developer said "done", but Citadel ran the checks and sent it back:\n${failure}`);
-  const doubt = await sentBack('do not prove');
+  const doubt = indent(await sentBack('do not prove'), 2);
   narrate(`Now all is green, but the new test is hollow. Citadel caught that too:\n${doubt}`);
   await owner.sees(/Ready to merge[^]*Discard\n/);
   owner.send(`/diff ${id}`);
@@ -67,8 +67,8 @@ async function play(): Promise<void> {
 }
 
 /** The first lines that say something: no fence, and none of npm's echo. */
-const indent = (text: string) =>
-  (text.match(/^(?!```|> ).+/gm) ?? []).slice(0, 5).join('\n').replaceAll(/^/gm, '#   ');
+const indent = (text: string, most = 5) =>
+  (text.match(/^(?!```|> ).+/gm) ?? []).slice(0, most).join('\n').replaceAll(/^/gm, '#   ');
 
 let leaving: Promise<void> | undefined;
 const leave = (code: number) => void (leaving ??= cleanUp().finally(() => process.exit(code)));

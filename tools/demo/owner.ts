@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { styleText } from 'node:util';
 import { until, type CitadelProcess } from '../test-kit';
-import { FIXED_COMMANDS } from './script';
+import { OWN_COMMAND } from './script';
 
 /** Time to read, when someone is watching. */
 const PAUSE_MS = process.stdout.isTTY ? 1500 : 0;
@@ -27,7 +27,7 @@ export function scriptedOwner(bot: CitadelProcess) {
       // With no sandbox on the machine, Citadel asks before each command.
       const requests = [...bot.output().matchAll(PERMISSION)];
       for (const [, command = '', allow = '', deny = ''] of requests.slice(asked)) {
-        if (FIXED_COMMANDS.includes(command)) send(allow, " (Allow once: the demo's own command)");
+        if (OWN_COMMAND.test(command)) send(allow, " (Allow once: the demo's own command)");
         else send(deny, ' (Deny)');
       }
       asked = requests.length;

@@ -2,8 +2,9 @@ import { citadelTool, finishSpec, specBlock, tool, type ScriptedModel } from '..
 
 const CACHE_CHECK = 'node --test test/cache.test.js';
 
-/** The commands that the demo runs, and so the only ones that its owner allows. */
-export const FIXED_COMMANDS = ['npm test', CACHE_CHECK];
+/** The sample's tests, whole or as the proof narrows them: all that the demo's owner allows. */
+export const OWN_COMMAND =
+  /^(npm test|(export PATH="[\w$/.:]+" && )?node --test( --test-reporter=dot)?( '?test\/\w+\.test\.js'?)*)$/;
 
 const SPEC = {
   title: 'Cache prices in memory',

@@ -39,7 +39,8 @@ test("a new order continues the spec's kept job, and starts afresh once that is 
   const homeDir = scratchDir();
   const create = () => createOrder(dir, given.spec, { homeDir });
   await runWith(await create(), host, { first: '' });
-  expect((await runWith(await create(), host, { second: '' })).paths).toEqual(['first', 'second']);
+  const more = { ...(await create()), followUp: 'More' };
+  expect((await runWith(more, host, { second: '' })).paths).toEqual(['first', 'second']);
   await discardJob(await create());
   expect((await runWith(await create(), host, { third: '' })).paths).toEqual(['third']);
 });
