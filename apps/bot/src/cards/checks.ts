@@ -12,13 +12,16 @@ const OUTPUT_SHOWN = 600;
 /** Enough to see that an old failure is only the copy's, such as for want of `.env`. */
 const OLD_OUTPUT_SHOWN = 200;
 
+const WAY_OUT =
+  'It blocks every job until it is mended, or left out of "checks" in the project\'s settings.';
+
 const commandName = (command: string) => code(oneLine(visible(command), 120));
 
 /** One line for each check, and what tells most of those that did not pass. */
 export function checkLines(checks: CheckEvidence[]): Rich {
   return lines(
     ...checks.flatMap((check) => {
-      const { command, verdict, note, blocks } = check;
+      const { command, source, verdict, note, blocks } = check;
       const icon = passesSurely(check) ? '✅' : blocks ? '❌' : '⚠️';
       const cause = causeOf(check);
       const shown = cause?.line ?? outputOf(check);
@@ -27,6 +30,7 @@ export function checkLines(checks: CheckEvidence[]): Rich {
         note && visible(note),
         cause && visible(cause.text),
         shown && pre(visible(shown)),
+        verdict === 'inconclusive' && source === 'project' && !cause && WAY_OUT,
       ];
     }),
   );

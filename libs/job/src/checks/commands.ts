@@ -4,7 +4,7 @@ import { shellQuote } from '@citadel/paths';
 import type { CheckRun, UnmetPin } from '@citadel/spec-store';
 import type { Confinement, Runner, RunOptions } from '@citadel/worker-runner';
 import { type Folders, moveConfinement } from '../order/confinement';
-import { complaintsIn, cutsChainShort } from './beside-tests';
+import { complaintsIn, cutsStepsShort, findingsIn } from './beside-tests';
 import { causeIn, NO_TESTS, NOT_STARTED, refusalIn, timeLimit } from './cause';
 import { clip } from './clip';
 import { workspaceAround } from './infer';
@@ -18,7 +18,7 @@ export interface CommandRun {
   run: CheckRun;
   /** Its tests, one by one. Absent where no test runner was heard. */
   report?: Report;
-  /** Of a failed run: fingerprints of what it objects to beside its tests. */
+  /** Of a failed run: fingerprints of what it objects to beside its tests, or as a linter. */
   complaints?: string[];
   /** Of a failed run: far more of the output than `run` keeps. It is never stored. */
   fullOutput?: string;
@@ -152,12 +152,12 @@ function interpret(
   const foundNoTest = ranNoTest(report) && NO_TEST_FOUND.test(output);
   const cause = refusalIn(end) ?? causeIn(output) ?? (foundNoTest ? NO_TESTS : undefined);
   const result = NOT_RUN.includes(exitCode) || NO_RUNNER.test(output) ? 'could-not-run' : 'failed';
-  const stoppedEarly = end.report.stoppedEarly || cutsChainShort(command, output, end.report);
+  const stoppedEarly = end.report.stoppedEarly || cutsStepsShort(command, output, end.report);
   return {
     command,
     run: { result, exitCode, ...seen, cause },
     report: report && { ...report, stoppedEarly },
-    complaints: report && complaintsIn(output, report, cwd),
+    complaints: report ? complaintsIn(output, report, cwd) : findingsIn(command, output, cwd),
     fullOutput: output,
   };
 }

@@ -13,7 +13,7 @@ import { type CommandRun, MAX_OUTPUT, ranNoTest } from './commands';
 import { explanationOf } from './excerpt';
 import type { TestResult } from './reports';
 import { allowingForUnwritten } from './unwritten';
-import { named, testsOf, without, worsening } from './worsening';
+import { despiteExitCode, named, testsOf, without, worsening } from './worsening';
 
 /** The runs of a job's checks on its base and on its result. */
 export interface Runs {
@@ -59,7 +59,7 @@ export function compareRuns(order: JobOrder, plan: CheckPlan, runs: Runs): Check
     const earlier = runs.earlier?.find((entry) => entry.command === command);
     const sides = {
       before: before && onBase(before, plan, runs.before),
-      after: plan.checks.includes(command) ? after : needingTests(after),
+      after: despiteExitCode(before, plan.checks.includes(command) ? after : needingTests(after)),
     };
     const { verdict, note, tests = [] } = judge(sides.before, sides.after);
     const isExcused = verdict === 'already-failing' && source === 'project' && !!order.base;
@@ -126,8 +126,12 @@ function judge(before: CommandRun | undefined, after: CommandRun): Judgement {
     return { verdict };
   if (compared) return compared;
   const tests = testsOf(after, 'failed');
-  if (tests.length === 0) return { verdict };
-  const lead = after.run.result === 'passed' ? 'It exits with 0, though these fail' : 'Failing';
+  const hidesIt = after.run.exitCode === 0;
+  if (tests.length === 0) {
+    const note = `It exits with 0, though these did not run: ${named(lost)}`;
+    return hidesIt && after.run.result === 'failed' ? { verdict, note } : { verdict };
+  }
+  const lead = hidesIt ? 'It exits with 0, though these fail' : 'Failing';
   return { verdict, tests, note: `${lead}: ${named(tests)}` };
 }
 

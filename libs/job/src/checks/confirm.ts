@@ -15,7 +15,8 @@ export function confirmed(first: CommandRun, second: CommandRun | undefined): Co
   if (second?.run.result === 'passed') return { ...second, trust: 'flaky' };
   // Without a second answer, the first shows nothing.
   if (second?.run.result !== 'failed' || !second.report) {
-    return { command: first.command, run: first.run, trust: 'confirmed' };
+    const complaints = first.complaints?.filter((each) => second?.complaints?.includes(each));
+    return { command: first.command, run: first.run, complaints, trust: 'confirmed' };
   }
   const earlier = new Map(first.report?.tests.map((test) => [idOf(test), test.status]));
   const differs = (test: TestResult) =>

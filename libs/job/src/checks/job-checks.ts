@@ -31,7 +31,7 @@ interface ResultOptions {
 }
 
 /** Changes with the shape of what is cached. */
-const CACHE_FORMAT = 3;
+const CACHE_FORMAT = 4;
 
 const newName = () => randomUUID().slice(0, 8);
 

@@ -22,7 +22,22 @@ export function without(tests: TestResult[], others: TestResult[]): TestResult[]
   return tests.filter((test) => !ids.has(idOf(test)));
 }
 
-/** A failure is an old one only where both runs show, test by test, that nothing has got worse. */
+/**
+ * The run as a failed one, if its exit code of 0 hides a test that the change has broken, as `| tail`
+ * does, or that the tests were not run to their end, as when the code under test exits.
+ */
+export function despiteExitCode(before: CommandRun | undefined, after: CommandRun): CommandRun {
+  if (after.run.result !== 'passed') return after;
+  const onBase = (status: TestResult['status']) => (before ? testsOf(before, status) : []);
+  const passed = testsOf(after, 'passed');
+  const breaksOff = after.report?.stoppedEarly && !before?.report?.stoppedEarly;
+  const hasLost = without(onBase('passed'), passed).length > 0;
+  const hasBroken = without(testsOf(after, 'failed'), onBase('failed')).length > 0;
+  const fails = hasBroken || (hasLost && (breaksOff || passed.length === 0));
+  return fails ? { ...after, run: { ...after.run, result: 'failed' } } : after;
+}
+
+/** A failure is an old one only where both runs show, by each test or error, that nothing has got worse. */
 export function worsening(before: CommandRun, after: CommandRun): Worsening {
   const [passed, failed] = [testsOf(before, 'passed'), testsOf(after, 'failed')];
   const added = without(failed, testsOf(before, 'failed'));
@@ -34,14 +49,20 @@ export function worsening(before: CommandRun, after: CommandRun): Worsening {
   if (lost.length > 0) {
     return { verdict: 'worse', note: `Passed on the base, and did not run now: ${named(lost)}` };
   }
+  const known = new Set(before.complaints);
+  const complainsMore = after.complaints?.some((complaint) => !known.has(complaint));
+  if ([before, after].every(({ report, complaints }) => !report && complaints?.length)) {
+    return complainsMore
+      ? { verdict: 'worse', note: 'It reports errors that the base did not.' }
+      : { verdict: 'already-failing', note: 'It reports no error that the base did not.' };
+  }
   if (passed.length === 0) {
     return inconclusive('No test passed on the base, so there is nothing to compare with.');
   }
   if (before.report?.stoppedEarly || after.report?.stoppedEarly) {
     return inconclusive('It stops at the old failure, so what follows was not checked.');
   }
-  const known = new Set(before.complaints);
-  if (after.complaints?.some((complaint) => !known.has(complaint))) {
+  if (complainsMore) {
     return { verdict: 'worse', note: 'Beside its tests, it reports errors that the base did not.' };
   }
   if (failed.length === 0 && !after.complaints?.length) {

@@ -7,6 +7,7 @@ import {
 import { failedSetup } from '../checks/compare';
 import { type Plans, plansFor } from '../checks/infer/plans';
 import { JobChecks } from '../checks/job-checks';
+import { despiteExitCode } from '../checks/worsening';
 import { stopOrFailure } from '../error';
 import { openRepository, type Repository } from '../git/repository';
 import { inTurn } from '../in-turn';
@@ -110,7 +111,11 @@ async function checkCombination(
   if (report.outcome === 'setup-failed') return [failedSetup(report.failed)];
   // Whether a failure is an old one is for the branch to say as it is now.
   const after = report.runs;
-  const allPass = after.every(({ run }) => run.result === 'passed');
+  const known = plans.asOnResult(progress.before);
+  const allPass = after.every((ran) => {
+    const before = known.find(({ command }) => command === ran.command);
+    return despiteExitCode(before, ran).run.result === 'passed';
+  });
   // What is known of the job's own base cannot be confirmed on this one.
   const before = allPass
     ? progress.before.map((ran) => ({ ...ran, trust: undefined }))

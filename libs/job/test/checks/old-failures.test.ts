@@ -13,13 +13,18 @@ const tap = (...results: string[]) =>
 const OLD = tap('ok adds', 'not ok carries');
 const LINT = 'a.ts(3,7): error TS2322: Type\n';
 
-describe('a check that failed on the base', () => {
-  function failingWith(output: string) {
-    const exec = async () => ({ outcome: 'exited', exitCode: 1, output, durationMs: 0 }) as const;
+/** What is made of a check that prints `before` on the base and `after` on the result. */
+async function compared(command: string, before: string, after: string, exitCode = 1) {
+  const printing = (output: string) => {
+    const exec = async () => ({ outcome: 'exited', exitCode, output, durationMs: 0 }) as const;
     const cwd = scratchDir();
-    return new Shell({ projectDir: cwd, cwd }, 1000, { runner: { exec } }).run('npm test');
-  }
+    return new Shell({ projectDir: cwd, cwd }, 1000, { runner: { exec } }).run(command);
+  };
+  const runs = { before: [await printing(before)], after: [await printing(after)] };
+  return compareRuns({ spec: {}, base: {} }, { checks: [command] }, runs)[0];
+}
 
+describe('a check that failed on the base', () => {
   test.each([
     [
       'with the same failure and a new test is excused',
@@ -62,9 +67,24 @@ describe('a check that failed on the base', () => {
       'inconclusive',
     ],
   ])('%s', async (_, before, after, verdict) => {
-    const runs = { before: [await failingWith(before)], after: [await failingWith(after)] };
-    const compared = compareRuns({ spec: {}, base: {} }, { checks: ['npm test'] }, runs);
-    expect(compared).toMatchObject([{ verdict, blocks: verdict !== 'already-failing' }]);
+    expect(await compared('npm test', before, after)).toMatchObject({
+      verdict,
+      blocks: verdict !== 'already-failing',
+    });
+  });
+
+  test.each([
+    ['pnpm -r test', OLD, true],
+    ['pnpm -r --no-bail test', OLD, false],
+    ['turbo run test', OLD, true],
+    ['run-s test:*', OLD, true],
+    ['make test', OLD, true],
+    ['tsc && tape', OLD, false],
+    ['tape && tsd', tap('ok adds') + LINT, false],
+    ['tape && tsc && tape e2e', tap('ok adds') + LINT, true],
+  ])('through %s blocks only if later steps may be left out', async (script, printed, blocks) => {
+    const output = `> ${script}\n${printed}`;
+    expect(await compared('npm test', output, output)).toMatchObject({ blocks });
   });
 });
 
@@ -108,17 +128,59 @@ testWithSandbox(
   },
 );
 
-testWithSandbox(
-  'a check that hides a failed test behind its exit code does not pass surely',
-  async () => {
-    const { dir } = scratchRepository({ report: tap('ok adds') });
-    const { evidence } = await finishedJob(dir, { report: OLD }, { checks: ['cat report'] });
-    expect(evidence.checks).toMatchObject([
-      { note: 'It exits with 0, though these fail: carries' },
-    ]);
-    expect(evidence.checks.some(passesSurely)).toBe(false);
-  },
-);
+describe('a check that exits with 0', () => {
+  const GOOD = tap('ok adds', 'ok carries');
+
+  test.each([
+    ['blocks if a test has broken', GOOD, OLD, 'though these fail: carries'],
+    ['blocks if its tests break off', GOOD, 'TAP version 13\nok 1 - adds\n', 'not run: carries'],
+    ['blocks if it runs no test any more', GOOD, '', 'not run: adds, carries'],
+  ])('%s', async (_, before, after, note) => {
+    expect(await compared('npm test', before, after, 0)).toMatchObject({
+      verdict: 'broken',
+      blocks: true,
+      note: expect.stringContaining(note),
+    });
+  });
+
+  test('may rename or drop a test', async () => {
+    expect(passesSurely(await compared('npm test', GOOD, tap('ok sums'), 0))).toBe(true);
+  });
+
+  test('with an old failure does not block, and does not pass surely', async () => {
+    const check = await compared('npm test', OLD, OLD, 0);
+    expect([check.blocks, passesSurely(check)]).toEqual([false, false]);
+  });
+});
+
+describe('a linter that failed on the base', () => {
+  const SYNTAX = "a.ts(1,1): error TS1005: ';' expected.\n";
+  const CHAIN = `> eslint . && tsc\n${LINT}`;
+
+  test.each([
+    ['with the same errors is excused', LINT + LINT, LINT.replace('3', '9'), 'already-failing'],
+    ['with one more is worse', LINT, LINT + LINT, 'worse'],
+    ['that now crashes shows nothing', LINT, 'Oops!', 'inconclusive'],
+    ['that stops at a syntax error shows nothing', SYNTAX, SYNTAX, 'inconclusive'],
+    ['in a chain shows nothing', CHAIN, CHAIN, 'inconclusive'],
+  ])('%s', async (_, before, after, verdict) => {
+    expect(await compared('cd web && npm run lint', before, after)).toMatchObject({
+      verdict,
+      blocks: verdict !== 'already-failing',
+    });
+  });
+
+  testWithSandbox('lets a harmless change pass, once the base has failed twice', async () => {
+    const { dir } = scratchRepository({
+      'package.json': { scripts: { lint: 'cat findings; false' } },
+      findings: LINT,
+    });
+    expect(await finishedJob(dir, { harmless: '' }, { checks: ['npm run lint'] })).toMatchObject({
+      outcome: 'passed',
+      evidence: { checks: [{ verdict: 'already-failing' }] },
+    });
+  });
+});
 
 test('a failure on the base that 0.1.0 stored is forgotten, since it came without its tests', async () => {
   const ran = (result: string) => ({ command: result, run: { result }, failures: [] });
