@@ -146,6 +146,13 @@ describe('in git', () => {
     expect(model.requests[2]?.toolResults[1]?.text).toContain('failed before your work too');
   });
 
+  test('a developer that gives up at an old failure leaves work that can be merged anyway', async () => {
+    const { dir } = scratchRepository({ answer: '1' });
+    const { order, host, model } = await setUp(dir, { checks: ['false'] });
+    model.on('Implement spec', bash('echo 2 > answer'), finish(), 'That is not my doing.');
+    expect(await runJob(order, host)).toMatchObject({ outcome: 'checks-failed' });
+  });
+
   test('a job that changes nothing says so, and is not reviewed', async () => {
     const { order, host, model } = await setUp(scratchRepository({ answer: '1' }).dir);
     model.on('Implement spec', finish());

@@ -56,7 +56,7 @@ export class Finish {
   ) {}
 
   get hasSentBack(): boolean {
-    return this.triesLeft < TRIES;
+    return this.triesLeft < TRIES || this.askedAboutOldFailures;
   }
 
   /** Resolves once no call is being answered. */

@@ -45,7 +45,7 @@ function doubtAboutChecks({ checks, combination, plan }: Evidence): string | und
     return 'The checks fail with the branch as it has moved.';
   }
   if (checks.length === 0)
-    return 'Nothing was checked: neither the project nor the spec has checks.';
+    return 'Nothing was checked. List the project\'s "checks" in config/project_roles.json.';
   const unsure = checks.find((check) => !passesSurely(check));
   if (unsure) {
     const { command, after, verdict } = unsure;
