@@ -56,7 +56,12 @@ test.each([
 test.each([
   ['run', {}, false],
   ['run', failed, false],
-  ['awaits-merge', passed, false],
+  [
+    'awaits-merge',
+    { ...passed, evidence: { review: { outcome: 'reviewed', verdicts: [] } } },
+    false,
+  ],
+  ['run', { ...passed, evidence: { review: { outcome: 'failed' } } }, false],
   ['run', passed, true],
   ['busy', { job: { state: 'queued' } }, true],
   ['not-approved', { spec: { status: 'executing' } }, true],

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { openLogs } from '@citadel/jsonl-logger';
 import { writeProjects } from '@citadel/registry';
 import {
+  citadelTool,
   finishSpec,
   heldStep,
   onCleanUp,
@@ -64,9 +65,16 @@ testWithBoth('a spec is followed from the question to the merge, with no reload'
     }),
     finishSpec('Added the cache.'),
   );
+  model.on(
+    'Review the result',
+    citadelTool('submit_review', {
+      verdicts: [{ criterion: 1, verdict: 'unclear' }],
+      findings: [{ severity: 'note', text: 'It never forgets.', file: 'cache.js', line: 1 }],
+    }),
+  );
   telegram.say(`/run ${id}`);
   await panel('Developer').locator('.output').getByText('red', { exact: true }).waitFor();
-  // The scripted reviewer gives no verdict, and the page says what the chat says.
+  // The scripted reviewer is unsure, and the page says what the chat says.
   await column('Executing').getByText('Look before you merge').waitFor();
   await telegram.ask(`/spec ${id}`, 'Look before you merge');
   await page.getByText('Last 30 days').waitFor();
@@ -79,6 +87,7 @@ testWithBoth('a spec is followed from the question to the merge, with no reload'
   await sheet.getByText('failed before, passes now').click();
   await sheet.locator('.console').getByText('export const cache').waitFor();
   expect(new URL(page.url()).pathname).toBe(`/projects/shop/specs/${id}`);
+  expect(await sheet.innerText()).toMatch(/could not confirm[^]*It never forgets[^]*Untested/);
   expect(await sheet.innerText()).toMatch(/cache\.js exists[^]*Added the cache[^]*Approved by you/);
   expect(await violations(page)).toEqual([]);
   telegram.say(`/merge ${id}`);
