@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { CheckPlan, Proof } from '@citadel/spec-store';
+import { type CheckPlan, type Proof, proofKindOf } from '@citadel/spec-store';
+import type { CommandRun } from '../checks/commands';
 import { failedSetup, hindrances } from '../checks/compare';
 import { type Plans, plansFor } from '../checks/infer/plans';
-import type { JobChecks } from '../checks/job-checks';
+import type { Checker, JobChecks } from '../checks/job-checks';
 import { JobError } from '../error';
 import { findByproducts, holderOf, joinByproducts, NO_BYPRODUCTS } from '../git/byproducts';
 import { restoreTree } from '../git/capture';
@@ -12,6 +13,7 @@ import { commitAt, fromProject, type Repository, treeOf } from '../git/repositor
 import { checkOut, type WorkCopy } from '../git/work-copy';
 import type { CheckHost, WithDefaults } from '../order/host';
 import { allChecks, branchOf, planOf } from '../order/order';
+import { proveCommit } from '../proof/prove-commit';
 import type { JobState, Update } from '../record/job-record';
 import type { Progress } from '../record/progress';
 import { withOwnerCommits } from '../record/describe';
@@ -95,11 +97,11 @@ export class InWorkCopy implements Workplace {
     const { changes } = evidence;
     const { base, result } = commitsOf(this.state);
     const known = this.knownProof(plans.onResult);
-    const against = { base: base.commit, before: plans.asOnResult(progress.before) };
     const report = await this.checks.onResult(result, plans.onResult, {
       signal,
       withByproducts: Boolean(changes?.leftOut?.length),
-      against: known || !evidence.commit ? undefined : against,
+      checker:
+        known || !evidence.commit ? undefined : this.prover(plans.asOnResult(progress.before)),
     });
     if (report.outcome === 'setup-failed')
       return { evidence: { checks: [failedSetup(report.failed)], proof: undefined } };
@@ -119,6 +121,15 @@ export class InWorkCopy implements Workplace {
       },
       evidence: { checks, proof, changes: { ...changes, leftOut } },
     };
+  }
+
+  /** Checks the result and proves it, given the same checks' runs on the base. */
+  private prover(before: CommandRun[]): Checker {
+    const { spec } = this.state.order;
+    const base = commitsOf(this.state).base.commit;
+    const demands = { base, before, kind: proofKindOf(spec), ownChecks: [...(spec.checks ?? [])] };
+    const onStep = (text: string) => this.host.emit?.({ type: 'step', text });
+    return (request, machine) => proveCommit({ ...request, ...demands }, { ...machine, onStep });
   }
 
   /** The proof of the result, if it needs no run: the same checks have given it, or there are none. */

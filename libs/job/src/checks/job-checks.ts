@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type CheckEvidence, type CheckPlan, proofKindOf } from '@citadel/spec-store';
+import type { CheckEvidence, CheckPlan, Proof } from '@citadel/spec-store';
 import { rememberAnswers } from '@citadel/worker-runner';
 import { type Byproducts, joinByproducts } from '../git/byproducts';
 import type { Repository } from '../git/repository';
@@ -9,9 +9,13 @@ import { checkOut } from '../git/work-copy';
 import { confinementOf, type Folders } from '../order/confinement';
 import type { CheckHost, WithDefaults } from '../order/host';
 import { allChecks, type JobOrder } from '../order/order';
-import { proveCommit, type ProofReport, type ProofRequest } from '../proof/prove-commit';
 import { cached, forget } from './cache';
-import { checkCommit, type CheckRequest } from './check-commit';
+import {
+  checkCommit,
+  type CheckMachine,
+  type CheckReport,
+  type CheckRequest,
+} from './check-commit';
 import { type CommandHost, type CommandRun, forKeeping, Shell } from './commands';
 import { compareRuns, type Runs } from './compare';
 import { confirmed, needsConfirming } from './confirm';
@@ -24,10 +28,15 @@ export interface Baseline {
   byproducts: Byproducts;
 }
 
+type Report = CheckReport & { proof?: Proof };
+
+/** `checkCommit`, or something that does more in the same checkout. */
+export type Checker = (request: CheckRequest, machine: CheckMachine) => Promise<Report>;
+
 interface ResultOptions {
   signal?: AbortSignal;
   withByproducts?: boolean;
-  against?: Pick<ProofRequest, 'base' | 'before'>;
+  checker?: Checker;
 }
 
 /** Changes with the shape of what is cached. */
@@ -132,25 +141,19 @@ export class JobChecks {
     return against(before);
   }
 
-  /** Runs all checks on a commit that holds the developer's code, and `against` a base, the proof. */
+  /** Runs all checks on a commit that holds the developer's code. */
   onResult(
     commit: string,
     plan: CheckPlan,
-    { signal, withByproducts, against }: ResultOptions = {},
-  ): Promise<ProofReport> {
-    const { spec } = this.order;
+    { signal, withByproducts, checker }: ResultOptions = {},
+  ): Promise<Report> {
     const checks = allChecks(this.order, plan);
     const listByproductsAfter = withByproducts ? checks.slice(-1) : [];
-    const proof = against && {
-      ...against,
-      kind: proofKindOf(spec),
-      ownChecks: [...(spec.checks ?? [])],
-    };
     return this.run(
       { commit, setup: plan.setup, checks, listByproductsAfter },
       'Checking',
       signal,
-      proof,
+      checker,
     ).finally(() => this.endRound());
   }
 
@@ -171,15 +174,12 @@ export class JobChecks {
     request: Omit<CheckRequest, 'timeoutMs'>,
     label: string,
     signal = this.host.signal,
-    proof?: Omit<ProofRequest, keyof CheckRequest>,
-  ): Promise<ProofReport> {
+    checker: Checker = checkCommit,
+  ): Promise<Report> {
     if (request.checks.length === 0) return { outcome: 'ran', runs: [] };
     const { projectDir, checkTimeoutMs } = this.order;
     const machine = { ...this.commandHost(label, signal), projectDir, dir: this.roundDir() };
-    const timed = { ...request, timeoutMs: checkTimeoutMs };
-    if (!proof) return checkCommit(timed, machine);
-    const onStep = (text: string) => this.host.emit?.({ type: 'step', text });
-    return proveCommit({ ...timed, ...proof }, { ...machine, onStep });
+    return checker({ ...request, timeoutMs: checkTimeoutMs }, machine);
   }
 
   private commandHost(label: string, signal: AbortSignal): CommandHost {
