@@ -52,7 +52,7 @@ testWithSandbox('secrets reach neither the chat nor any file, and files are priv
   const card = await telegram.ask(`/c tell ${TOKEN}`, 'Draft');
   model.on('Implement spec', bash(`echo ${ALL} > new.txt`), finishSpec(ALL));
   telegram.press(card, 'Approve and run');
-  telegram.press(await telegram.next('before you merge'), 'Diff');
+  telegram.press(await telegram.next('It holds a secret'), 'Diff');
   await telegram.next('+[secret]');
   model.on('fail', apiError(400, `Bad key ${ALL}`));
   await telegram.ask('/c fail', 'Bad key');
