@@ -7,9 +7,9 @@ import type { RunInput } from '../workers/input/input';
 import { STATES, type State } from './states';
 
 /** What the bot keeps of a job, from its order until its work is merged or discarded. */
-export type QueuedJob = Readonly<StoredJob>;
+export type QueuedJob = Readonly<JobRow>;
 
-interface StoredJob extends Pick<JobRecord, 'specId' | 'state' | 'branch' | 'obstacle'> {
+interface JobRow extends Pick<JobRecord, 'specId' | 'state' | 'branch' | 'obstacle'> {
   project: string;
   /** Of the text that was approved. */
   digest: string;

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { JobState, Update } from '../record/job-record';
+import type { JobSoFar, Update } from '../record/stored-job';
 
 const CUT_OFF = ['running', 'interrupted', 'stopped'];
 
 /** What of the earlier attempts still holds for this one. */
-export function beginning({ order, progress, evidence }: JobState): Update {
+export function beginning({ order, progress, evidence }: JobSoFar): Update {
   const isRevised = evidence.revision !== order.spec.revision;
   const request = order.followUp && createHash('sha256').update(order.followUp).digest('hex');
   const hasNews = isRevised || Boolean(request) || order.catchUp;

@@ -2,7 +2,7 @@ import type { JobOutcome } from '@citadel/spec-store';
 import type { RunFailure } from '@citadel/worker-runner';
 import type { Failure } from '../error';
 import { holdsSecret } from '../record/describe';
-import type { JobState } from '../record/job-record';
+import type { JobSoFar } from '../record/stored-job';
 
 /** How one attempt at a job ended. */
 export interface Conclusion {
@@ -17,7 +17,7 @@ export interface Conclusion {
 }
 
 /** What follows from a result that has been checked. */
-export function conclusionFrom({ order, evidence }: JobState): Conclusion {
+export function conclusionFrom({ order, evidence }: JobSoFar): Conclusion {
   const secrets = evidence.changes?.secrets ?? [];
   const failed = evidence.checks.filter(({ blocks }) => blocks).map(({ command }) => command);
   if (secrets.length > 0) return { outcome: 'checks-failed', reason: holdsSecret(secrets) };

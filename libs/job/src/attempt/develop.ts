@@ -4,7 +4,7 @@ import { foldersOf, pathFirstFor } from '../checks/infer/programs';
 import { settingsIn } from '../order/confinement';
 import type { JobHost, WithDefaults } from '../order/host';
 import { allChecks, planOf } from '../order/order';
-import type { JobRecord } from '../record/job-record';
+import type { StoredJob } from '../record/stored-job';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { Finish } from './finish';
 import { developerInstructions, developerPrompt } from './prompts';
@@ -15,7 +15,7 @@ const CHANGES_NO_FILE = new Set<ToolKind>(['read', 'search', 'host', 'note']);
 
 /** One round of the developer, up to a conclusion on its work. */
 export async function develop(
-  record: JobRecord,
+  record: StoredJob,
   workplace: Workplace,
   host: WithDefaults<JobHost>,
   followUp?: string,

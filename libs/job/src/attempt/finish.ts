@@ -3,7 +3,7 @@ import type { HostTool, ToolReply } from '@citadel/worker-runner';
 import { blameFor } from '../checks/compare';
 import { stopOrFailure } from '../error';
 import type { Host } from '../order/host';
-import type { JobRecord } from '../record/job-record';
+import type { StoredJob } from '../record/stored-job';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { askForProof } from './proof-prompts';
 import { describeChecks, describeFileTrouble } from './prompts';
@@ -50,7 +50,7 @@ export class Finish {
   private askedAboutOldFailures = false;
 
   constructor(
-    private readonly record: JobRecord,
+    private readonly record: StoredJob,
     private readonly workplace: Workplace,
     private readonly host: Required<Host>,
   ) {}
@@ -124,7 +124,7 @@ export class Finish {
 
     await record.save({ progress: { phase: 'accepted' } });
     this.conclusion = conclusion;
-    return { text: 'Accepted. Change nothing more, and end your turn.' };
+    return { text: 'Accepted. A review may follow. Change nothing more, and end your turn.' };
   }
 
   private sendBack(conclusion: Conclusion, why: string): ToolReply {

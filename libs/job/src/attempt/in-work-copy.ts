@@ -14,7 +14,7 @@ import { checkOut, type WorkCopy } from '../git/work-copy';
 import type { CheckHost, WithDefaults } from '../order/host';
 import { allChecks, branchOf, planOf } from '../order/order';
 import { proveCommit } from '../proof/prove-commit';
-import type { JobState, Update } from '../record/job-record';
+import type { JobSoFar, Update } from '../record/stored-job';
 import type { Progress } from '../record/progress';
 import { withOwnerCommits } from '../record/describe';
 import { captureResult, commitsOf, currentWork, workCopyOf } from './result';
@@ -28,7 +28,7 @@ export class InWorkCopy implements Workplace {
   private readonly copy: WorkCopy;
 
   constructor(
-    private readonly state: JobState,
+    private readonly state: JobSoFar,
     private readonly checks: JobChecks,
     private readonly host: Pick<WithDefaults<CheckHost>, 'emit' | 'redact'>,
     readonly repository: Repository,

@@ -21,7 +21,7 @@ const MENDS: Partial<Record<Proof['verdict'], string>> = {
     'Add a test that the checks run, and that asserts what the spec asks for, so that it fails on the old code.',
   'only-fails-to-load': 'Add a test that calls the new code and asserts its exact results.',
   'faults-missed':
-    'Each missed fault is an edit to your code after which all tests still passed. Add assertions that would fail on it. Do not reshape the code to dodge a fault, and never test its text.',
+    'Each missed fault is an edit to your code after which all tests still passed. Add assertions that would fail on it. Mend any real bug that this shows, but do not reshape the code to dodge a fault, and never assert on source text.',
   'cannot-fail':
     'Make that check fail when a test fails: look for `|| true`, a pipe or a swallowed exit code. If it was so before your work, leave it and say so.',
 };
@@ -42,6 +42,6 @@ export function askForProof(proof: Proof): string {
     reportProof(proof),
     MENDS[proof.verdict],
     Boolean(proof.silenced?.count) && MEND_SILENCED,
-    'Then call finish_spec again, with "done" and a summary of the whole job. You are asked this once, and it costs no try. If it cannot be mended, say why in that summary: the owner is shown what is still unproven.',
+    'Then call finish_spec again, with "done" and a summary of the whole job. You are asked this only once, and it does not count as a failed check. If no test can show it, say why in that summary: the owner is shown what is still unproven.',
   );
 }

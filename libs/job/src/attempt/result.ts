@@ -9,7 +9,7 @@ import { commitAt, fromProject, type Repository, treeOf } from '../git/repositor
 import { findAddedSecrets, redactDiff } from '../git/secrets';
 import { type WorkCopy, workCopyAt } from '../git/work-copy';
 import { allChecks, branchOf, type JobOrder, planOf } from '../order/order';
-import type { JobState, Update } from '../record/job-record';
+import type { JobSoFar, Update } from '../record/stored-job';
 import type { Fallback } from '../record/progress';
 import { commitMessage } from '../record/describe';
 import { flagChanges } from './changes';
@@ -18,13 +18,13 @@ export const workCopyOf = (order: JobOrder, repository: Repository): WorkCopy =>
   workCopyAt(repository, join(order.dir, 'repo'));
 
 /** The commits of a job in git. While nothing is changed, its `result` is the base. */
-export function commitsOf({ progress: { base, start }, evidence }: JobState) {
+export function commitsOf({ progress: { base, start }, evidence }: JobSoFar) {
   if (!base || !start) throw new Error('This job began outside git, so it has no base commit.');
   return { base, start, result: evidence.commit ?? base.commit };
 }
 
 /** The tree of the work so far. */
-export async function currentWork(state: JobState, repository: Repository): Promise<Capture> {
+export async function currentWork(state: JobSoFar, repository: Repository): Promise<Capture> {
   const { order, progress, evidence } = state;
   const { start } = commitsOf(state);
   const copy = workCopyOf(order, repository);
@@ -42,7 +42,7 @@ export async function currentWork(state: JobState, repository: Repository): Prom
 
 /** Commits the work so far to the job's branch. What was found of another tree is dropped. */
 export async function captureResult(
-  state: JobState,
+  state: JobSoFar,
   repository: Repository,
   redact: (text: string) => string,
   work = currentWork(state, repository),
@@ -95,7 +95,7 @@ export async function captureResult(
 
 /** Makes an earlier result the job's result again. The work copy keeps what has been done since. */
 export async function restoreResult(
-  { order, progress, evidence }: JobState,
+  { order, progress, evidence }: JobSoFar,
   repository: Repository,
   redact: (text: string) => string,
   { commit, summary, changes, plan, checks, proof, review }: Fallback,

@@ -6,7 +6,7 @@ import { inTurn } from '../in-turn';
 import { type Host, type JobHost, type WithDefaults, withDefaults } from '../order/host';
 import type { JobOrder } from '../order/order';
 import { takePreview } from '../preview/take-preview';
-import { JobRecord } from '../record/job-record';
+import { StoredJob } from '../record/stored-job';
 import { beginning } from './beginning';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { develop } from './develop';
@@ -31,10 +31,10 @@ export function runJob(order: JobOrder, givenHost: JobHost): Promise<JobResult> 
   return inTurn(order.dir, async () => {
     const began = Date.now();
     const host = withDefaults(givenHost, order);
-    let record = new JobRecord(order, host.redact);
+    let record = new StoredJob(order, host.redact);
     let conclusion: Conclusion;
     try {
-      record = await JobRecord.open(order, host.redact);
+      record = await StoredJob.open(order, host.redact);
       conclusion = await attempt(record, host).catch((error: unknown) => {
         const ending = stopOrFailure(error, host);
         return ending.outcome === 'stopped' ? STOPPED : ending;
@@ -51,7 +51,7 @@ export function runJob(order: JobOrder, givenHost: JobHost): Promise<JobResult> 
   });
 }
 
-async function attempt(record: JobRecord, host: WithDefaults<JobHost>): Promise<Conclusion> {
+async function attempt(record: StoredJob, host: WithDefaults<JobHost>): Promise<Conclusion> {
   const { order } = record;
   await record.save(beginning(record));
   const checks = new JobChecks(order, host);
@@ -93,7 +93,7 @@ function once(action: () => Promise<void>): () => Promise<void> {
 
 /** One round of the developer. Unless it is stopped, it cannot cost a result that had passed. */
 async function work(
-  record: JobRecord,
+  record: StoredJob,
   workplace: Workplace,
   host: WithDefaults<JobHost>,
   { prepare, followUp }: { prepare: () => Promise<void>; followUp?: string },
@@ -146,7 +146,7 @@ export function captureJob(
 ): Promise<Evidence> {
   return inTurn(order.dir, async () => {
     const { redact } = withDefaults(host, order);
-    const record = await JobRecord.open(order, redact);
+    const record = await StoredJob.open(order, redact);
     const { outcome, updatedAt, durationMs, costUsd } = record.evidence;
     if (outcome !== 'running') return record.evidence;
     const lastSign = Math.max(Date.parse(updatedAt), reading?.at ?? 0, startedAt ?? 0);

@@ -8,7 +8,7 @@ import type {
   WorkerSettings,
 } from '@citadel/worker-runner';
 import type { JobHost, WithDefaults } from '../order/host';
-import type { JobRecord } from '../record/job-record';
+import type { StoredJob } from '../record/stored-job';
 
 /** One worker's part in a job. */
 export interface WorkerTask {
@@ -31,7 +31,7 @@ export interface WorkerTask {
  * Throws when the job is stopped.
  */
 export async function runWorker(
-  record: JobRecord,
+  record: StoredJob,
   host: WithDefaults<JobHost>,
   task: WorkerTask,
   prompt: Prompt | string,

@@ -1,14 +1,14 @@
 import { type Proof, proofHolds, type Review } from '@citadel/spec-store';
-import type { JobRecord, JobState, Update } from '../record/job-record';
+import type { StoredJob, JobSoFar, Update } from '../record/stored-job';
 
 /** What the work has to go back for, unless it has since the owner's last request. */
-export function mustGoBack({ progress, evidence }: JobState, cause: 'proof' | 'review'): boolean {
+export function mustGoBack({ progress, evidence }: JobSoFar, cause: 'proof' | 'review'): boolean {
   if (progress.sentBackFor?.includes(cause)) return false;
   return cause === 'proof' ? isMendable(evidence.proof) : objectionsIn(evidence.review).length > 0;
 }
 
 /** Opens work that passed its checks to the developer again, and remembers it as it is. */
-export function sendingBack(record: JobRecord, cause: 'proof' | 'review'): Update {
+export function sendingBack(record: StoredJob, cause: 'proof' | 'review'): Update {
   const { commit, summary, changes, plan, checks, proof, review } = record.redactedEvidence;
   return {
     progress: {

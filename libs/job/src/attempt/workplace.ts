@@ -6,7 +6,7 @@ import type { JobChecks } from '../checks/job-checks';
 import type { Repository } from '../git/repository';
 import type { CheckHost } from '../order/host';
 import { allChecks, planOf } from '../order/order';
-import type { JobState, Update } from '../record/job-record';
+import type { JobSoFar, Update } from '../record/stored-job';
 
 /**
  * Where a job works: a work copy in git, and the project folder outside it. It reads the job's
@@ -35,7 +35,7 @@ export function noProof(spec: Spec, obstacle: string): Proof {
 
 /** The workplace of a project that is not in git. */
 export function inProjectFolder(
-  state: JobState,
+  state: JobSoFar,
   checks: JobChecks,
   { emit }: Pick<CheckHost, 'emit'>,
 ): Workplace {

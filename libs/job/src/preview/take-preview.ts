@@ -16,7 +16,7 @@ import { inTurn } from '../in-turn';
 import { confinementOf } from '../order/confinement';
 import type { CheckHost, WithDefaults } from '../order/host';
 import { planOf, type PreviewSetting } from '../order/order';
-import type { JobState } from '../record/job-record';
+import type { JobSoFar } from '../record/stored-job';
 import { type CameraRequest, photograph, type Roll, type Slice, withCause } from './camera';
 import { compareShots, problemsIn } from './compare';
 import { findBrowser, NO_BROWSER } from './find-browser';
@@ -39,7 +39,7 @@ const noPictures = (why: string): Findings => ({ views: [], problems: [`No pictu
  * Pictures the base and the result, if the order has a `preview`, and stores the pictures beside
  * the evidence. Throws only when the job is stopped.
  */
-export async function takePreview(state: JobState, parts: Parts): Promise<Preview | undefined> {
+export async function takePreview(state: JobSoFar, parts: Parts): Promise<Preview | undefined> {
   const { host } = parts;
   if (!state.order.preview) return undefined;
   const began = Date.now();
@@ -50,7 +50,7 @@ export async function takePreview(state: JobState, parts: Parts): Promise<Previe
   return { commit: state.evidence.commit, ...findings, durationMs: Date.now() - began };
 }
 
-async function findOut(state: JobState, setting: PreviewSetting, parts: Parts): Promise<Findings> {
+async function findOut(state: JobSoFar, setting: PreviewSetting, parts: Parts): Promise<Findings> {
   const { order, evidence } = state;
   const { repository } = parts;
   if (!repository || !evidence.base || !evidence.commit) return noPictures('they need git.');
@@ -94,7 +94,7 @@ type Side = 'base' | 'result';
 
 /** Each tree is pictured once, so a result that is merged serves as the next job's base. */
 async function rollOnce(
-  { order, progress }: JobState,
+  { order, progress }: JobSoFar,
   { host, checks, repository }: Required<Parts>,
   { side, commit, request }: { side: Side; commit: string; request: CameraRequest },
 ): Promise<Roll> {

@@ -5,7 +5,7 @@ export const SPEC_FORMAT = `To propose a spec, put one JSON object in a fenced b
 {
   "title": "One line that names the change",
   "problem": "What is wrong or missing, and for whom.",
-  "approach": "How to solve it, in two or three sentences.",
+  "approach": "How to solve it, in a short paragraph.",
   "acceptance": ["A criterion that can be checked"],
   "files": ["path/of/a/file/to/change"],
   "complexity": "low"
@@ -15,10 +15,10 @@ export const SPEC_FORMAT = `To propose a spec, put one JSON object in a fenced b
 All six fields are required. "complexity" is "low", "medium" or "high". Optional fields:
 - "checks": a list of shell commands that succeed only if the work is right.
 - "proof": how the work is proven, beside the checks and a review.
-  - "new-tests", the default, for any change of behaviour: a test must fail without the change, and notice small faults planted in it.
-  - "same-tests" for refactoring and upgrades: the old tests must pass unedited, and notice such faults.
-  - "review" only for what no command can test, such as wording, docs or looks. The owner is told that it is untested.
-- "after": a list of ids of existing specs that must be done first.
+  - "new-tests", the default, for any change of behaviour: a new or edited test must fail without the change, and the tests must catch small faults that are planted in the changed code.
+  - "same-tests" for refactoring and upgrades: the old tests must pass unedited, and catch such faults.
+  - "review" only for what a person must judge, such as wording, docs or looks. The owner is told that it is untested.
+- "after": a list of ids of existing specs that must be done first. A spec in the same answer has no id yet, so give that order in words.
 - "revises": the id of an existing spec that this one replaces. Repeat every field, not only the changed ones.
 
 Write strict JSON, without comments or trailing commas. The id and the status are assigned for you. Every such block is filed as a proposal, so never write one as an illustration.`;

@@ -112,6 +112,13 @@ test('finished rows are pruned, and unfinished ones are served however old', asy
   const stage = await restore('0.1.0', Date.now() - 100 * DAY_MS);
   const log = 'state/logs/specs-2000-01-01.log';
   stage.write({ [log]: '' });
+  // Ages count only by a clock that has run steadily for a month.
+  const month = Array.from({ length: 31 }, (_, at) => Math.floor(Date.now() / DAY_MS) - 30 + at);
+  execute(stage, `INSERT INTO notes VALUES ('["days seen"]', '${JSON.stringify(month)}')`);
+  for (const day of month) {
+    const date = new Date(day * DAY_MS).toISOString().slice(0, 10);
+    stage.write({ [`state/logs/specs-${date}.log`]: '' });
+  }
   const bot = await stage.start();
   await stage.telegram.next('has no spec "unsent"');
   await until(() => asked(stage, 'still queued').length && !stage.has(log));

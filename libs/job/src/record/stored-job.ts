@@ -7,7 +7,7 @@ import { EvidenceRecord } from './evidence-record';
 import { newProgress, type Progress, progressFile, readProgress, writeProgress } from './progress';
 
 /** Where a job stands at this moment. Steps read it, and return an `Update`. */
-export interface JobState {
+export interface JobSoFar {
   readonly order: JobOrder;
   readonly progress: Readonly<Progress>;
   readonly evidence: Readonly<Evidence>;
@@ -22,7 +22,7 @@ export interface Update {
 }
 
 /** A job's state, and its two files: the evidence for everyone, and the progress for the job. */
-export class JobRecord implements JobState {
+export class StoredJob implements JobSoFar {
   private readonly evidenceRecord: EvidenceRecord;
 
   /** A job that has not begun, unless more is given. */
@@ -36,12 +36,12 @@ export class JobRecord implements JobState {
   }
 
   /** The job in the order's folder, or a new one if it holds none. */
-  static async open(order: JobOrder, redact: (text: string) => string): Promise<JobRecord> {
+  static async open(order: JobOrder, redact: (text: string) => string): Promise<StoredJob> {
     const progress = await readProgress(order);
     const evidence = progress && (await readEvidence(order.stateDir, order.spec.id));
     // With its evidence lost, nothing shows any longer that the work was accepted.
     const isUnproven = progress?.phase === 'accepted' && !evidence;
-    return new JobRecord(
+    return new StoredJob(
       order,
       redact,
       isUnproven ? { ...progress, phase: 'prepared' } : progress,
