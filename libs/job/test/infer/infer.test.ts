@@ -256,6 +256,24 @@ test.each<[string, Files, string[], string[]]>([
   ['pytest under uv', { 'pytest.ini': '', 'uv.lock': '' }, ['uv run pytest'], ['uv sync --frozen']],
   ['make', { Makefile: 'test := 1\r\ncheck: all\r\n' }, ['make check'], []],
   [
+    'a test program that another rule runs',
+    { Makefile: 'test: test.o sum.o\n\ncheck: test\n\t./test\n' },
+    ['make check'],
+    [],
+  ],
+  [
+    'a test program that no rule runs',
+    { Makefile: 'test: $(OBJECTS)\n\t$(CC) $^ \\\n\t  -o $@\n' },
+    ['make test && ./test'],
+    [],
+  ],
+  [
+    'a test program that its own rule runs',
+    { Makefile: 'test: test.c\n\t$(CC) -o $@ $^\n\t./$@\ncheck:\n\tcppcheck .\n' },
+    ['make test'],
+    [],
+  ],
+  [
     'a rule with several targets',
     { Makefile: '.PHONY: check\ntests test: all\n' },
     ['make test'],

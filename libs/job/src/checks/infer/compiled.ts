@@ -132,10 +132,25 @@ export const make: Toolchain = {
     const rules = names.map((name) => folder.read(name)).find(Boolean) ?? '';
     const heads: string[] = rules.match(/^[\w.][^:=#\n]*(?=:(?!:?=))/gm) ?? [];
     const targets = heads.flatMap((head) => head.split(/\s+/));
-    const target = ['test', 'check'].find((name) => targets.includes(name));
-    return target ? { checks: checksOf(`make ${target}`) } : undefined;
+    const hasTest = targets.includes('test');
+    if (hasTest && !onlyBuildsTest(rules)) return { checks: checksOf('make test') };
+    if (targets.includes('check')) return { checks: checksOf('make check') };
+    return hasTest ? { checks: checksOf('make test && ./test') } : undefined;
   },
 };
+
+const LINKS_TEST =
+  /^@?(?:\$[({](?:CC|CXX|LD|LINK\.\w+)[)}]|g?cc|[cg]\+\+|clang\S*) (?=.*-o *(?:\$@|test)(?: |$))[^;&]*$/;
+
+/** In C, `test` is often the name of a program, and making it runs nothing. */
+function onlyBuildsTest(rules: string): boolean {
+  const text = rules.replaceAll('\r', '').replaceAll('\\\n', ' ');
+  const own = [...text.matchAll(/^test *:(.*)((?:\n\t.*)*)/gm)];
+  const steps = own.flatMap(([, , recipe = '']) => recipe.split('\n\t').slice(1));
+  return steps.length > 0
+    ? LINKS_TEST.test(steps.at(-1) ?? '')
+    : own.some(([, needs = '']) => /^[^;]*\btest\.(o|c|cc|cpp)\b[^;]*$/.test(needs));
+}
 
 /** Packages for which nothing is inferred. They are known so that a change in one is reported. */
 export const others: Toolchain = {
