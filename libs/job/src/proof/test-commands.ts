@@ -108,7 +108,8 @@ const RUNNERS: TestRunner[] = [
     call: /(^| )go test .*\.\/\.\.\./,
     files: /\.go$/,
     chooses: (argument) => argument === './...',
-    choose: (files) => [...new Set(files.map((file) => `./${posix.dirname(file)}`))],
+    // Vet is a linter, which takes time and would keep some faults from the tests.
+    choose: (files) => ['-vet=off', ...new Set(files.map((file) => `./${posix.dirname(file)}`))],
   },
   {
     call: /(^|[ /])mvnw? /,

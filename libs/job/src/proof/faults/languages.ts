@@ -99,7 +99,7 @@ const PYTHON: Language = {
   leftAlone: ['type', 'decorator', 'assert_statement', 'type_alias_statement'],
   noise: startsWith(
     LOGGER,
-    String.raw`(print|warnings\.warn|TypeVar|NewType)\(`,
+    String.raw`(print|(warnings\.)?warn|TypeVar|NewType)\(`,
     String.raw`__\w+__\s*[+:]?=`,
     String.raw`if (__name__|(\w+\.)?TYPE_CHECKING|sys\.version_info)\b`,
   ),
