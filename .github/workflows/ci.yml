@@ -26,7 +26,7 @@ jobs:
       - name: Prepare the sandbox and the browser
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq bubblewrap socat tmux
+          sudo apt-get install -y -qq bubblewrap postgresql python3-pytest socat tmux
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           bwrap --ro-bind / / --unshare-all true
           # The runner's image brings both. Ubuntu's own package of Chromium is a snap.
