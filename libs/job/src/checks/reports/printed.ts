@@ -53,7 +53,8 @@ function cargoRun(target: string, lines: string[], summary?: string): RawRun {
   return { tests: [...tests, { titles: [target], status: 'failed' }], stoppedEarly: true };
 }
 
-const CTEST = /^ *\d+\/\d+ +Test +#\d+: (.+?) \.+ *(?:\*\*\*)?(.+?) +[\d.]+ sec$/gm;
+/** A result that quotes the patterns for a test's output goes on over several lines. */
+const CTEST = /^ *\d+\/\d+ +Test +#\d+: (.+?) \.+ *(?:\*\*\*)?(.+?)(?: +[\d.]+ sec$| Regex=\[)/gm;
 
 /** `make test` calls ctest by its full path, where no flag can be added. It prints every result. */
 export function ctestRuns(output: string): RawRun[] {

@@ -50,14 +50,17 @@ test('a test in a Rust comment keeps its name when it moves to another line', ()
 });
 
 test('ctest gives one result for each test', () => {
-  const output = `1/4 Test #1: adds .......   Passed    0.00 sec
-2/4 Test #2: carries ....***Failed    0.01 sec
-3/4 Test #3: rounds .....***Not Run (Disabled)   0.00 sec
-4/4 Test #4: divides ....***Exception: SegFault  0.10 sec`;
+  const output = `1/5 Test #1: adds .......   Passed    0.00 sec
+2/5 Test #2: carries ....***Failed    0.01 sec
+3/5 Test #3: rounds .....***Not Run (Disabled)   0.00 sec
+4/5 Test #5: prints .....***Failed  Required regular expression not found. Regex=[done
+]  0.17 sec
+5/5 Test #4: divides ....***Exception: SegFault  0.10 sec`;
   expect(results(ctestRuns(output))).toEqual([
     'passed adds',
     'failed carries',
     'skipped rounds',
+    'failed prints',
     'failed divides',
   ]);
 });
