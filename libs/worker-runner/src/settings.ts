@@ -28,6 +28,8 @@ export interface HostTool {
    * aborts when the reply is no longer wanted. Without it, the run's `onTool` serves the call.
    */
   handler?(input: unknown, signal: AbortSignal): Promise<ToolReply>;
+  /** Holds the worker's commands still during a call, for a tool that reads their files. Linux only. */
+  holdsCommands?: boolean;
 }
 
 export type McpServer =

@@ -41,7 +41,7 @@ async function readAllowed(path: string, mayRead: (real: string) => boolean): Pr
   if (!mayRead(await realpath(path))) throw forbidden;
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
-    const real = await realpath(path);
+    const real = await realpath(process.platform === 'linux' ? `/proc/self/fd/${file.fd}` : path);
     const [opened, named] = await Promise.all([file.stat(), stat(real)]);
     if (!mayRead(real) || opened.ino !== named.ino || !opened.isFile()) throw forbidden;
     if (opened.size === 0) throw new Refusal('the file is empty.');

@@ -42,6 +42,8 @@ export class Finish {
   conclusion?: Conclusion;
   readonly tool: HostTool = {
     ...FINISH_SPEC,
+    // Git reads the work from outside the sandbox, and the checks must find it as it was read.
+    holdsCommands: true,
     handler: (input, signal) =>
       (this.lastReply = this.idle().then(() => this.reply(input as Claim, signal))),
   };

@@ -12,7 +12,7 @@ export interface Host {
 const BWRAP_PROFILE = '/etc/apparmor.d/bwrap-userns-restrict';
 
 export const INSTALL =
-  'Install bubblewrap 0.8 or later, socat, Perl and nsenter: sudo apt-get install bubblewrap socat';
+  'Install bubblewrap 0.8 or later, socat, Perl and nsenter (util-linux). Debian and Ubuntu come with the last two: sudo apt-get install bubblewrap socat';
 const UPGRADE =
   "This bubblewrap is older than 0.8, as Ubuntu 22.04's is, and apt has no newer one there. " +
   "Put conda-forge's first on PATH, or build it from https://github.com/containers/bubblewrap";

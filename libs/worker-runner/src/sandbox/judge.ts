@@ -28,6 +28,8 @@ export type Action =
   | { kind: 'mcp'; tool: string }
   | { kind: 'other'; tool: string; input: unknown };
 
+export type FileAction = Extract<Action, { path: string }>;
+
 export interface Policy {
   cwd: string;
   read: ReadRules;
@@ -93,14 +95,14 @@ export function judgeCommand(command: string, sandbox: SandboxStatus, optsOut = 
   });
 }
 
-/** Agents resolve `..` before links and the system after, so a path where that matters is refused. */
-function judgePath(
-  { path, cwd }: { path: string; cwd?: string },
-  policy: Policy,
-  rule: (real: string) => Ruling,
-): Ruling {
+export function absolutePathOf({ path, cwd }: FileAction, policy: Policy): string {
   const expanded = path.trim().replace(/^~(?=$|\/)/, () => policy.home);
-  const absolute = isAbsolute(expanded) ? expanded : (cwd ?? policy.cwd) + sep + expanded;
+  return isAbsolute(expanded) ? expanded : (cwd ?? policy.cwd) + sep + expanded;
+}
+
+/** Agents resolve `..` before links and the system after, so a path where that matters is refused. */
+function judgePath(action: FileAction, policy: Policy, rule: (real: string) => Ruling): Ruling {
+  const absolute = absolutePathOf(action, policy);
   const real = realPath(resolve(absolute));
-  return real === realPath(absolute) ? rule(real) : refuse(`Name ${path} without "..".`);
+  return real === realPath(absolute) ? rule(real) : refuse(`Name ${action.path} without "..".`);
 }

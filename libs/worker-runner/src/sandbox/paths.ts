@@ -12,12 +12,22 @@ export const isInsideAny = (dirs: string[], path: string): boolean =>
   dirs.some((dir) => isInside(dir, path));
 
 /** Where an absolute path leads, also when its end, or the target of a link, is yet to be made. */
-export function realPath(path: string): string {
+export const realPath = (path: string): string => follow(path, []);
+
+/** Each folder, link and file that the system looks at to open an absolute path. */
+export function placesOnTheWay(path: string): string[] {
+  const places: string[] = [];
+  follow(path, places);
+  return places;
+}
+
+function follow(path: string, visited: string[]): string {
   const ahead = path.split(sep);
   let here: string = sep;
   let links = 0;
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
     const next = join(here, name);
+    visited.push(next);
     if (KERNEL_DIRS.includes(next)) return [next, ...ahead].join(sep);
     if (links > MAX_LINKS) return devNull;
     const target = linkTarget(next);

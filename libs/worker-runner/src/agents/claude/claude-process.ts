@@ -20,7 +20,7 @@ export interface Parts {
   threadId: string;
   cwd: string;
   host: Pick<BuiltInHost, 'spawnUnconfined' | 'heard' | 'lastWords'>;
-  confined: Pick<Confined, 'endRun' | 'remembersAHost'>;
+  confined: Pick<Confined, 'endCall' | 'endRun' | 'remembersAHost'>;
 }
 
 function messageFor({ text, images = [] }: Prompt): SDKUserMessage {
@@ -77,7 +77,11 @@ export class ClaudeProcess implements AgentProcess {
 
   async run(prompt: Prompt, options: AgentRunOptions, emit: (event: Progress) => void) {
     const interrupt = () => void this.#query.interrupt().catch(() => undefined);
-    const run = new LiveRun(options, { cwd: this.parts.cwd, emit, interrupt });
+    const hear = (event: Progress) => {
+      if (event.type === 'tool-result') this.parts.confined.endCall(event.id);
+      emit(event);
+    };
+    const run = new LiveRun(options, { cwd: this.parts.cwd, emit: hear, interrupt });
     this.#run = run;
     if (this.alive) this.#prompts.write(messageFor(prompt));
     else this.#died();

@@ -8,17 +8,20 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk';
 import { MAX_TIMER_MS } from '../../max-timer';
 import { hostOf, judgeAddresses } from '../../sandbox/host-rules';
-import { judge, type Action, type Policy } from '../../sandbox/judge';
+import { judge, type Action, type FileAction, type Policy } from '../../sandbox/judge';
 import { realPath } from '../../sandbox/paths';
 import { holdPlaceholders, tidyClaudeFolder } from '../../sandbox/placeholders';
 import { ALLOW, refuse, type Ruling } from '../../sandbox/ruling';
 import type { WorkerSettings } from '../../settings';
 import type { BuiltInHost } from '../agent';
+import { CallHolds } from './call-holds';
 import { RunShell } from './shell';
-import { actionOf } from './tools';
+import { actionOf, hostToolOf, kindOf } from './tools';
 
 export interface Gate {
   options: Required<Pick<Options, 'hooks' | 'canUseTool'>>;
+  /** For a call that Claude Code refuses by itself, of which no hook hears. */
+  endCall: (id: string) => void;
   /** Ends a run's commands, and clears up after them. */
   endRun: () => Promise<void>;
   /** Claude Code's own sandbox keeps the answer about a command's host for as long as it lives. */
@@ -58,6 +61,11 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     boundary && usesRunnersSandbox(policy)
       ? new RunShell(boundary, host.env, async (name) => (await askForHost(name)).is === 'allowed')
       : undefined;
+
+  const holds = new CallHolds(policy);
+  const holdsCommands = (tool: string) =>
+    kindOf(tool) === 'host' &&
+    settings.hostTools?.find(({ name }) => name === hostToolOf(tool))?.holdsCommands;
 
   const askForHost = (name: string, signal?: AbortSignal) =>
     host.permit(
@@ -115,7 +123,11 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     const ruling = await screen(tool, input, signal);
     if (ruling === 'ask') return { permissionDecision: 'ask' };
     if (ruling.is === 'refused') return deny(ruling.reason);
-    const updatedInput = await prepare(actionFor(tool, input), input as Input, id);
+    const action = actionFor(tool, input);
+    if (holdsCommands(tool)) await holds.holdOwn(id);
+    const final = action && 'path' in action ? await holds.holdForFile(id, action, ALLOW) : ALLOW;
+    if (final.is === 'refused') return deny(final.reason);
+    const updatedInput = await prepare(action, input as Input, id);
     return updatedInput ? { permissionDecision: 'allow', updatedInput } : {};
   }
 
@@ -127,16 +139,31 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     const decision = await decide(event, signal).catch((error: unknown) =>
       deny(`This call could not be checked: ${String(error)}`),
     );
+    if (decision.permissionDecision === 'deny' || signal.aborted) holds.release(event.tool_use_id);
     return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...decision } };
   };
 
-  const after: HookCallback = (_event, id = '') => {
-    running.delete(id);
-    releaseIfIdle();
+  function endCall(id: string): void {
+    holds.release(id);
+    if (running.delete(id)) releaseIfIdle();
+  }
+
+  const after: HookCallback = (event, id = '') => {
+    if (event.hook_event_name !== 'PostToolBatch') endCall(id);
+    else for (const call of event.tool_calls) endCall(call.tool_use_id);
     return Promise.resolve({});
   };
 
-  async function permit(action: Action, signal: AbortSignal): Promise<Ruling> {
+  /** Commands go on while the owner is asked, so the answer counts only for the file on the card. */
+  async function permitFile(action: FileAction, id: string, signal: AbortSignal): Promise<Ruling> {
+    const first = judge(action, policy);
+    const path = first.is === 'asked' ? first.request.subject : action.path;
+    const ruling = await host.permit({ ...action, path }, signal);
+    return ruling.is === 'refused' ? ruling : holds.holdForFile(id, action, first);
+  }
+
+  async function permit(action: Action, id: string, signal: AbortSignal): Promise<Ruling> {
+    if ('path' in action) return permitFile(action, id, signal);
     if (action.kind === 'connect') {
       remembersAHost = true;
       return askForHost(action.host, signal);
@@ -154,26 +181,28 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     const confined = running.get(toolUseID)?.confined;
     if (confined) return { behavior: 'allow', updatedInput: confined };
     const action = actionFor(tool, input);
-    const ruling = action ? await permit(action, signal) : ALLOW;
+    const ruling = action ? await permit(action, toolUseID, signal) : ALLOW;
     if (ruling.is === 'refused') return { behavior: 'deny', message: ruling.reason };
     const prepared = await prepare(action, input, toolUseID);
     return { behavior: 'allow', updatedInput: prepared ?? input };
   };
 
-  const afterCommands = [{ matcher: 'Bash', hooks: [after] }];
   return {
     options: {
       canUseTool,
       hooks: {
         // It waits for `beforeWrite`, however long that takes.
         PreToolUse: [{ hooks: [before], timeout: Math.floor(MAX_TIMER_MS / 1000) }],
-        PostToolUse: afterCommands,
-        PostToolUseFailure: afterCommands,
+        PostToolUse: [{ hooks: [after] }],
+        PostToolUseFailure: [{ hooks: [after] }],
+        PostToolBatch: [{ hooks: [after] }],
       },
     },
     remembersAHost: () => remembersAHost,
+    endCall,
     async endRun() {
       await shell?.endRun();
+      holds.releaseAll();
       running.clear();
       releaseIfIdle();
       if (boundary) tidyClaudeFolder(boundary.cwd);

@@ -9,11 +9,11 @@ import type { Env } from '../../settings';
 
 /** What a worker must know, since Claude Code takes its commands to be unconfined. */
 export const SANDBOX_NOTE = `Your Bash commands run in a sandbox. They can change your working folder. \
-What they write to /tmp or the home folder stays in the sandbox, so use $TMPDIR for a file that your \
-other tools need too. The rest of the disk is read-only, and credentials are hidden. A server that you \
+What they write to /tmp or the home folder stays in the sandbox: Read shows it, but your other file \
+tools do not, so use $TMPDIR for scratch files. The rest of the disk is read-only, and credentials are hidden. A server that you \
 start with & stays reachable from your next commands, and ends when you answer. This machine's own \
 sockets and ports are closed, except for the ports in the owner's localPorts setting. The owner is \
-asked about any host that is not a package registry. Only when the sandbox stops a command that you \
+asked about any host but the package registries and those already allowed. Only when the sandbox stops a command that you \
 need, set dangerouslyDisableSandbox, which asks the owner.`;
 
 /** The names of the variables that Bash lets a script set. */

@@ -8,10 +8,12 @@ import { CALLS, filterFor } from './seccomp';
  * in its place, so nothing can change between the check and the call. Where the kernel cannot do
  * that, the command gets no Unix socket at all.
  *
- * Arguments: the file in which to note what was refused, and the command.
+ * Arguments: the file in which to note what was refused, the file that exists while the sandbox is
+ * held still, and the command.
  */
 export const GUARD = String.raw`
-my ($log, @command) = @ARGV;
+my ($log, $held, @command) = @ARGV;
+select undef, undef, undef, 0.005 while -e $held;
 my %call = qw(${Object.entries(CALLS).flat().join(' ')});
 my ($UNIX, $INET, $INET6, $SEQPACKET) = (1, 2, 10, 5);
 my ($EBADF, $EAGAIN, $EFAULT, $EINVAL, $ECONNREFUSED) = (9, 11, 14, 22, 111);

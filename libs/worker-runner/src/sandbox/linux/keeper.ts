@@ -1,3 +1,4 @@
+import { HOLDER } from './holder';
 import { CALLS } from './seccomp';
 
 /**
@@ -7,12 +8,13 @@ import { CALLS } from './seccomp';
  * It is Perl, which makes system calls that Node cannot, and text, so that it survives bundling.
  * Arguments: the sandbox's folder, `outlive` or `end` for when the host is gone, the ports, and
  * for each overlay the folder to show and the one that takes the changes.
+ * On its input, `h` has it hold all else still and answer 1 or 0, and `g` has it let go.
  */
 export const KEEPER = String.raw`
 my ($dir, $without_host, $ports, @overlays) = @ARGV;
 my $MOUNT = ${CALLS.mount};
 my ($INET, $INET6, $STREAM) = (2, 10, 1);
-
+${HOLDER}
 sub mount {
   my ($type, $target, $options) = @_;
   syscall($MOUNT, $type, $target, $type, 0, $options) == 0;
@@ -49,11 +51,17 @@ for my $port (split /,/, $ports) {
 
 $SIG{CHLD} = 'IGNORE';
 syswrite STDOUT, "[" . join(',', @mounted) . "]\n";
+my $is_holding;
 while (1) {
+  $is_holding ? collect() : let_go();
   my $ready = '';
   vec($ready, $_, 1) = 1 for 0, map { fileno $_->[0] } @listeners;
-  select($ready, undef, undef, undef) > 0 or next;
-  last if vec($ready, 0, 1);
+  select($ready, undef, undef, %traced ? 0.02 : undef) > 0 or next;
+  if (vec($ready, 0, 1)) {
+    sysread(STDIN, my $order, 1) or last;
+    $is_holding = $order eq 'h' && hold();
+    syswrite STDOUT, $is_holding ? "1\n" : "0\n" if $order eq 'h';
+  }
   for (grep { vec($ready, fileno $_->[0], 1) } @listeners) {
     accept(my $client, $_->[0]) or next;
     next if fork // 1;
@@ -62,5 +70,5 @@ while (1) {
     exit 1;
   }
 }
-sleep 1 while $without_host eq 'outlive' && kill 0, -1;
+let_go(), sleep 1 while $without_host eq 'outlive' && kill 0, -1;
 `;

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rename } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -15,6 +15,7 @@ import { send } from '../processes/marks';
 import { keptDirOf, passingDirPrefix, removeTree } from '../scratch';
 import { openGateway, type Gateway } from './gateway';
 import { GUARD } from './guard';
+import { announceClosed, announceOpened, type Holdable } from './holds';
 import { KEEPER } from './keeper';
 import { layersOf, type Layer } from './layers';
 import { mountOptions, type Mount } from './mounts';
@@ -42,6 +43,9 @@ export const DROP_RIGHTS = words(
   `--unshare-user --disable-userns --cap-drop ALL --uid ${process.getuid?.()} --gid ${process.getgid?.()}`,
 );
 
+const CANNOT_HOLD =
+  'A command that runs in the background cannot be paused meanwhile, as under a debugger. End it first.';
+
 const ENTER = words('nsenter --preserve-credentials --user --mount --net --pid --ipc --target');
 const KERNEL_MOUNTS = words(
   '--dev-bind /dev /dev --bind /proc /proc --ro-bind /proc/sys /proc/sys',
@@ -51,15 +55,18 @@ const KERNEL_MOUNTS = words(
  * A small machine of its own, for one check or for all the commands of one run. They share its
  * network, its processes and its private folders, so one finds the server that another has started.
  */
-export class LinuxSandbox {
+export class LinuxSandbox implements Holdable {
   #gateway: Gateway | undefined;
   #keeper: { process: ChildProcess; pid?: number; exited: Promise<unknown> } | undefined;
+  #keepersLines: AsyncIterator<string, undefined> | undefined;
+  #holders = 0;
+  #held: Promise<void> | undefined;
   #layers: Layer[] = [];
   #mounts: Mount[] = [];
   #closed: Promise<void> | undefined;
 
   private constructor(
-    private readonly boundary: Boundary,
+    readonly boundary: Boundary,
     /** Commands cannot see into it. */
     readonly dir: string,
   ) {}
@@ -71,6 +78,7 @@ export class LinuxSandbox {
       await sandbox.close();
       throw error;
     });
+    announceOpened(sandbox);
     return sandbox;
   }
 
@@ -82,7 +90,7 @@ export class LinuxSandbox {
     return [
       ...(ENTER as [string, ...string[]]),
       String(this.#keeper?.pid),
-      ...['perl', join(this.dir, 'guard.pl'), join(this.dir, 'refused')],
+      ...['perl', join(this.dir, 'guard.pl'), join(this.dir, 'refused'), join(this.dir, 'held')],
       ...['bwrap', ...mounts, ...DROP_RIGHTS],
       ...['bash', '-c', [...exports, script].join('\n')],
     ];
@@ -94,6 +102,27 @@ export class LinuxSandbox {
     const usersOf = (pid: string) => linkTarget(join(proc, pid, 'ns/user'));
     const pids = existsSync(proc) ? readdirSync(proc).filter((name) => /^\d+$/.test(name)) : [];
     return pids.map(usersOf).some((users) => users && users !== usersOf('1'));
+  }
+
+  async hold(): Promise<void> {
+    if (this.#holders++ === 0) this.#held = this.#stopAll();
+    await this.#held;
+  }
+
+  letGo(): void {
+    if (--this.#holders > 0) return;
+    this.#keeper?.process.stdin?.write('g');
+    rmSync(join(this.dir, 'held'), { force: true });
+  }
+
+  async #stopAll(): Promise<void> {
+    if (this.#closed) return this.#closed;
+    // The keeper stops what runs. A command that has yet to start waits for this file to go.
+    writeFileSync(join(this.dir, 'held'), '');
+    this.#keeper?.process.stdin?.write('h');
+    const answer = await this.#keepersLines?.next();
+    if (answer?.done) await this.#keeper?.exited;
+    else if (answer?.value !== '1') throw new Error(CANNOT_HOLD);
   }
 
   /** Where the host finds a file that a command has written to a private folder. */
@@ -122,6 +151,7 @@ export class LinuxSandbox {
 
   close(): Promise<void> {
     return (this.#closed ??= this.stop().then(() => {
+      announceClosed(this);
       this.#gateway?.close();
       return removeTree(this.dir);
     }));
@@ -171,11 +201,12 @@ export class LinuxSandbox {
     this.#keeper = { process: child, exited: once(child, 'exit') };
     const complaint = text(child.stderr).catch(() => '');
     const info = json(child.stdio[3] as Readable).catch(() => ({}));
-    for await (const line of createInterface(child.stdout)) {
-      this.#keeper.pid = ((await info) as { 'child-pid'?: number })['child-pid'];
-      return JSON.parse(line) as number[];
-    }
-    throw new Error(`The sandbox does not start: ${(await complaint).trim()}`);
+    child.stdin.on('error', () => undefined); // It has ended, and so has all that it would hold.
+    this.#keepersLines = createInterface(child.stdout)[Symbol.asyncIterator]();
+    const first = await this.#keepersLines.next();
+    if (first.done) throw new Error(`The sandbox does not start: ${(await complaint).trim()}`);
+    this.#keeper.pid = ((await info) as { 'child-pid'?: number })['child-pid'];
+    return JSON.parse(first.value) as number[];
   }
 }
 

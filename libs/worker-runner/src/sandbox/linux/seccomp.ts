@@ -19,10 +19,12 @@ export const CALLS = {
   ppoll: onThisChip(271, 73),
   process_vm_readv: onThisChip(310, 270),
   process_vm_writev: onThisChip(311, 271),
+  ptrace: onThisChip(101, 117),
   seccomp: onThisChip(317, 277),
   setsid: onThisChip(112, 157),
   socket: onThisChip(41, 198),
   socketpair: onThisChip(53, 199),
+  wait4: onThisChip(61, 260),
 };
 
 /** One step of classic BPF: an operation, its value, and the steps to skip if it holds or not. */
