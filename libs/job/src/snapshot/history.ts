@@ -72,8 +72,13 @@ export function objectFiles(gitDir: string): string[] {
   return paths.filter((path) => OBJECT_FILE.test(path));
 }
 
-/** Says whether all were still there to copy: `git gc` may be at work. */
-export async function copyObjects(from: string, to: string, names: string[]): Promise<boolean> {
+/** Says whether all were still there to copy: `git gc` may be at work. The default mode is git's own. */
+export async function copyObjects(
+  from: string,
+  to: string,
+  names: string[],
+  mode = 0o444,
+): Promise<boolean> {
   const source = new Folder(join(from, 'objects'));
   const present = new Set(objectFiles(to));
   const absent = names.filter((name) => !present.has(name));
@@ -97,6 +102,8 @@ export async function copyObjects(from: string, to: string, names: string[]): Pr
       await link(file, partial).catch(() => copyFile(file, partial, flags));
     else if (stats.size > MB) await copyFile(file, partial, flags);
     else fs.copyFileSync(file, partial, flags);
+    // A link shares its mode with the owner's file, and keeps it.
+    if (stats.size <= LARGEST_COPY) fs.chmodSync(partial, mode);
     fs.renameSync(partial, target);
   }
   return isWhole;
@@ -111,7 +118,8 @@ export function gitInCopy(dir: string, from: Pick<Repository, 'commonDir' | 'obj
     config: `[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = ${from.objectFormat}\n`,
     'objects/info/alternates': `${join(from.commonDir, 'objects')}\n`,
   };
-  for (const [name, text] of Object.entries(files)) fs.writeFileSync(join(dir, name), text);
+  for (const [name, text] of Object.entries(files))
+    fs.writeFileSync(join(dir, name), text, { mode: 0o600 });
   const shallow = join(from.commonDir, 'shallow');
   return new Git(dir).with({ env: { GIT_DIR: dir, GIT_SHALLOW_FILE: shallow } });
 }

@@ -96,7 +96,7 @@ async function keepHistory(store: Store, repository: Repository): Promise<Histor
   const tips = await readTips(repository);
   let objects: string[];
   do objects = objectFiles(commonDir);
-  while (!(await copyObjects(commonDir, store.historyDir, objects)));
+  while (!(await copyObjects(commonDir, store.historyDir, objects, 0o400)));
 
   const controls: History['controls'] = {};
   for (const dir of new Set([commonDir, gitDir])) {
