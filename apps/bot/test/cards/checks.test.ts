@@ -1,5 +1,5 @@
 import { checkLines } from '../../src/cards/checks';
-import { diffstat } from '../../src/cards/result-card';
+import { diffstat } from '../../src/cards/diffstat';
 import { lines } from '../../src/text/rich';
 
 test('a file has one line, which also tells of a change of mode, or a link', () => {
