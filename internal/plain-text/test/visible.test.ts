@@ -1,4 +1,4 @@
-import { oneLine, visible } from '@citadel/plain-text';
+import { oneLine, visible } from '../src';
 
 test.each([
   ['\u202e', '202E'],

@@ -94,4 +94,4 @@ const citadel = createRouter(CITADEL_COMMANDS);
 export const route = citadel.route;
 
 /** Citadel's commands, in the order in which help and menus show them. */
-export const COMMANDS: readonly CommandInfo[] = citadel.commands;
+export const COMMANDS = citadel.commands;
