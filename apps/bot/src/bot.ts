@@ -75,7 +75,7 @@ export async function openBot(options: BotOptions) {
     safetyNet,
     secrets,
     workers,
-    runSpec: (project, place, order) => orderJobForWorker(jobs, project, place, order),
+    runSpec: (project, place, order) => orderJobForWorker({ jobs, log }, project, place, order),
   });
   const focus = new Focus(db, projects);
   const commandParts = {

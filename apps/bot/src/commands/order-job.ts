@@ -9,13 +9,13 @@ import { decideRun, type NoRun } from '../decisions/run';
 import type { JobQueue, JobRequest } from '../job-queue/queue';
 import { LIMITS } from '../limits';
 import type { Project } from '../projects/project';
-import { Refusal } from '../refusal';
+import { isExpected, Refusal } from '../refusal';
 import type { SpecOrder } from '../runs/settings';
 import { rich } from '../text/rich';
 import { duration } from '../text/units';
 import type { Found } from './find-spec';
 import { busyText } from './kept-work';
-import { refusal, type Reply, type Request } from './request';
+import { refusal, type Reply, type Request, type Uses } from './request';
 
 /** The owner's order. A job that starts reports that by itself, so only one that waits gets a reply. */
 export async function orderJob(
@@ -41,7 +41,7 @@ export async function orderJob(
 
 /** A worker's order, through its `run_spec` tool. */
 export async function orderJobForWorker(
-  jobs: JobQueue,
+  { jobs, log }: Uses<'jobs' | 'log'>,
   project: Project,
   place: Place,
   { id, note }: SpecOrder,
@@ -53,6 +53,7 @@ export async function orderJobForWorker(
     if (typeof result === 'object') return { text: whyNot(spec, result), isError: true };
     return { text: `Queued a job for ${spec.id}. The owner gets its result; do not wait for it.` };
   } catch (error) {
+    if (!isExpected(error)) log.error(error);
     return { text: messageOf(error), isError: true };
   }
 }
