@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { withAmendment } from '../record/amend';
 import type { JobSoFar, Update } from '../record/stored-job';
 
 const CUT_OFF = ['running', 'interrupted', 'stopped'];
@@ -16,6 +17,8 @@ export function beginning({ order, progress, evidence }: JobSoFar): Update {
   // Accepted work needs no more of the developer, unless there is something new to do.
   const reopens = progress.phase === 'accepted' && (!goesOn || order.catchUp);
   const isProofOpen = !goesOn && evidence.proof?.verdict === 'could-not-tell';
+  // A revised spec was approved whole, so it replaces what had amended the old text.
+  const amendments = isRevised ? undefined : evidence.amendments;
   return {
     progress: {
       ...(!goesOn && { request, sentBackFor: [], fallback: undefined }),
@@ -29,6 +32,7 @@ export function beginning({ order, progress, evidence }: JobSoFar): Update {
       ...((isRevised || isProofOpen) && { proof: undefined }),
       ...(!goesOn && { review: undefined }),
       ...(reopens && { setback: undefined }),
+      amendments: order.followUp ? withAmendment({ amendments }, order.followUp) : amendments,
       revision: order.spec.revision,
       outcome: 'running',
       reason: undefined,

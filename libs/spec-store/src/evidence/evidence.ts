@@ -153,6 +153,8 @@ export interface Evidence {
   outcome: JobOutcome | 'running' | 'interrupted';
   /** Why it did not pass. */
   reason?: string;
+  /** What the owner asked for after approving this revision, oldest first. It amends the spec. */
+  amendments?: string[];
   /** The developer's own account. */
   summary?: string;
   /** Absent outside git, as are `branch`, `commit`, `changes` and `review`. */
