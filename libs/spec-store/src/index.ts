@@ -9,7 +9,7 @@ export { specDigest } from './rules/digest';
 export type { DraftOptions, TransitionOptions } from './rules/options';
 export { canTransition, TRANSITIONS } from './rules/transitions';
 export { proofKindOf, SPEC_STATUSES, type Spec, type SpecContent, type SpecStatus } from './spec';
-export { readJobs, writeJobs, type JobRecord, type JobState } from './standing/jobs';
+export { readJobs, writeJobs, type JobRecord, type JobState, type JobWait } from './standing/jobs';
 export { STAGES, type Need, type Stage, type Step } from './standing/stages';
 export * from './standing/standing';
 export { openSpecStore, type SpecStore, type SpecStoreOptions } from './store';

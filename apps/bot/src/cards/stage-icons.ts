@@ -12,6 +12,8 @@ export const STAGE_ICONS: Record<Stage, string> = {
   'merged-anyway': '✅',
   queued: '🕓',
   running: '⚙️',
+  paused: '⏸',
+  parked: '❓',
   merging: '⚙️',
   undoing: '⚙️',
   discarding: '⚙️',

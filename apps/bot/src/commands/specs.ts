@@ -18,7 +18,7 @@ const RANK: Record<SpecStatus, number> = {
   rejected: 5,
 };
 /** A spec with a job ranks by what the job needs. */
-const JOB_RANK = { merge: -1, resume: 0, approve: RANK.draft, nothing: RANK.executing };
+const JOB_RANK = { answer: -2, merge: -1, resume: 0, approve: RANK.draft, nothing: RANK.executing };
 
 export const specs: Handler<'specs', 'jobs'> = (_, request, { jobs }) =>
   list(jobs, request.project, 0, `specs:${request.id}`);

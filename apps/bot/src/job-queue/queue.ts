@@ -7,11 +7,12 @@ import { isExpected } from '../refusal';
 import { code, rich } from '../text/rich';
 import { discard, merge, undo } from './delivery';
 import { Publisher } from './publisher';
+import { salvage } from './salvage';
 import { schedule } from './schedule';
 import { isClaimedByBot, STATES } from './states';
 import { JobStore, recordOf, runIdOf, type QueuedJob } from './store';
 import { Task, type JobParts } from './task';
-import { salvage, work } from './work';
+import { work } from './work';
 
 export type JobRequest = Pick<QueuedJob, 'place' | 'branch' | 'note' | 'input' | 'catchUp'>;
 

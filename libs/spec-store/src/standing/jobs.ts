@@ -7,6 +7,13 @@ import { replaceFile } from '../evidence/files';
 export type JobState =
   'queued' | 'running' | 'passed' | 'kept' | 'merging' | 'undoing' | 'discarding';
 
+/**
+ * Why a job that is queued or running does not move. A `paused` one goes on by itself at `until`, in
+ * ISO 8601. The `reason` of a `parked` one is its question to the owner.
+ */
+export type JobWait =
+  { stage: 'paused'; reason: string; until: string } | { stage: 'parked'; reason: string };
+
 /** What a queue knows of a job, from its order until its work is merged or discarded. */
 export interface JobRecord {
   specId: string;
@@ -19,6 +26,7 @@ export interface JobRecord {
   work?: { digest: string; branch?: string };
   /** Why the branch refused its last merge. */
   obstacle?: 'conflict' | 'checks-failed';
+  wait?: JobWait;
 }
 
 const jobsFile = (stateDir: string) => join(stateDir, 'jobs.json');

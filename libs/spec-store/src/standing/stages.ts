@@ -17,7 +17,7 @@ export type Step =
   | 'undo';
 
 /** What the owner has to do before a spec can move on. */
-export type Need = 'approve' | 'merge' | 'resume';
+export type Need = 'approve' | 'merge' | 'resume' | 'answer';
 
 interface Row {
   title: string;
@@ -49,9 +49,13 @@ const ROWS = {
   // With a job that needs nobody.
   queued: { title: 'Queued', next: ['stop'] },
   running: { title: 'Running', next: ['stop'] },
+  paused: { title: 'Paused', next: ['stop'] },
   merging: { title: 'Being merged', next: ['stop'] },
   undoing: { title: 'Being undone', next: [] },
   discarding: { title: 'Being discarded', next: [] },
+
+  // With a job that goes on once its question is answered.
+  parked: { title: 'Waits for your answer', next: ['stop'], needs: 'answer' },
 
   // With work that passed.
   ready: { title: 'Ready to merge', ...PASSED },

@@ -20,7 +20,7 @@ export interface SpecFacts {
 export interface Standing {
   stage: Stage;
   title: string;
-  /** One line on why the result that waits is not ready to merge. */
+  /** One line on why the result that waits is not ready to merge, or on what a job waits for. */
   reason?: string;
   /** The likeliest first. */
   next: Step[];
@@ -41,7 +41,8 @@ export function standingOf(facts: SpecFacts): Standing {
   const possible = next.filter((step) => step !== 'merge-anyway' || evidence?.commit);
   if (outdatedWork) possible.push('discard');
   if (stage === 'doubtful' && evidence?.review?.outcome !== 'reviewed') possible.unshift('review');
-  const reason = hasResult(job) && !outdatedWork ? reasonFor(stage, evidence, open) : undefined;
+  const reason =
+    hasResult(job) && !outdatedWork ? reasonFor(stage, evidence, open) : job?.wait?.reason;
   return { stage, title, reason, next: possible, needs, waitsFor: open, outdatedWork };
 }
 
@@ -76,7 +77,7 @@ function whyOutdated(spec: Spec, job: JobRecord): Standing['outdatedWork'] {
 }
 
 function stageOfJob(job: JobRecord, evidence: Evidence | undefined, open: string[]): Stage {
-  if (job.state !== 'passed' && job.state !== 'kept') return job.state;
+  if (job.state !== 'passed' && job.state !== 'kept') return job.wait?.stage ?? job.state;
   // The attempt ended with no record of how.
   if (!evidence || evidence.outcome === 'running') return 'interrupted';
   if (evidence.outcome !== 'passed') return evidence.outcome;

@@ -10,7 +10,7 @@ import { StatusIcon } from '../specs/status';
 const FIRST_SHOWN = 3;
 const MORE_A_CLICK = 20;
 /** Finished work comes before ideas. */
-const URGENCY = ['merge', 'resume', 'approve'] as const;
+const URGENCY = ['answer', 'merge', 'resume', 'approve'] as const;
 
 export const waitingIn = (project: ProjectView): number =>
   project.waits.length + project.specsWaiting;

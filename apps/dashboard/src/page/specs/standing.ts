@@ -5,6 +5,7 @@ const TONES: Partial<Record<Stage, string>> = {
   ready: 'good',
   queued: 'busy',
   running: 'busy',
+  paused: 'busy',
   merging: 'busy',
   undoing: 'busy',
   discarding: 'busy',
