@@ -53,6 +53,8 @@ export interface Settings {
   askTimeoutMinutes: number;
   /** 0 keeps every log. */
   logRetentionDays: number;
+  /** The owner's time zone, such as `Europe/Berlin`. Unset means the machine's. */
+  timezone?: string;
 }
 
 /** Frozen throughout, so whoever holds one can keep it while the files change. */

@@ -60,6 +60,8 @@ test.each<[unknown, string]>([
   [{ version: 2 }, '"version" is 2, but must be 1'],
   [[], 'the file must be an object'],
   [{ defaults: { activeRole: 'consultent' } }, 'is no worker. Did you mean "consultant"?'],
+  [{ timezone: 'new york' }, 'is no time zone. Did you mean "America/New_York"?'],
+  [{ timezone: '+01:00' }, '"timezone" is "+01:00", which is no time zone. Use a name such as'],
   [{ defaults: { specAutoApprove: 'false' } }, 'is "false", but must be true or false'],
   [{ defaults: { checks: [] } }, '"defaults.checks". Move it to the top level'],
   [{ maxDraftSpecs: 3 }, 'Move it into "defaults"'],

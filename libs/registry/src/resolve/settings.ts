@@ -6,6 +6,7 @@ import { rejectProblems } from '../registry-error';
 import { anyOf, didYouMean } from '../schema/did-you-mean';
 import { parseFile } from '../schema/parse-file';
 import { rolesSchema, type RolesFile } from '../schema/roles-file';
+import { timezoneProblems } from './timezone';
 
 /** Merges the layers' settings over the defaults. A list replaces the one beneath it. */
 export function resolveSettings(layers: Layer[], workerIds: string[]): Settings {
@@ -26,6 +27,7 @@ export function resolveSettings(layers: Layer[], workerIds: string[]): Settings 
 function rolesOf(layer: Layer, workerIds: string[]): RolesFile {
   const file = join(layer.dir, ROLES_FILE);
   const roles = parseFile(file, layer.files[ROLES_FILE] ?? '{}', rolesSchema) as RolesFile;
+  rejectProblems(file, timezoneProblems('timezone', roles.timezone));
   const typed = roles.defaults?.activeRole;
   if (typed === undefined) return roles;
   const role = typed.trim().toLowerCase();

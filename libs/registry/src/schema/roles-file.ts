@@ -21,6 +21,11 @@ const commands = {
 // A week at most, which also keeps them within what a timer can hold.
 const minutes = { type: 'number', exclusiveMinimum: 0, maximum: 10_080 } as const;
 
+const timezone = {
+  errorMessage: 'must name a time zone, such as "Europe/Berlin"',
+  type: 'string',
+} as const;
+
 export const rolesSchema = {
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: 'Citadel project settings',
@@ -121,5 +126,6 @@ export const rolesSchema = {
       type: 'integer',
       minimum: 0,
     },
+    timezone: { description: "Your time zone. Default: the machine's.", ...timezone },
   },
 } as const;
