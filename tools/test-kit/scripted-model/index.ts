@@ -1,3 +1,4 @@
+export type { Limit } from './limits';
 export type { ModelMessage, ModelRequest } from './request';
 export { DEFAULT_ANSWER, startScriptedModel, type Match, type ScriptedModel } from './server';
 export { apiError, tool, type Step } from './steps';

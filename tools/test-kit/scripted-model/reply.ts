@@ -26,7 +26,9 @@ export function sendJson(response: ServerResponse, status: number, body: unknown
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 }
 
-export function sendError(response: ServerResponse, { status, type, message }: ApiError): void {
+export function sendError(response: ServerResponse, error: ApiError): void {
+  const { status, type, message, headers = {} } = error;
+  response.setHeaders(new Map(Object.entries(headers)));
   sendJson(response, status, { type: 'error', error: { type, message } });
 }
 

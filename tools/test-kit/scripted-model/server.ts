@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { onCleanUp } from '../scratch';
+import { createLimit, usageHeaders, type Limit, type LimitOptions, type Usage } from './limits';
 import { sendError, sendJson, sendStream, sendWhole } from './reply';
 import { isSideRequest, readRequest, type ModelRequest, type RequestBody } from './request';
 import { apiError, play, type Step } from './steps';
@@ -23,6 +24,10 @@ export interface ScriptedModel {
   env(home: string): Record<string, string>;
   /** Answers a matching prompt with `steps`, one for each request. The newest rule wins. */
   on(match: Match, ...steps: Step[]): void;
+  /** Refuses requests until a time. Those that it refuses are in its `refused`, and not in `requests`. */
+  limit(options: LimitOptions): Limit;
+  /** Tells a subscription with each answer from now on how much it has used. */
+  reportUsage(usage: Usage): void;
   close(): Promise<void>;
 }
 
@@ -37,8 +42,14 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
   const rules: { match: Match; steps: Step[] }[] = [];
   const requests: ModelRequest[] = [];
   const keys = new Set<string>();
+  const limits: Limit[] = [];
+  let usage: Usage = {};
 
   function stepFor(request: ModelRequest): Step | undefined {
+    for (const limit of limits) {
+      const refusal = limit.refuse(request);
+      if (refusal) return refusal;
+    }
     if (isSideRequest(request)) return undefined;
     if (record) requests.push(request);
     return rules.findLast(({ match }) => matches(match, request))?.steps[request.turn];
@@ -51,6 +62,7 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
     keys.add(authorization?.replace('Bearer ', '') ?? String(apiKey));
     const request = readRequest(body, receivedAt);
     const reply = await play(stepFor(request) ?? DEFAULT_ANSWER, request);
+    response.setHeaders(usageHeaders(usage));
     if (!Array.isArray(reply)) sendError(response, reply);
     else await (body.stream ? sendStream : sendWhole)(response, body.model, reply);
   }
@@ -83,6 +95,12 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
     keys,
     close,
     on: (match, ...steps) => void rules.push({ match, steps }),
+    limit(options) {
+      const limit = createLimit(options);
+      limits.push(limit);
+      return limit;
+    },
+    reportUsage: (given) => void (usage = given),
     env: (home) => ({
       PATH: process.env.PATH ?? '',
       HOME: home,

@@ -11,6 +11,7 @@ export interface ApiError {
   status: keyof typeof API_ERRORS;
   type: string;
   message: string;
+  headers?: Record<string, string>;
 }
 
 /** Text, a tool call, or text that is streamed piece by piece. */
