@@ -2,17 +2,16 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build, install } from './ready.js';
-import { run } from './run.js';
+import { run, runAside } from './run.js';
 import { installSystemPackages, showInstallCommand } from './system.js';
 
 install();
 installSystemPackages();
 build({ libraries: true });
 
-const broken = ['lint', 'typecheck'].filter((script) => {
-  console.error(`Running ${script}…`);
-  return !run('npm', ['run', '--silent', script]);
-});
+// These run beside the tests, which leave the cores idle now and then.
+const scripts = ['lint', 'typecheck'];
+const verdicts = scripts.map((script) => runAside('npm', ['run', '--silent', script]));
 
 const dir = mkdtempSync(join(tmpdir(), 'citadel-tests-'));
 const report = join(dir, 'report.json');
@@ -24,6 +23,8 @@ const jestPassed = run('npm', [
 ]);
 const results = existsSync(report) ? JSON.parse(readFileSync(report, 'utf8')) : { testResults: [] };
 rmSync(dir, { recursive: true });
+const passed = await Promise.all(verdicts);
+const broken = scripts.filter((_, at) => !passed[at]);
 
 const tests = results.testResults.flatMap((suite) => suite.assertionResults);
 const skipped = tests.filter(({ status }) => status !== 'passed' && status !== 'failed');
