@@ -3,6 +3,12 @@ export interface Prompt {
   images?: { mediaType: string; base64: string }[];
 }
 
+/** A message for a run that is under way. */
+export interface Steering extends Prompt {
+  /** Comes back in the event `steered`. */
+  id: string;
+}
+
 /** Something a worker wants that its confinement does not cover. */
 export interface PermissionRequest {
   /** A `command` would run outside the sandbox. */
@@ -11,6 +17,8 @@ export interface PermissionRequest {
   subject: string;
   /** What else the owner should see, such as the command that wants the host. */
   detail?: string;
+  /** Why, in the worker's own words, which nothing has checked. */
+  reason?: string;
   /** Claude Code keeps the answer about a command's host, so `once` would count as `run`. */
   lastsTheRun?: true;
 }
@@ -37,6 +45,11 @@ export interface RunOptions {
   withinBudget?: (costUsd: number) => boolean | Promise<boolean>;
   /** Hears now and then what the run has cost so far, so that a crash need not lose the figure. */
   onCost?: (costUsd: number) => void;
+  /**
+   * Asked between turns for the messages that wait, of which each id is passed on once. One that
+   * gets no `steered` event is still yours to send: the run ended first, or the agent never asks.
+   */
+  steer?: () => Promise<Steering[]>;
   /** Without it, every request is denied. */
   onPermission?: (request: PermissionRequest, signal: AbortSignal) => Promise<Permission>;
   /** Resolves to the answer, or to `undefined` for none. */
@@ -60,9 +73,16 @@ export interface RunFailure {
     | 'api-error'
     | 'process-died'
     | 'process-silent'
+    | 'not-compacted'
     | 'cannot-start';
   /** The cause in a plain sentence. The next step is the caller's to name. */
   message: string;
+}
+
+/** How much of the model's context a thread takes up. */
+export interface Fullness {
+  tokens: number;
+  maxTokens: number;
 }
 
 export type RunEnd = {
@@ -72,6 +92,8 @@ export type RunEnd = {
   /** Of this run alone. */
   costUsd: number;
   durationMs: number;
+  /** Where the agent reports it. */
+  fullness?: Fullness;
 } & (
   | { outcome: 'answered' | 'max-turns' | 'budget' | 'cancelled' }
   | { outcome: 'failed'; failure: RunFailure }
@@ -102,6 +124,8 @@ export type RunEvent =
   | ToolUse
   | { type: 'tool-result'; id: string; output: string; isError: boolean }
   | { type: 'retry'; reason: 'rate-limited' | 'overloaded' | 'api-error'; delayMs: number }
+  /** The message with this id from `steer` is in the thread, and goes with the next request. */
+  | { type: 'steered'; id: string }
   | RunEnd;
 
 /** Await it for its end, loop over its events, or both. It never rejects. */

@@ -10,6 +10,7 @@ const NEXT_STEP: Record<RunFailure['code'], string> = {
   'api-error': 'Try again. If it keeps failing, run `citadel doctor`.',
   'process-died': 'The thread is kept. Try again.',
   'process-silent': 'The thread is kept. Try again.',
+  'not-compacted': 'The thread is as it was. To start a fresh one: /new',
   'cannot-start': 'Run `citadel doctor` on the server.',
 };
 

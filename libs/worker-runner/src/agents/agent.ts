@@ -11,11 +11,11 @@ export type Progress = Exclude<RunEvent, { type: 'start' | 'thread-lost' | 'end'
 export type Outcome =
   { outcome: Exclude<RunEnd['outcome'], 'failed'> } | { outcome: 'failed'; failure: RunFailure };
 
-export type RunResult = Outcome & Pick<RunEnd, 'text' | 'costUsd'>;
+export type RunResult = Outcome & Pick<RunEnd, 'text' | 'costUsd' | 'fullness'>;
 
 /** A run's options as its agent gets them. These callbacks are always there, and never reject. */
 export type AgentRunOptions = RunOptions &
-  Required<Pick<RunOptions, 'signal' | 'onPermission' | 'onQuestion' | 'onTool'>>;
+  Required<Pick<RunOptions, 'signal' | 'onPermission' | 'onQuestion' | 'onTool' | 'steer'>>;
 
 /** One process that serves one thread, a run at a time. */
 export interface AgentProcess {
@@ -24,12 +24,17 @@ export interface AgentProcess {
   readonly alive: boolean;
   /** True once only a new process would see what has changed, such as the folder's instructions. */
   readonly outdated?: boolean;
-  /** Resolves when the agent has answered, or has stopped for `options.signal`. */
+  /**
+   * Resolves when the agent has answered, or has stopped for `options.signal`. An agent that can
+   * take a message in mid-run asks `options.steer` between turns, and emits `steered` for each.
+   */
   run(
     prompt: Prompt,
     options: AgentRunOptions,
     emit: (event: Progress) => void,
   ): Promise<RunResult>;
+  /** Replaces the thread's history with a summary, as a run of its own. An agent may lack it. */
+  compact?(options: AgentRunOptions, emit: (event: Progress) => void): Promise<RunResult>;
   /** Called after each run, once its commands have ended. */
   afterRun?(): void | Promise<void>;
   /** Frees what the agent holds. The runner has ended what it spawned by then. */

@@ -1,5 +1,12 @@
 import { messageOf } from '@citadel/plain-text';
-import type { Permission, PermissionRequest, Question, RunOptions, ToolReply } from '../run';
+import type {
+  Permission,
+  PermissionRequest,
+  Question,
+  RunOptions,
+  Steering,
+  ToolReply,
+} from '../run';
 import { NOBODY_TO_ASK, rememberAnswers, type Ask } from '../sandbox/permissions';
 import { ALLOW, refuse, type FinalRuling } from '../sandbox/ruling';
 import type { HostTool } from '../settings';
@@ -19,6 +26,7 @@ async function faultsIn(input: unknown, tool: HostTool): Promise<string | undefi
 export class Caller {
   readonly #over = new AbortController();
   readonly #remembering: Ask;
+  readonly #passedOn = new Set<string>();
   #questions: Promise<unknown> = Promise.resolve();
   #readyToWrite: Promise<FinalRuling> | undefined;
 
@@ -56,6 +64,16 @@ export class Caller {
       return this.options.onTool(name, input, signal);
     };
     return this.#call(serve, withdrawn, (text) => ({ text, isError: true }));
+  };
+
+  /** Only the messages that the agent has not had yet in this run. */
+  readonly steer = async (): Promise<Steering[]> => {
+    const waiting = await this.#call(this.options.steer, this.#over.signal, () => []);
+    const fresh = this.#over.signal.aborted
+      ? []
+      : waiting.filter(({ id }) => !this.#passedOn.has(id));
+    for (const { id } of fresh) this.#passedOn.add(id);
+    return fresh;
   };
 
   /** Calls that come while `beforeWrite` is pending share it. After a failure, it is tried again. */

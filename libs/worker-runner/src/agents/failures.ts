@@ -10,6 +10,7 @@ const causesFor = (agent: string): Record<RunFailure['code'], string> => ({
   'api-error': 'The request to the model failed',
   'process-died': `${agent} ended in the middle of the run`,
   'process-silent': `${agent} stopped responding, and was ended`,
+  'not-compacted': `${agent} did not compact the thread`,
   'cannot-start': `${agent} could not start`,
 });
 

@@ -15,7 +15,7 @@ export const REPORT_MS = 2000;
 
 /** A run, with the settings that may differ between two runs of one process. */
 export interface RunRequest {
-  prompt: Prompt;
+  task: Prompt | 'compact';
   hostTools: HostTool[];
   options: RunOptions & { signal: AbortSignal };
   emit: (event: Progress) => void;
@@ -35,6 +35,7 @@ export class SupervisedRun {
   /** What is known without the agent's own report. */
   readonly #seen = { text: '', costUsd: 0 };
   #words = '';
+  #lead: string | undefined;
   #cutShort: (outcome: Outcome) => void = () => undefined;
   readonly #cut = new Promise<Outcome>((resolve) => (this.#cutShort = resolve));
 
@@ -45,6 +46,11 @@ export class SupervisedRun {
     const silent = failureOf(context.agentName, 'process-silent');
     this.watchdog = new Watchdog(context.silenceMs, () => this.#cutShort(silent));
     this.caller = new Caller(request.options, request.hostTools, this.watchdog);
+  }
+
+  /** What the worker said just before the tool calls that it is making now. */
+  get lead(): string | undefined {
+    return this.#lead;
   }
 
   async follow(process: AgentProcess): Promise<RunResult> {
@@ -78,15 +84,19 @@ export class SupervisedRun {
   }
 
   async #report(process: AgentProcess): Promise<RunResult> {
-    const { prompt, options } = this.request;
-    const { onPermission, onQuestion, onTool } = this.caller;
+    const { task, options } = this.request;
+    const { onPermission, onQuestion, onTool, steer } = this.caller;
     const onCost = (costUsd: number) => {
       this.#seen.costUsd = costUsd;
       options.onCost?.(costUsd);
     };
     try {
-      const safe = { ...options, onPermission, onQuestion, onTool, onCost };
-      return await process.run(prompt, safe, (event) => this.#hear(event));
+      const safe = { ...options, onPermission, onQuestion, onTool, steer, onCost };
+      const emit = (event: Progress) => this.#hear(event);
+      if (task !== 'compact') return await process.run(task, safe, emit);
+      if (process.compact) return await process.compact(safe, emit);
+      const unable = failureOf(this.context.agentName, 'not-compacted', 'it has no way to');
+      return { ...unable, ...this.#seen };
     } catch (error) {
       const died = failureOf(this.context.agentName, 'process-died', messageOf(error));
       return { ...died, ...this.#seen };
@@ -96,6 +106,8 @@ export class SupervisedRun {
   #hear(event: Progress): void {
     this.watchdog.heard([event]);
     if (event.type === 'tool-use') this.usedTools = true;
+    if (event.type === 'text') this.#lead = event.text;
+    if (event.type === 'tool-result') this.#lead = undefined;
     this.#words = event.type === 'delta' ? this.#words + event.text : '';
     this.#seen.text = event.type === 'text' ? event.text : this.#words || this.#seen.text;
     this.request.emit(event);

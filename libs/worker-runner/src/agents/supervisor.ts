@@ -3,7 +3,7 @@ import { messageOf } from '@citadel/plain-text';
 import { RunnerError } from '../runner-error';
 import { unshareHardLinks } from '../sandbox/hard-links';
 import { judge, mayChangeFiles, policyOf, type Action, type Policy } from '../sandbox/judge';
-import { settle } from '../sandbox/permissions';
+import { settle, type Ask } from '../sandbox/permissions';
 import type { SandboxStatus } from '../sandbox/probe';
 import { spawnUnconfined, type Child } from '../sandbox/processes/child';
 import type { Marks } from '../sandbox/processes/marks';
@@ -181,7 +181,9 @@ export class Supervisor {
     if (!caller) return refuse(NO_RUN);
     try {
       const policy = await this.#policyOnce();
-      const settled = await settle(judge(action, policy), caller.onPermission, signal);
+      const reason = action.reason ?? this.#run?.lead;
+      const ask: Ask = (request) => caller.onPermission({ ...request, reason }, signal);
+      const settled = await settle(judge(action, policy), ask, signal);
       if (settled.is === 'refused' || !mayChangeFiles(action)) return settled;
       const prepared = await caller.prepareWrite();
       if (prepared.is === 'allowed' && action.kind === 'command' && policy.boundary) {

@@ -10,7 +10,12 @@ import type { SandboxStatus } from './probe';
 import { ALLOW, ask, refuse, type Ruling } from './ruling';
 
 /** What a tool call would do, in terms that hold for every agent. */
-export type Action =
+export type Action = Effect & {
+  /** Why, if the call itself says so. Otherwise the owner is shown the words that led up to it. */
+  reason?: string;
+};
+
+type Effect =
   | {
       kind: 'read' | 'search' | 'edit';
       path: string;

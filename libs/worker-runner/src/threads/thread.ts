@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '@citadel/plain-text';
 import type { RunResult } from '../agents/agent';
 import type { AgentContext } from '../agents/supervisor';
+import type { RunRequest } from '../agents/supervised-run';
 import type { Prompt, Run, RunOptions } from '../run';
 import { RunnerError } from '../runner-error';
 import type { WorkerSettings } from '../settings';
@@ -15,6 +16,8 @@ import { readThreadFile, writeThreadFile, type ThreadInfo } from './thread-file'
 export interface Thread {
   /** Sends a prompt once earlier runs have ended. It never throws; leaving the loop cancels. */
   run(prompt: Prompt | string, settings: WorkerSettings, options?: RunOptions): Run;
+  /** Has the history replaced with a summary, once earlier runs have ended. */
+  compact(settings: WorkerSettings, options?: RunOptions): Run;
   /** Starts the process ahead of the next run. */
   warm(settings: WorkerSettings): void;
   /** What the thread's file holds now. */
@@ -34,6 +37,8 @@ export interface ThreadContext {
   closed: boolean;
 }
 
+type Task = RunRequest['task'];
+
 export class FileThread implements Thread {
   readonly #runs = new Set<RunStream>();
   #queue: Promise<unknown> = Promise.resolve();
@@ -45,7 +50,14 @@ export class FileThread implements Thread {
   ) {}
 
   run(input: Prompt | string, settings: WorkerSettings, options: RunOptions = {}): Run {
-    const prompt = typeof input === 'string' ? { text: input } : input;
+    return this.#enqueue(typeof input === 'string' ? { text: input } : input, settings, options);
+  }
+
+  compact(settings: WorkerSettings, options: RunOptions = {}): Run {
+    return this.#enqueue('compact', settings, options);
+  }
+
+  #enqueue(task: Task, settings: WorkerSettings, options: RunOptions): Run {
     const run = new RunStream(options.signal);
     this.#runs.add(run);
     this.context.running.add(this);
@@ -54,7 +66,7 @@ export class FileThread implements Thread {
     const earlier = this.#queue;
     const ended = run
       .wait(earlier)
-      .then(() => this.#serve(run, prompt, settings, options))
+      .then(() => this.#serve(run, task, settings, options))
       .catch((error: unknown) => notStarted(run, error))
       .then((result) => {
         this.#runs.delete(run);
@@ -89,14 +101,15 @@ export class FileThread implements Thread {
     return this.#inOrder(() => this.#endProcess());
   }
 
-  async #serve(run: RunStream, prompt: Prompt, settings: WorkerSettings, options: RunOptions) {
+  async #serve(run: RunStream, task: Task, settings: WorkerSettings, options: RunOptions) {
     const process = await this.#processFor(settings);
     const { threadId, supervisor } = await run.wait(process.ready);
     const { storedId } = process;
 
     const known = storedId === threadId ? this.info() : undefined;
     const info = known ?? { threadId, startedAt: new Date().toISOString(), messageCount: 0 };
-    const save = () => writeThreadFile(this.file, { ...info, messageCount: info.messageCount + 1 });
+    const messageCount = info.messageCount + (task === 'compact' ? 0 : 1);
+    const save = () => writeThreadFile(this.file, { ...info, messageCount });
     // A new id is on disk before it has any history. A mere count neither delays nor fails a run.
     if (!known) save();
     const saved =
@@ -109,7 +122,7 @@ export class FileThread implements Thread {
     run.start(threadId);
     if (!known && storedId !== undefined) run.emit({ type: 'thread-lost', threadId: storedId });
     const result = await supervisor.run({
-      prompt,
+      task,
       hostTools: settings.hostTools ?? [],
       options: { ...options, signal: run.signal },
       emit: run.emit,

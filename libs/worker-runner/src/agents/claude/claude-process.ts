@@ -2,17 +2,21 @@ import { PassThrough } from 'node:stream';
 import type { Options, Query, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
 import type { Prompt } from '../../run';
 import { within } from '../../within';
-import type { AgentProcess, AgentRunOptions, BuiltInHost, Progress } from '../agent';
+import type { AgentProcess, AgentRunOptions, BuiltInHost, Progress, RunResult } from '../agent';
 import { NO_RUN } from '../caller';
 import type { Confined } from './confine';
 import { CostMeter } from './cost-meter';
+import { FullnessMeter } from './fullness';
 import type { Sdk } from './installation';
 import { LiveRun } from './live-run';
 import type { Wiring } from './options';
 import { failed } from './outcome';
 import { watchForChanges } from './outdated';
+import { COMPACT, messageFor, Steerings } from './user-messages';
 
 const LAST_MESSAGES_MS = 500;
+
+type Emit = (event: Progress) => void;
 
 /** What belongs to a process, and is known before it starts. */
 export interface Parts {
@@ -23,27 +27,19 @@ export interface Parts {
   confined: Pick<Confined, 'endCall' | 'endRun' | 'remembersAHost'>;
 }
 
-function messageFor({ text, images = [] }: Prompt): SDKUserMessage {
-  const blocks = images.map(({ mediaType, base64: data }) => ({
-    type: 'image' as const,
-    source: { type: 'base64' as const, media_type: mediaType as 'image/png', data },
-  }));
-  // The API refuses an empty block of text.
-  const words = text.trim() ? [{ type: 'text' as const, text }] : [];
-  const content = blocks.length > 0 ? [...blocks, ...words] : text;
-  return { type: 'user', message: { role: 'user', content }, parent_tool_use_id: null };
-}
-
 /** A live Claude Code, spoken to through the Agent SDK. */
 export class ClaudeProcess implements AgentProcess {
   readonly threadId: string;
   alive = true;
   readonly #prompts = new PassThrough({ objectMode: true });
+  readonly #steerings = new Steerings((message) => this.#prompts.write(message));
+  readonly #fullness = new FullnessMeter();
   readonly #query: Query;
   readonly #meter: CostMeter;
   readonly #listening: Promise<void>;
   readonly #hasChanged: () => boolean;
   #run: LiveRun | undefined;
+  #compactions = 0;
 
   constructor(
     private readonly parts: Parts,
@@ -55,7 +51,11 @@ export class ClaudeProcess implements AgentProcess {
         if (!this.#run) throw new Error(NO_RUN);
         return this.#run.options;
       },
-      betweenTurns: async () => ({ continue: await this.#withinBudget() }),
+      betweenTurns: async ({ agent_id: subagent }) => {
+        const goesOn = await this.#withinBudget();
+        if (goesOn && !subagent) await this.#steer();
+        return { continue: goesOn };
+      },
     });
     this.#hasChanged = watchForChanges(parts.cwd, options.env?.CLAUDE_ENV_FILE);
     options.spawnClaudeCodeProcess = ({ command, args, env }) =>
@@ -75,7 +75,19 @@ export class ClaudeProcess implements AgentProcess {
     setImmediate(() => this.#rehearse());
   }
 
-  async run(prompt: Prompt, options: AgentRunOptions, emit: (event: Progress) => void) {
+  run(prompt: Prompt, options: AgentRunOptions, emit: Emit): Promise<RunResult> {
+    return this.#serve(messageFor(prompt), options, emit);
+  }
+
+  async compact(options: AgentRunOptions, emit: Emit): Promise<RunResult> {
+    const before = this.#compactions;
+    const result = await this.#serve(COMPACT, options, emit);
+    if (result.outcome !== 'answered' || this.#compactions > before) return result;
+    // Claude Code answers with what went wrong.
+    return { ...result, ...failed('not-compacted', result.text) };
+  }
+
+  async #serve(message: SDKUserMessage, options: AgentRunOptions, emit: Emit): Promise<RunResult> {
     const interrupt = () => void this.#query.interrupt().catch(() => undefined);
     const hear = (event: Progress) => {
       if (event.type === 'tool-result') this.parts.confined.endCall(event.id);
@@ -83,11 +95,14 @@ export class ClaudeProcess implements AgentProcess {
     };
     const run = new LiveRun(options, { cwd: this.parts.cwd, emit: hear, interrupt });
     this.#run = run;
-    if (this.alive) this.#prompts.write(messageFor(prompt));
+    if (this.alive) this.#prompts.write(message);
     else this.#died();
     const outcome = await run.ended;
     this.#run = undefined;
-    return { ...outcome, text: run.answer, costUsd: this.#meter.take() };
+    // A message that is still queued would start a turn of its own, which nobody follows.
+    if (!this.#steerings.areAllTaken) this.alive = false;
+    const fullness = this.#fullness.reading;
+    return { ...outcome, text: run.answer, costUsd: this.#meter.take(), fullness };
   }
 
   afterRun(): Promise<void> {
@@ -113,6 +128,11 @@ export class ClaudeProcess implements AgentProcess {
       for await (const message of this.#query) {
         this.parts.host.heard();
         if (message.type === 'result') this.#meter.saw(message.total_cost_usd);
+        if (message.type === 'system' && message.subtype === 'compact_boundary')
+          this.#compactions++;
+        this.#fullness.saw(message);
+        const taken = this.#steerings.takenBy(message);
+        if (taken !== undefined) this.#run?.steered(taken);
         this.#run?.receive(message);
       }
     } catch {
@@ -124,6 +144,11 @@ export class ClaudeProcess implements AgentProcess {
 
   #died(): void {
     this.#run?.end(failed('process-died', this.parts.host.lastWords()));
+  }
+
+  async #steer(): Promise<void> {
+    const waiting = (await this.#run?.options.steer()) ?? [];
+    for (const steering of waiting) await this.#steerings.send(steering);
   }
 
   async #measure(): Promise<void> {

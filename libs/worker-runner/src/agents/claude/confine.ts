@@ -66,7 +66,6 @@ export async function confine(
       permissionMode: 'default',
       settingSources: [],
       strictMcpConfig: true,
-      verbatimPrompts: true,
       settings: { ...helpers, permissions: { deny: readDenials(read, env), ask } },
       ...own,
       env: { ...own.env, ...variables, GIT_CONFIG_PARAMETERS: CAREFUL_GIT },

@@ -49,7 +49,7 @@ export const usesRunnersSandbox = ({ sandbox }: Policy): boolean =>
 export function openGate(settings: WorkerSettings, policy: Policy, host: GateHost): Gate {
   const { boundary } = policy;
   const isProxied = Boolean(host.env.HTTPS_PROXY ?? host.env.https_proxy);
-  const running = new Map<string, { command: string; confined?: Input }>();
+  const running = new Map<string, { command: string; reason?: string; confined?: Input }>();
   let releases: (() => void)[] = [];
   let place: { cwd: string; outputsDir?: string } = { cwd: settings.cwd };
   let remembersAHost = false;
@@ -73,6 +73,7 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
         kind: 'connect',
         host: name,
         command: [...running.values()].map(({ command }) => command).join('\n'),
+        reason: [...running.values()].flatMap(({ reason }) => reason ?? []).join('; ') || undefined,
       },
       signal,
     );
@@ -92,11 +93,11 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     }
     if (!boundary || action?.kind !== 'command' || !policy.sandbox.works) return undefined;
     if (action.outsideSandbox) return undefined;
-    const { command } = action;
-    running.set(id, { command });
+    const { command, reason } = action;
+    running.set(id, { command, reason });
     releases.push(holdPlaceholders(boundary, host.recordsDir));
     const confined = shell && { ...input, command: await shell.confine(command) };
-    if (running.has(id)) running.set(id, { command, confined });
+    if (running.has(id)) running.set(id, { command, reason, confined });
     return confined;
   }
 

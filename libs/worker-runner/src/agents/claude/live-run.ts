@@ -51,6 +51,10 @@ export class LiveRun {
     }
   }
 
+  steered(id: string): void {
+    this.controls.emit({ type: 'steered', id });
+  }
+
   stopAs(outcome: Outcome): void {
     this.#stoppedAs ??= outcome;
   }

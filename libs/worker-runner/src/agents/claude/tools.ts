@@ -74,7 +74,8 @@ export function actionOf(
       return { kind: 'edit', path: text('notebook_path'), cwd };
     case 'Bash': {
       const outsideSandbox = Boolean(input.dangerouslyDisableSandbox);
-      return { kind: 'command', command: text('command'), outsideSandbox };
+      const reason = text('description') || undefined;
+      return { kind: 'command', command: text('command'), outsideSandbox, reason };
     }
     case 'WebFetch':
       return { kind: 'web', url: text('url') };
