@@ -1,4 +1,4 @@
-import { oneLine, visible } from '../src';
+import { oneLine, readable, visible } from '../src';
 
 test.each([
   ['\u202e', '202E'],
@@ -31,6 +31,13 @@ test.each([
 test('an emoji cannot carry hidden text', () => {
   expect(visible('🏴\u{e0072}\u{e006d}\u{e007f}')).toBe('🏴⟨U+E0072⟩⟨U+E006D⟩⟨U+E007F⟩');
   expect(visible('❤️\ufe0f\u{e0100}')).toBe('❤️⟨U+FE0F⟩⟨U+E0100⟩');
+});
+
+test("thin spaces are spaces in a tool's output, and named in a command", () => {
+  expect(readable('\u2009ELIFECYCLE\u2009 10:00\u202fAM\u202e')).toBe(
+    ' ELIFECYCLE  10:00 AM⟨U+202E⟩',
+  );
+  expect(visible('rm a\u2009b')).toBe('rm a⟨U+2009⟩b');
 });
 
 test('one line folds whitespace and is cut between graphemes', () => {

@@ -1,5 +1,5 @@
 import { excerpt } from '@citadel/job';
-import { oneLine, visible } from '@citadel/plain-text';
+import { oneLine, readable, visible } from '@citadel/plain-text';
 import {
   CHECK_VERDICTS,
   type CheckCause,
@@ -27,9 +27,9 @@ export function checkLines(checks: CheckEvidence[]): Rich {
       const shown = cause?.line ?? outputOf(check);
       return [
         rich`${icon} ${commandName(command)}: ${CHECK_VERDICTS[verdict]}`,
-        note && visible(note),
-        cause && visible(cause.text),
-        shown && pre(visible(shown)),
+        note && readable(note),
+        cause && readable(cause.text),
+        shown && pre(readable(shown)),
         verdict === 'inconclusive' && source === 'project' && !cause && WAY_OUT,
       ];
     }),
@@ -51,8 +51,8 @@ function outputOf({ after, blocks, culprit }: CheckEvidence): string | undefined
 export function hindranceText(specId: string, command: string, cause: CheckCause): Rich {
   return lines(
     rich`⚠️ ${commandName(command)} cannot work here, even before ${code(specId)} has changed anything.`,
-    visible(cause.text),
-    cause.line && pre(visible(cause.line)),
+    readable(cause.text),
+    cause.line && pre(readable(cause.line)),
     'The job goes on. While this check fails, only Merge anyway is offered.',
   );
 }

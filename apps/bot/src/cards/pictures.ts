@@ -1,4 +1,4 @@
-import { oneLine, visible } from '@citadel/plain-text';
+import { oneLine, readable, visible } from '@citadel/plain-text';
 import { type Evidence, previewNotes, previewOf, readPictures } from '@citadel/spec-store';
 import type { Message } from '../outbox/message';
 import type { Project } from '../projects/project';
@@ -38,7 +38,7 @@ export function previewLines(evidence: Evidence): Part {
   const notes = previewNotes(evidence);
   const shown = notes
     .slice(0, NOTES_SHOWN)
-    .map(({ kind, text }) => `${NOTE_ICONS[kind]} ${oneLine(visible(text), 240)}`);
+    .map(({ kind, text }) => `${NOTE_ICONS[kind]} ${oneLine(readable(text), 240)}`);
   const more = notes.length - shown.length;
   return notes.length > 0 && lines(...shown, more > 0 && `…and ${more} more`);
 }

@@ -1,4 +1,4 @@
-import { oneLine, visible } from '@citadel/plain-text';
+import { oneLine, readable, visible } from '@citadel/plain-text';
 import {
   stageOfResult,
   STAGES,
@@ -54,7 +54,7 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
   const account =
     summary &&
     summary !== evidence.reason &&
-    `The developer says: ${oneLine(visible(summary), 600)}`;
+    `The developer says: ${oneLine(readable(summary), 600)}`;
   const folded = fold(...rest, account, ...all('details'));
   const text = why
     ? paragraphs(lines(top, shown[0]), lines(...shown.slice(1), folded, bottom))
@@ -77,14 +77,14 @@ function verdictOn(facts: ResultFacts): { title: string; reason?: string } {
 function whyRow({ outcome, changes, reason }: Evidence, doubt: string | undefined): Part {
   if (changes?.secrets?.length) return `🔑 It holds a secret, in ${fileNames(changes.secrets)}.`;
   // A developer that is blocked may have more to ask than fits in one line.
-  return outcome === 'passed' ? doubt && withCode(doubt) : oneLine(visible(reason ?? ''), 1200);
+  return outcome === 'passed' ? doubt && withCode(doubt) : oneLine(readable(reason ?? ''), 1200);
 }
 
 function subjectsOf(evidence: Evidence, reason: string | undefined): Rows[] {
   const { outcome, base, proof, review, changes, setback } = evidence;
   const passed = outcome === 'passed';
   const cameToNothing =
-    setback && `↩️ Sent back, with no better result: ${oneLine(visible(setback), 400)}`;
+    setback && `↩️ Sent back, with no better result: ${oneLine(readable(setback), 400)}`;
   return [
     checkRows(evidence),
     passed && proof ? proofRows(proof, reason) : {},

@@ -1,4 +1,4 @@
-import { oneLine, visible } from '@citadel/plain-text';
+import { oneLine, readable, visible } from '@citadel/plain-text';
 import {
   describeProof,
   gapsIn,
@@ -73,7 +73,7 @@ export function reviewRows(review: Review | undefined, said: string | undefined)
   if (review?.outcome !== 'reviewed') {
     const what =
       review?.outcome === 'failed' ? 'The review failed.' : 'The review gave no verdict.';
-    const why = review?.outcome === 'failed' ? visible(review.reason) : '';
+    const why = review?.outcome === 'failed' ? readable(review.reason) : '';
     const text = oneLine(what === said ? why : `${what} ${why}`, 300);
     return { trouble: [text && `⚠️ ${text}`] };
   }
@@ -92,7 +92,7 @@ export function reviewRows(review: Review | undefined, said: string | undefined)
     summary: [`${icon} Review: ${met.length} of ${verdicts.length} ${criteria} met${blocking}`],
     remarks: found('note').map(findingRow),
     details: [
-      summary && `The reviewer says: ${oneLine(visible(summary), 400)}`,
+      summary && `The reviewer says: ${oneLine(readable(summary), 400)}`,
       ...met.map(verdictRow),
     ],
   };
@@ -100,13 +100,13 @@ export function reviewRows(review: Review | undefined, said: string | undefined)
 
 function verdictRow(given: CriterionVerdict): string {
   const { criterion, verdict, note } = given;
-  const remark = verdict !== 'met' && note ? `. ${oneLine(visible(note), 300)}` : '';
+  const remark = verdict !== 'met' && note ? `. ${oneLine(readable(note), 300)}` : '';
   return `${VERDICT_ICONS[verdict]} ${oneLine(visible(criterion), 80)}: ${verdict}${placeOf(given)}${remark}`;
 }
 
 function findingRow(finding: Finding): string {
   const icon = finding.severity === 'blocker' ? '🛑' : '📝';
-  return `${icon} ${oneLine(visible(finding.text), 400)}${placeOf(finding)}`;
+  return `${icon} ${oneLine(readable(finding.text), 400)}${placeOf(finding)}`;
 }
 
 const placeOf = ({ file, line }: { file?: string; line?: number }) =>

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { messageOf, visible } from '@citadel/plain-text';
+import { messageOf, readable, visible } from '@citadel/plain-text';
 import { readProjects } from '@citadel/registry';
 import { confirm } from '@clack/prompts';
 import { count } from '../../text/units';
@@ -89,6 +89,6 @@ function print(findings: Finding[], secrets: Secrets): void {
   const width = Math.max(...findings.map(({ topic }) => topic.length));
   for (const { level, topic, text } of findings) {
     const indented = secrets.redact(text).replaceAll('\n', `\n${' '.repeat(width + 4)}`);
-    console.log(`${SIGNS[level]} ${visible(`${topic.padEnd(width)}  ${indented}`)}`);
+    console.log(`${SIGNS[level]} ${readable(`${topic.padEnd(width)}  ${indented}`)}`);
   }
 }

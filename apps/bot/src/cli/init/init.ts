@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { visible } from '@citadel/plain-text';
+import { readable, visible } from '@citadel/plain-text';
 import { confirm, intro, log, outro } from '@clack/prompts';
 import { loadAccount } from '../../home/account';
 import { Secrets } from '../../home/secrets';
@@ -48,7 +48,7 @@ export async function init(options: InitOptions): Promise<void> {
   if (options.runChecks ?? (offers && (await answer(confirm({ message: OFFER }))))) {
     const tried = await examineChecks(home, location, (command) => log.step(visible(command)));
     for (const { level, text } of tried) {
-      log[level === 'ok' ? 'success' : 'warn'](visible(secrets.redact(text)));
+      log[level === 'ok' ? 'success' : 'warn'](readable(secrets.redact(text)));
     }
   }
   outro(`Next: citadel start${bot ? ', or to keep it running: citadel service --install' : ''}`);

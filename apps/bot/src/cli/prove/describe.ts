@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { excerpt, type ProveResult } from '@citadel/job';
-import { visible } from '@citadel/plain-text';
+import { readable, visible } from '@citadel/plain-text';
 import {
   CHECK_VERDICTS,
   type CheckEvidence,
@@ -34,9 +34,9 @@ export function describeResult({
   const verdict = proof?.verdict === 'untested' ? 'Untested, as asked.' : 'Proven.';
   return [
     visible(`${subject}, against ${base.name} (${base.commit.slice(0, 7)})`),
-    ...findings.map(({ tone, text }) => `${SIGNS[tone]} ${visible(text)}`),
+    ...findings.map(({ tone, text }) => `${SIGNS[tone]} ${readable(text)}`),
     '',
-    styleText('bold', visible(reason ? `Not proven. ${reason}` : verdict)),
+    styleText('bold', readable(reason ? `Not proven. ${reason}` : verdict)),
   ].join('\n');
 }
 

@@ -1,6 +1,6 @@
-import { visible } from '@citadel/plain-text';
+import { oneLine, readable, visible } from '@citadel/plain-text';
 import type { Permission, PermissionRequest } from '@citadel/worker-runner';
-import { bold, lines, pre, type Rich } from '../../text/rich';
+import { bold, italic, lines, pre, rich, type Rich } from '../../text/rich';
 import { duration } from '../../text/units';
 import type { AskOwner } from './asks';
 
@@ -18,9 +18,10 @@ const DENY = { label: 'Deny', value: 'deny', style: 'danger' } as const;
 
 /** More than a phone shows at a glance. */
 const LONG = { lines: 15, characters: 800 };
+const LONGEST_REASON = 200;
 
 /** What is asked for, exactly. Padding could push its start out of sight, so its size is named. */
-function describe({ kind, subject, detail }: PermissionRequest): Rich {
+function describe({ kind, subject, detail, reason }: PermissionRequest): Rich {
   const whole = [subject, detail].filter(Boolean).join('\n');
   const isLong = whole.split('\n').length > LONG.lines || whole.length > LONG.characters;
   return lines(
@@ -28,6 +29,8 @@ function describe({ kind, subject, detail }: PermissionRequest): Rich {
     pre(visible(subject)),
     // For a host, the detail is the worker's own command or address.
     detail && (kind === 'host' ? pre(visible(detail)) : visible(detail)),
+    // On one short line, so that it can neither pass for Citadel's words nor push the subject away.
+    reason && rich`The worker says: ${italic(oneLine(readable(reason), LONGEST_REASON))}`,
     isLong && bold(`This is ${whole.length} characters long. Read it from its start, at the 🔐.`),
   );
 }
