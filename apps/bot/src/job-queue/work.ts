@@ -7,6 +7,7 @@ import {
   type JobHost,
   type JobOrder,
 } from '@citadel/job';
+import { CONFIG_ENTRIES } from '@citadel/registry';
 import { specDigest, type CheckPlan, type Evidence, type Spec } from '@citadel/spec-store';
 import type { RunFailure } from '@citadel/worker-runner';
 import { pictureMessages } from '../cards/pictures';
@@ -85,6 +86,13 @@ async function finishOutsideGit(task: Task, order: JobOrder, evidence: Evidence)
   await discardJob(order).catch((error: unknown) => task.parts.log.error(error));
 }
 
+/** A job reads its config from the owner's folder, so uncommitted edits to that are not left out. */
+const CITADELS_FILES = [
+  ...CONFIG_ENTRIES,
+  'schemas/project_roles.schema.json',
+  'schemas/workers_registry.schema.json',
+].map((name) => `config/${name}`);
+
 type JobFolder = Pick<JobOrder, 'dir' | 'base'>;
 
 async function folderFor(
@@ -92,7 +100,7 @@ async function folderFor(
   branch: string | undefined,
 ): Promise<{ folder: JobFolder; start: Start }> {
   if (job.order) return { folder: { dir: job.order.dir, base: job.order.base }, start: 'again' };
-  const repository = await inspectRepository(project.dir, branch);
+  const repository = await inspectRepository(project.dir, branch, { except: CITADELS_FILES });
   if (repository.kind === 'refused') throw new Refusal(repository.reason);
   const dir = join(parts.home.work, newJobName(job.specId));
   if (repository.kind === 'not-git') return { folder: { dir }, start: 'clean' };

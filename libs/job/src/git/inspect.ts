@@ -5,7 +5,7 @@ import type { JobErrorCode } from '../error';
 import { isAncestor } from './commits';
 import { Git, GitError } from './git';
 import { commitAt, openRepository, type Repository } from './repository';
-import { uncommittedPaths } from './staging';
+import { hasUncommitted } from './staging';
 import { gitTooOld } from './version';
 
 /** Whether a job can start. `uncommitted`: the project has edits that the job will not see. */
@@ -23,14 +23,19 @@ const refused = (code: JobErrorCode, reason: string): Inspection => ({
 
 /**
  * Whether a job can start in this project, and from which commit: the tip of `branch`, or without
- * one, of the branch that is checked out.
+ * one, of the branch that is checked out. Edits in `except`, which names files and folders from the
+ * project's own, do not count as `uncommitted`.
  */
-export async function inspectRepository(projectDir: string, branch?: string): Promise<Inspection> {
+export async function inspectRepository(
+  projectDir: string,
+  branch?: string,
+  { except = [] }: { except?: string[] } = {},
+): Promise<Inspection> {
   try {
     if (!(await isInRepository(projectDir))) return { kind: 'not-git' };
     const tooOld = gitTooOld(await new Git(projectDir).line(['version']));
     if (tooOld) return refused('git-too-old', tooOld);
-    return await inspect(await openRepository(projectDir), branch);
+    return await inspect(await openRepository(projectDir), branch, except);
   } catch (error) {
     if (error instanceof GitError) return refused(error.code, error.message);
     throw error;
@@ -80,7 +85,11 @@ async function checkedOutBranch(git: Git): Promise<string | undefined> {
   return head.replace(/^refs\/heads\//, '') || undefined;
 }
 
-async function inspect(repository: Repository, wanted?: string): Promise<Inspection> {
+async function inspect(
+  repository: Repository,
+  wanted: string | undefined,
+  except: string[],
+): Promise<Inspection> {
   const { git, prefix } = repository;
   const current = await checkedOutBranch(git);
   const branch = wanted ?? current;
@@ -108,6 +117,6 @@ async function inspect(repository: Repository, wanted?: string): Promise<Inspect
       `Nothing in ${prefix} is committed on ${branch} yet. Commit it: ${mend}`,
     );
   }
-  const uncommitted = branch === current && (await uncommittedPaths(repository, commit)).length > 0;
+  const uncommitted = branch === current && (await hasUncommitted(repository, commit, except));
   return { kind: 'ready', base: { branch, commit }, uncommitted };
 }

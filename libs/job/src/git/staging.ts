@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
+import { isInside } from '@citadel/paths';
 import type { Git } from './git';
 import type { Repository } from './repository';
 
@@ -58,11 +59,24 @@ export function setEntries(git: Git, entries: string[]): Promise<void> {
   return git.feed(['update-index', '-z', '--index-info'], entries);
 }
 
-/** What in the project's folder differs from `commit`. */
-export function uncommittedPaths({ git, gitDir, prefix }: Repository, commit: string) {
+/** Whether the project's folder differs from `commit`, outside the paths in `except`. */
+export function hasUncommitted(
+  { git, gitDir, prefix }: Repository,
+  commit: string,
+  except: string[],
+): Promise<boolean> {
+  const excepted = except.map((path) => posix.join(prefix, path));
+  const counts = (path: string) => !excepted.some((one) => isInside(one, path));
   const scope = ['--', prefix || '.'];
-  return withIndex(git, join(gitDir, 'index'), async (git) => [
-    ...(await git.list(['diff', '-z', '--name-only', '--ignore-submodules=all', commit, ...scope])),
-    ...(await untrackedPaths(git, '--directory', '--no-empty-directory', ...scope)),
-  ]);
+  return withIndex(git, join(gitDir, 'index'), async (git) => {
+    const diff = ['diff', '-z', '--name-only', '--ignore-submodules=all', commit, ...scope];
+    if ((await git.list(diff)).some(counts)) return true;
+    // A new folder is named as a whole, and is opened only if all of it might be excepted.
+    const added = await untrackedPaths(git, '--directory', '--no-empty-directory', ...scope);
+    for (const path of added.filter(counts)) {
+      if (!excepted.some((one) => isInside(path, one))) return true;
+      if ((await untrackedPaths(git, '--', path)).some(counts)) return true;
+    }
+    return false;
+  });
 }

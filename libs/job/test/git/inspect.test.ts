@@ -46,6 +46,18 @@ test('the base is the current branch, and only edits in the project folder count
   });
 });
 
+test('excepted files are no edits, also in a new folder, and their neighbours are', async () => {
+  const { dir } = scratchRepository({ 'app/a': '1' });
+  const inspect = () =>
+    inspectRepository(join(dir, 'app'), 'main', {
+      except: ['a', 'config/x.json', 'config/skills'],
+    });
+  writeFiles(dir, { 'app/a': '2', 'app/config/x.json': '{}', 'app/config/skills/s.md': '' });
+  expect(await inspect()).toMatchObject({ uncommitted: false });
+  writeFiles(dir, { 'app/config/routes.rb': '' });
+  expect(await inspect()).toMatchObject({ uncommitted: true });
+});
+
 test('a named branch is the base whatever is checked out, and a missing one is refused', async () => {
   const { dir, git, commit } = scratchRepository({ a: '1' });
   const base = { branch: 'main', commit: git('rev-parse', 'HEAD') };
