@@ -17,7 +17,7 @@ export const LAYERS = {
     'error.ts', 'in-turn.ts',
   ],
   'libs/worker-runner/src': [
-    'index.ts', 'runner.ts', 'threads', 'agents', 'sandbox',
+    'index.ts', 'runner.ts', 'threads', 'agents', 'instructions', 'sandbox',
     'settings.ts', 'run.ts', 'runner-error.ts', 'within.ts', 'max-timer.ts',
   ],
 };

@@ -1,10 +1,14 @@
 export interface Prompt {
   text: string;
+  /** The user's own words in `text`. If they call a command of the project, its text is added. */
+  typed?: string;
+  /** The files that it is about, from `cwd`. The project's instructions for them are added. */
+  files?: string[];
   images?: { mediaType: string; base64: string }[];
 }
 
 /** A message for a run that is under way. */
-export interface Steering extends Prompt {
+export interface Steering extends Pick<Prompt, 'text' | 'images'> {
   /** Comes back in the event `steered`. */
   id: string;
 }
@@ -39,6 +43,8 @@ export interface ToolReply {
 
 /** How a run reaches its caller. Each `signal` aborts when the answer is no longer wanted. */
 export interface RunOptions {
+  /** What the worker must not lose. It is told this whenever its history has been compacted. */
+  reminder?: () => string;
   /** Ends the run and its commands. */
   signal?: AbortSignal;
   /** Asked between turns, with the run's cost so far. Anything but a yes ends it as `budget`. */

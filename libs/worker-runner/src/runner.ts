@@ -9,8 +9,10 @@ import {
   type ExecResult,
   type SandboxStatus,
 } from './sandbox';
+import { realPath } from './sandbox/paths';
 import { Commands, type ExecOptions } from './sandbox/processes/commands';
 import { Marks } from './sandbox/processes/marks';
+import { scratchOf } from './sandbox/scratch';
 import type { Env, WorkerSettings } from './settings';
 import { IdlePool } from './threads/idle-pool';
 import type { Thread } from './threads/thread';
@@ -42,6 +44,8 @@ export interface Runner {
   exec(command: string, options: ExecOptions): Promise<ExecResult>;
   /** Whether a worker with these settings may read `path` without asking. */
   canRead(path: string, settings: WorkerSettings): boolean;
+  /** The `$TMPDIR` of the commands that run in `cwd`, which all of a writer's tools share. */
+  tmpDirOf(cwd: string): string;
   /** Ends the processes that an earlier runner on `dir` left, counts them, and tidies up. */
   endOrphans(): Promise<number>;
   /** Cancels every run and command, and ends every process. Threads stay on disk. */
@@ -66,6 +70,7 @@ export function createRunner(options: RunnerOptions): Runner {
     loggedIn: () => agent.loggedIn(),
     exec: (command, how) => commands.exec(command, hidingLogin(how, agent)),
     canRead: (path, settings) => canRead(path, hidingLogin(settings, agent), env),
+    tmpDirOf: (cwd) => scratchOf(realPath(cwd), env).tmp,
     thread: (file) => threads.get(resolve(file)),
 
     async endOrphans() {

@@ -36,6 +36,13 @@ export type McpServer =
   | { type?: 'stdio'; command: string; args?: string[]; env?: Record<string, string> }
   | { type: 'http' | 'sse'; url: string; headers?: Record<string, string> };
 
+export interface InstructionsSource {
+  /** The folder of which `cwd` is a copy. */
+  dir: string;
+  /** For a path, the file to read instead, which may be absent. Neither has a link before its end. */
+  standIns?: Record<string, string>;
+}
+
 /** JSON, but for the handlers. When the JSON changes, the thread goes on in a new process. */
 export interface WorkerSettings {
   cwd: string;
@@ -48,6 +55,8 @@ export interface WorkerSettings {
   tools?: string[] | 'all';
   /** Added to Claude Code's own. */
   systemPrompt?: string;
+  /** For a `cwd` that is a copy: where the project's instructions are read in its place. */
+  instructions?: InstructionsSource;
   /** Folders outside `cwd` that are readable, and never writable. */
   readDirs?: string[];
   /** Folders that come first on the `PATH` of its commands, such as those of a pinned toolchain. */

@@ -152,11 +152,11 @@ test('a thread that is closed and let go is forgotten', async () => {
 });
 
 test('an edited CLAUDE.md reaches the next run, with the history intact', async () => {
-  const { say, cwd, history } = await setUp();
+  const { model, say, cwd, history } = await setUp();
   writeFiles(cwd, { 'CLAUDE.md': 'Indent with tabs.' });
   await say('walrus');
   writeFiles(cwd, { 'CLAUDE.md': 'Indent with spaces.' });
   await say('again');
-  expect(history()).toContain('Indent with spaces.');
+  expect(model.requests.at(-1).system).toContain('Indent with spaces.');
   expect(history()).toContain('walrus');
 });

@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { Instructions } from '../instructions/instructions';
 import type { Prompt, RunEnd, RunEvent, RunFailure, RunOptions } from '../run';
 import type { Action, Policy } from '../sandbox/judge';
 import type { Program, SandboxedProgram } from '../sandbox/processes/child';
@@ -22,7 +23,7 @@ export interface AgentProcess {
   readonly threadId: string;
   /** False once it has ended, for whatever reason. */
   readonly alive: boolean;
-  /** True once only a new process would see what has changed, such as the folder's instructions. */
+  /** True once only a new process would see what has changed. */
   readonly outdated?: boolean;
   /**
    * Resolves when the agent has answered, or has stopped for `options.signal`. An agent that can
@@ -45,6 +46,8 @@ export interface AgentProcess {
 export interface AgentHost {
   /** The thread to continue. */
   resume?: string;
+  /** The settings have their `text` and their tool already. The rest is for an agent that can use it. */
+  instructions: Pick<Instructions, 'text' | 'subagents' | 'forFiles' | 'forget'>;
   /** Gives up a start that is still under way. */
   signal: AbortSignal;
   /** Starts a program in the worker's folder, wrapped whole in the sandbox. Without one it rejects. */

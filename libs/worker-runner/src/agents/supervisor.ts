@@ -1,5 +1,6 @@
 import { addAbortListener } from 'node:events';
-import { messageOf } from '@citadel/plain-text';
+import { messageOf, sections } from '@citadel/plain-text';
+import { Instructions } from '../instructions/instructions';
 import { RunnerError } from '../runner-error';
 import { unshareHardLinks } from '../sandbox/hard-links';
 import { judge, mayChangeFiles, policyOf, type Action, type Policy } from '../sandbox/judge';
@@ -39,6 +40,7 @@ export function hidingLogin<T extends { confinement?: Confinement }>(
 export class Supervisor {
   readonly #children = new Set<Child>();
   readonly #over = new AbortController();
+  readonly #instructions: Instructions;
   #policy: Promise<Policy> | undefined;
   #process: AgentProcess | undefined;
   #run: SupervisedRun | undefined;
@@ -50,16 +52,24 @@ export class Supervisor {
   constructor(
     private readonly settings: WorkerSettings,
     private readonly context: AgentContext,
-  ) {}
+  ) {
+    this.#instructions = new Instructions(hidingLogin(settings, context.agent), context.env);
+  }
 
   get usable(): boolean {
-    return !this.#closed && this.#process?.alive === true && !this.#process.outdated;
+    const isLive = !this.#closed && this.#process?.alive === true;
+    return isLive && !this.#process?.outdated && !this.#instructions.hasChanged;
   }
 
   /** Resolves to the thread's id. A start that fails leaves nothing running. */
   async start(resume: string | undefined, signal: AbortSignal): Promise<string> {
-    const starting = (async () =>
-      this.context.agent.start(this.settings, this.#host(resume, signal)))();
+    const { text, tools } = this.#instructions;
+    const settings = {
+      ...this.settings,
+      systemPrompt: sections(this.settings.systemPrompt, text) || undefined,
+      hostTools: [...(this.settings.hostTools ?? []), ...tools],
+    };
+    const starting = (async () => this.context.agent.start(settings, this.#host(resume, signal)))();
     let giveUp: Disposable | undefined;
     const hopeless = new Promise<undefined>((resolve) => {
       giveUp = addAbortListener(signal, () => resolve(undefined));
@@ -87,7 +97,12 @@ export class Supervisor {
     await Promise.all([...this.#children].map((child) => child.beginRun(request.options.signal)));
     const { silenceMs } = this.context;
     const endProcess = () => this.close();
-    const run = new SupervisedRun(request, { agentName: this.#name, silenceMs, endProcess });
+    const task = request.task === 'compact' ? 'compact' : this.#instructions.complete(request.task);
+    const hostTools = [...request.hostTools, ...this.#instructions.tools];
+    const run = new SupervisedRun(
+      { ...request, task, hostTools },
+      { agentName: this.#name, silenceMs, endProcess },
+    );
     this.#run = run;
     this.#onDeath = (child) => run.processDied(child.lastWords);
     if (this.#dead) this.#onDeath(this.#dead);
@@ -130,6 +145,7 @@ export class Supervisor {
     const adopt = (child: Child) => void (newest = this.#adopt(child));
     return {
       resume,
+      instructions: this.#instructions,
       signal,
       env,
       recordsDir: marks.dir,

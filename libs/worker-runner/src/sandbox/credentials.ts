@@ -29,6 +29,8 @@ const PRIVATE_VARIABLE = /^ANTHROPIC_|^SSH_AUTH_SOCK$/;
 
 export const homeOf = (env: Env): string => env.HOME ?? homedir();
 
+export const claudeDirOf = (env: Env) => env.CLAUDE_CONFIG_DIR ?? join(homeOf(env), '.claude');
+
 /** Java, like ssh, takes the home folder from the user's account, whatever `HOME` says. */
 export function homesOf(env: Env): string[] {
   try {

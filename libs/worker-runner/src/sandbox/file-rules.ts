@@ -67,7 +67,7 @@ export function judgeWrite(path: string, { roots, deniedParents, denied }: Write
 }
 
 /** Some file systems ignore letter case and the form of accents, so a denial does too. */
-function isDenied(path: string, denied: string[]): boolean {
+export function isDenied(path: string, denied: string[]): boolean {
   const fold = (text: string) => text.normalize().toLowerCase();
   return isInsideAny(denied.map(fold), fold(path));
 }

@@ -1,6 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { isAbsolute, join, sep } from 'node:path';
+import { dirname, isAbsolute, join, sep } from 'node:path';
 import { isInside } from '@citadel/paths';
 
 /** What lies here depends on which process looks, so links in it are never followed. */
@@ -14,6 +14,14 @@ export const isInsideAny = (dirs: string[], path: string): boolean =>
 /** Where an absolute path leads, also when its end, or the target of a link, is yet to be made. */
 export const realPath = (path: string): string => follow(path, []);
 
+/** The same, where `targetOf` says which places are links. */
+export const realPathBy = (targetOf: typeof linkTarget, path: string): string =>
+  follow(path, [], targetOf);
+
+/** Every folder from the root down to `dir`, both included. */
+export const foldersDownTo = (dir: string): string[] =>
+  dirname(dir) === dir ? [dir] : [...foldersDownTo(dirname(dir)), dir];
+
 /** Each folder, link and file that the system looks at to open an absolute path. */
 export function placesOnTheWay(path: string): string[] {
   const places: string[] = [];
@@ -21,7 +29,7 @@ export function placesOnTheWay(path: string): string[] {
   return places;
 }
 
-function follow(path: string, visited: string[]): string {
+function follow(path: string, visited: string[], targetOf = linkTarget): string {
   const ahead = path.split(sep);
   let here: string = sep;
   let links = 0;
@@ -30,7 +38,7 @@ function follow(path: string, visited: string[]): string {
     visited.push(next);
     if (KERNEL_DIRS.includes(next)) return [next, ...ahead].join(sep);
     if (links > MAX_LINKS) return devNull;
-    const target = linkTarget(next);
+    const target = targetOf(next);
     if (target === undefined) {
       here = next;
     } else {

@@ -34,7 +34,7 @@ export function socketDirOf(env: Env): string {
   return Buffer.byteLength(dir) <= LONGEST_SOCKET_DIR ? dir : '/tmp';
 }
 
-function scratchOf(cwd: string, env: Env): Scratch {
+export function scratchOf(cwd: string, env: Env): Scratch {
   const root = join(realPath(tmpdirOf(env)), `confined-${process.getuid?.() ?? 0}`);
   const dir = join(root, fingerprint(cwd, 12));
   return { dir, tmp: join(dir, 'tmp'), cache: join(dir, 'cache') };

@@ -39,7 +39,7 @@ export function claudeAgent(env: Env): Agent<BuiltInHost> {
       const threadId = resume ?? randomUUID();
       try {
         const started = new ClaudeProcess({ sdk, threadId, cwd, host, confined }, (wiring) => ({
-          ...optionsFor(sdk, settings, confined, wiring),
+          ...optionsFor(sdk, settings, { ...confined, instructions: host.instructions }, wiring),
           ...(resume ? { resume } : { sessionId: threadId }),
         }));
         await started.ready(Boolean(resume));

@@ -11,7 +11,7 @@ import type { Sdk } from './installation';
 import { LiveRun } from './live-run';
 import type { Wiring } from './options';
 import { failed } from './outcome';
-import { watchForChanges } from './outdated';
+import { wasCleanedAway } from './outdated';
 import { COMPACT, messageFor, Steerings } from './user-messages';
 
 const LAST_MESSAGES_MS = 500;
@@ -37,7 +37,7 @@ export class ClaudeProcess implements AgentProcess {
   readonly #query: Query;
   readonly #meter: CostMeter;
   readonly #listening: Promise<void>;
-  readonly #hasChanged: () => boolean;
+  readonly #shellSetup: string | undefined;
   #run: LiveRun | undefined;
   #compactions = 0;
 
@@ -57,7 +57,7 @@ export class ClaudeProcess implements AgentProcess {
         return { continue: goesOn };
       },
     });
-    this.#hasChanged = watchForChanges(parts.cwd, options.env?.CLAUDE_ENV_FILE);
+    this.#shellSetup = options.env?.CLAUDE_ENV_FILE;
     options.spawnClaudeCodeProcess = ({ command, args, env }) =>
       parts.host.spawnUnconfined({ command, args, env });
     this.#query = parts.sdk.query({ prompt: this.#prompts, options });
@@ -66,7 +66,7 @@ export class ClaudeProcess implements AgentProcess {
   }
 
   get outdated(): boolean {
-    return this.parts.confined.remembersAHost() || this.#hasChanged();
+    return this.parts.confined.remembersAHost() || wasCleanedAway(this.#shellSetup);
   }
 
   async ready(resumed: boolean): Promise<void> {

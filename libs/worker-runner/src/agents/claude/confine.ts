@@ -21,8 +21,8 @@ export interface Confined extends Omit<Gate, 'options'> {
 }
 
 const SWITCHES = {
-  // With no settings loaded, CLAUDE.md comes only from the additional folders.
-  CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
+  // The runner reads the project's instructions, and hands them over as text.
+  CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',
   // Neither a command nor a note to the owner's own Claude Code outlives the run.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
@@ -100,8 +100,7 @@ async function writerOptions(
 ) {
   const hidden = [...new Set([...secretVariables(env), ...loginNames])];
   const options: Partial<Options> = {
-    // Not `readDirs`: the sandbox would make them writable.
-    additionalDirectories: [boundary.cwd],
+    // `readDirs` are no additional folders here: the sandbox would make them writable.
     env: {
       ...boundary.outerEnv,
       ...SWITCHES,

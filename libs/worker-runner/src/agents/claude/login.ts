@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shellQuote } from '@citadel/paths';
-import { homeOf } from '../../sandbox/credentials';
+import { claudeDirOf, homeOf } from '../../sandbox/credentials';
 import { realPath } from '../../sandbox/paths';
 import type { Env } from '../../settings';
 import { statsOf } from './outdated';
@@ -23,8 +23,6 @@ export interface StoredLogin {
   variables: Record<string, string>;
   helpers: Record<string, string>;
 }
-
-export const claudeDirOf = (env: Env) => env.CLAUDE_CONFIG_DIR ?? join(homeOf(env), '.claude');
 
 function textsOf(object: unknown, isWanted: (name: string) => boolean): Record<string, string> {
   const entries = Object.entries(object ?? {}).filter(

@@ -1,9 +1,10 @@
 import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
 import type { WorkerSettings } from '../../settings';
-import type { AgentRunOptions } from '../agent';
+import type { AgentHost, AgentRunOptions } from '../agent';
 import type { Confined } from './confine';
 import { serveHostTools } from './host-tools';
 import { claudeExecutable, type Sdk } from './installation';
+import { instructionHooks, subagentsOf } from './instructions';
 import { withQuestions } from './questions';
 import { HOST_SERVER } from './tools';
 
@@ -19,7 +20,12 @@ const SELF_STARTING_TOOLS = [
   'Workflow',
 ];
 
+/** These set up Claude Code's terminal, which a worker does not have. */
+const TERMINAL_SUBAGENTS = ['Agent(statusline-setup)', 'Agent(claude)'];
+
 const OWN_ENV = {
+  // Its advice on git is for a person's checkout: it guesses the main branch, and counts on `gh`.
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   CLAUDE_CODE_DISABLE_CRON: '1',
   CLAUDE_CODE_DISABLE_WORKFLOWS: '1',
@@ -38,12 +44,17 @@ export interface Wiring {
 export function optionsFor(
   sdk: Sdk,
   settings: WorkerSettings,
-  { options: confined, note }: Pick<Confined, 'options' | 'note'>,
+  {
+    options: confined,
+    note,
+    instructions,
+  }: Pick<Confined, 'options' | 'note'> & Pick<AgentHost, 'instructions'>,
   { run, betweenTurns }: Wiring,
 ): Options {
   const { cwd, model, maxTurns, systemPrompt, hostTools = [] } = settings;
   const append = note ? [note, systemPrompt].filter(Boolean).join('\n\n') : systemPrompt;
   const { env, hooks, disallowedTools = [] } = confined;
+  const told = instructionHooks(instructions, run);
   const searchesTools = Array.isArray(confined.tools) && confined.tools.includes('ToolSearch');
   return {
     ...confined,
@@ -61,10 +72,13 @@ export function optionsFor(
     pathToClaudeCodeExecutable: claudeExecutable(),
     // Where tools cannot be searched for, the model would be offered a placeholder for that.
     env: { ...env, ...OWN_ENV, ...(!searchesTools && { ENABLE_TOOL_SEARCH: 'false' }) },
-    disallowedTools: [...disallowedTools, ...SELF_STARTING_TOOLS],
+    disallowedTools: [...disallowedTools, ...SELF_STARTING_TOOLS, ...TERMINAL_SUBAGENTS],
+    agents: subagentsOf(instructions),
     canUseTool: withQuestions(confined.canUseTool, run),
     hooks: {
       ...hooks,
+      ...told,
+      PostToolUse: [...(hooks?.PostToolUse ?? []), ...told.PostToolUse],
       PostToolBatch: [...(hooks?.PostToolBatch ?? []), { hooks: [betweenTurns] }],
     },
     mcpServers: {

@@ -1,21 +1,8 @@
 import { statSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
 
-const INSTRUCTIONS = ['CLAUDE.md', '.claude/CLAUDE.md'];
-
-/**
- * Claude Code reads its instructions once, and its sandbox stays broken once the temporary folder
- * has been cleaned. Gives a test of whether either has changed since now.
- */
-export function watchForChanges(cwd: string, temporaryFile: string | undefined): () => boolean {
-  const stamp = () =>
-    JSON.stringify([
-      INSTRUCTIONS.map((file) => statsOf(join(cwd, file))?.mtimeMs),
-      temporaryFile && statsOf(temporaryFile)?.isFile(),
-    ]);
-  const atStart = stamp();
-  return () => stamp() !== atStart;
-}
+/** Claude Code's sandbox stays broken once the temporary folder, with this file, has been cleaned. */
+export const wasCleanedAway = (temporaryFile: string | undefined): boolean =>
+  temporaryFile !== undefined && !statsOf(temporaryFile)?.isFile();
 
 export function statsOf(path: string): Stats | undefined {
   try {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { ENV_FILE_GLOBS } from '@citadel/secrets';
 import type { Env } from '../../settings';
+import { claudeDirOf } from '../../sandbox/credentials';
 import type { ReadRules } from '../../sandbox/file-rules';
 import { isInsideAny, realPath } from '../../sandbox/paths';
-import { claudeDirOf } from './login';
 
 const CLAUDE_SECRETS = [
   '.credentials.json',
@@ -13,10 +13,7 @@ const CLAUDE_SECRETS = [
   'backups',
 ];
 
-/**
- * Claude Code's own rules, for the reads that no hook sees: the files that Grep and Glob come
- * across, and a CLAUDE.md that links to another file or imports it.
- */
+/** Claude Code's own rules, for the reads that no hook sees: the files that a search comes across. */
 export function readDenials({ access, roots, denied }: ReadRules, env: Env): string[] {
   const claudeDir = realPath(claudeDirOf(env));
   // A rule has no exceptions, and a worker must be able to read its long outputs in there.

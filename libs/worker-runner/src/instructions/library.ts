@@ -1,0 +1,182 @@
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  statSync,
+} from 'node:fs';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { isInside } from '@citadel/paths';
+import { ENV_FILE_NAME } from '@citadel/secrets';
+import { claudeDirOf, credentialPaths, homeOf } from '../sandbox/credentials';
+import { isDenied } from '../sandbox/file-rules';
+import {
+  foldersDownTo,
+  isInsideAny,
+  KERNEL_DIRS,
+  linkTarget,
+  realPath,
+  realPathBy,
+} from '../sandbox/paths';
+import type { Env, WorkerSettings } from '../settings';
+
+const MAX_BYTES = 200_000;
+const MAX_DEPTH = 8;
+const NO_INSTRUCTIONS = /\/(\.git|node_modules)$/;
+const MARKDOWN = /\.md$/i;
+
+/** A file's text, and where it lies once links are followed. */
+export interface Source {
+  path: string;
+  text: string;
+  /** Only the owner can have written it, and whatever led to it. */
+  isOwners: boolean;
+}
+
+/**
+ * The files from which a worker's instructions may come. A repository's own can lead only to that
+ * repository and the worker's `readDirs`. The owner's can also lead to Markdown elsewhere.
+ * Nothing leads to an env file, a credential or a denied path.
+ */
+export class Library {
+  /** The project's folder. */
+  readonly dir: string;
+  /** The top of its repository. */
+  readonly top: string;
+  /** The owner's instructions for all projects. */
+  readonly ownersDir: string;
+  readonly home: string;
+  readonly #standIns: Map<string, string>;
+  readonly #roots: string[];
+  readonly #denied: string[];
+  readonly #stamps = new Map<string, string>();
+  #isWatching = false;
+
+  constructor({ cwd, instructions, readDirs = [], confinement }: WorkerSettings, env: Env) {
+    this.dir = realPath(instructions?.dir ?? cwd);
+    this.top = foldersDownTo(this.dir).findLast(isTopOfRepository) ?? this.dir;
+    this.ownersDir = realPath(claudeDirOf(env));
+    this.home = homeOf(env);
+    this.#standIns = new Map(Object.entries(instructions?.standIns ?? {}));
+    this.#roots = [this.top, ...readDirs.map(realPath)];
+    this.#denied = [
+      ...credentialPaths(env)
+        .map(realPath)
+        .filter((path) => path !== this.ownersDir),
+      ...(confinement?.denyRead ?? []).map(realPath),
+      ...KERNEL_DIRS,
+    ];
+  }
+
+  /** `hasChanged` then tells of every path that `load` looked at, found or not. */
+  watching<T>(load: () => T): T {
+    this.#isWatching = true;
+    try {
+      return load();
+    } finally {
+      this.#isWatching = false;
+    }
+  }
+
+  hasChanged(): boolean {
+    return [...this.#stamps].some(([path, stamp]) => stampOf(path) !== stamp);
+  }
+
+  /** Nothing, where there is no text that the worker may have. `from` is the file that names it. */
+  read(path: string, from?: Source): Source | undefined {
+    const real = this.#resolve(path);
+    const mayLeave = (from?.isOwners ?? true) && this.#isOwners(path);
+    // All that lies beside the owner's skill belongs to it. Elsewhere it could be anything.
+    const isWords = MARKDOWN.test(real) || (from !== undefined && isInSkillOf(from, real));
+    const isInReach =
+      (mayLeave && isWords) || (isInsideAny(this.#roots, real) && !isInside(this.ownersDir, real));
+    const isEnvFile = relative(this.top, real)
+      .split(sep)
+      .some((name) => ENV_FILE_NAME.test(name));
+    if (!isInReach || isEnvFile || isDenied(real, this.#denied)) return undefined;
+    const text = readText(this.#standIns.get(real) ?? real);
+    return text ? { path: real, text, isOwners: mayLeave && this.#isOwners(real) } : undefined;
+  }
+
+  /** The names in a folder, in order. */
+  list(dir: string): string[] {
+    const real = this.#resolve(dir);
+    if (!this.#isOwners(dir) && !isInsideAny(this.#roots, real)) return [];
+    const standingIn = [...this.#standIns.keys()]
+      .filter((path) => path.startsWith(real + sep))
+      .flatMap((path) => relative(real, path).split(sep, 1));
+    return [...new Set([...(attempt(() => readdirSync(real)) ?? []), ...standingIn])].sort();
+  }
+
+  /** The paths of the Markdown files at any depth in a folder. Links may run in a circle. */
+  markdownIn(dir: string, seen = new Set<string>(), depth = 0): string[] {
+    const real = this.#resolve(dir);
+    if (seen.has(real) || depth > MAX_DEPTH || NO_INSTRUCTIONS.test(real)) return [];
+    seen.add(real);
+    return this.list(dir).flatMap((name) =>
+      MARKDOWN.test(name) ? join(dir, name) : this.markdownIn(join(dir, name), seen, depth + 1),
+    );
+  }
+
+  /** A path as a worker is told it, which is the same in every copy of the project. */
+  nameOf(path: string): string {
+    if (!this.#isOwners(path)) return relative(this.dir, path);
+    return isInside(this.home, path) ? join('~', relative(this.home, path)) : path;
+  }
+
+  #isOwners(path: string): boolean {
+    return isInside(this.ownersDir, path) || !isInside(this.top, path);
+  }
+
+  #resolve(path: string): string {
+    const real = realPathBy((step) => linkTarget(this.#standIns.get(step) ?? step), path);
+    if (this.#isWatching) for (const each of [path, real]) this.#stamps.set(each, stampOf(each));
+    return real;
+  }
+}
+
+const isInSkillOf = ({ path }: Source, file: string) =>
+  basename(path) === 'SKILL.md' && isInside(dirname(path), file);
+
+/** A sandbox's placeholder at `.git` is an empty folder. */
+function isTopOfRepository(dir: string): boolean {
+  const isFile = (name: string) => statsOf(join(dir, name))?.isFile();
+  return ['.git', '.git/HEAD'].some(isFile);
+}
+
+const statsOf = (path: string) => attempt(() => statSync(path, { throwIfNoEntry: false }));
+
+function stampOf(path: string): string {
+  const stats = statsOf(path);
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';
+}
+
+/** Opens first and checks after, so that a link which a command swaps in gains nothing. */
+function readText(path: string): string | undefined {
+  if (!statsOf(path)?.isFile()) return undefined;
+  const file = attempt(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+  if (file === undefined) return undefined;
+  try {
+    const opened = linkTarget(`/proc/self/fd/${file}`) ?? realPath(path);
+    const { size } = fstatSync(file);
+    const bytes = Buffer.alloc(Math.min(size, MAX_BYTES));
+    if (opened !== path || !attempt(() => readSync(file, bytes))) return undefined;
+    const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
+    const text = new TextDecoder(encoding).decode(bytes).replaceAll('\r\n', '\n').trim();
+    if (text.includes('\0')) return undefined;
+    return size > MAX_BYTES ? `${text}\n\n[The file is longer, and is cut here.]` : text;
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** What cannot be looked at holds no instructions. */
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
