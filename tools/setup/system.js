@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { hasGitea, INSTALL_GITEA } from './gitea.js';
 import { run } from './run.js';
 
 /** The Debian packages that tests need, each with the programs of which one will do. */
@@ -20,8 +21,15 @@ const isOnPath = (program) => run('sh', ['-c', `command -v ${program}`], { stdio
 const missingPackages = () =>
   Object.keys(PACKAGES).filter((name) => !PACKAGES[name].some(isOnPath));
 
-/** Installs what is missing where that is possible: as root, on Debian. */
+/** Installs what is missing where that is possible: as root on Debian, and with micromamba. */
 export function installSystemPackages() {
+  installDebianPackages();
+  if (hasGitea() || !isOnPath('micromamba')) return;
+  console.error('Installing Gitea…');
+  run('sh', ['-c', INSTALL_GITEA], { stdio: ['ignore', 'ignore', 'inherit'] });
+}
+
+function installDebianPackages() {
   const missing = missingPackages();
   if (!missing.length || process.getuid?.() !== 0 || !existsSync('/etc/debian_version')) return;
   console.error(`Installing ${missing.join(', ')}…`);
@@ -37,4 +45,5 @@ export function installSystemPackages() {
 export function showInstallCommand() {
   const missing = missingPackages().join(' ');
   if (missing) console.log(`Some tests need more. On Debian: sudo apt-get install ${missing}`);
+  if (!hasGitea()) console.log(`Some tests need Gitea: ${INSTALL_GITEA}`);
 }

@@ -69,7 +69,8 @@ export async function startChromium(): Promise<Browser> {
   return browser;
 }
 
-function declare(
+/** Declares a test, which is skipped with what it `needs` unless it is `possible`. */
+export function declare(
   possible: boolean,
   needs: string,
   ...[name, body, timeoutMs]: Parameters<Declare>

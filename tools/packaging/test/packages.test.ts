@@ -23,7 +23,15 @@ import {
 } from '@citadel/test-kit';
 
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
-const LIBRARIES = ['job', 'jsonl-logger', 'registry', 'router', 'spec-store', 'worker-runner'];
+const LIBRARIES = [
+  'forge',
+  'job',
+  'jsonl-logger',
+  'registry',
+  'router',
+  'spec-store',
+  'worker-runner',
+];
 
 /** An empty folder, into which the tarballs are installed as a stranger would. */
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'citadel-packages-')));
@@ -125,6 +133,7 @@ describe.each(LIBRARIES)('@citadel/%s', (library) => {
       model.on('Implement spec', bash('echo "echo Hello" > greet.sh'), finishSpec());
       const env = model.env(scratchDir());
       const lastWords = {
+        forge: 'https://github.com/acme/shop/tree/fix',
         job: '\nmerged\n',
         'jsonl-logger': 'live: Hello to you',
         registry: 'Did you mean "model"?',

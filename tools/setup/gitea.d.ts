@@ -1,0 +1,3 @@
+export const GITEA: string;
+export const INSTALL_GITEA: string;
+export function hasGitea(): boolean;
