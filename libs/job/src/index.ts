@@ -14,7 +14,7 @@ export { inferChecks, type Commands } from './checks/infer';
 export type { Obstacle } from './delivery/add-commit';
 export type { MergeRequest } from './delivery/deliverable';
 export { discardJob } from './delivery/discard';
-export { mergeJob, type MergeResult } from './delivery/merge';
+export { type JobToMerge, mergeJob, mergeJobs, type MergeResult } from './delivery/merge';
 export { undoMerge, type UndoOrder, type UndoResult } from './delivery/undo';
 export { type Failure, JobError, type JobErrorCode } from './error';
 export type { Byproducts } from './git/byproducts';
@@ -31,6 +31,7 @@ export { gitTooOld, isOlder } from './git/version';
 export { createOrder, newJobName, type OrderOptions } from './order/create-order';
 export type { CheckHost, Host, JobEvent, JobHost } from './order/host';
 export type { JobOrder, JobWorker, PreviewSetting } from './order/order';
+export { type Clash, type Stacking, stackResults } from './order/stack';
 export { findBrowser, NO_BROWSER } from './preview/find-browser';
 export { prove, type ProveOptions, type ProveResult } from './proof/prove';
 export {

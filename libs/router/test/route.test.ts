@@ -129,12 +129,12 @@ test('the bot name may be given with its @, and need not end in "bot"', () => {
 });
 
 test.each([
-  ['/merge', 'incomplete', 'merge', '/merge <id>'],
+  ['/merge', 'incomplete', 'merge', '/merge <id> or all'],
   ['/spec ``', 'incomplete', 'spec', '/spec <id>'],
   ['/w', 'incomplete', 'w', '/w <id> [text]'],
   ['/w:', 'incomplete', 'w', '/w <id> [text]'],
   ['/w:src/a.ts fix', 'incomplete', 'w', '/w <id> [text]'],
-  ['/merge a1 b2', 'extra', 'merge', '/merge <id>'],
+  ['/merge a1 b2', 'extra', 'merge', '/merge <id> or all'],
   ['/new let us talk', 'extra', 'new', '/new'],
   ['/run all a1', 'extra', 'run', '/run <id>… or all'],
   ['/stop the developer', 'extra', 'stop', '/stop [worker or id]'],

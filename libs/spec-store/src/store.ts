@@ -8,6 +8,7 @@ import { LIMITS } from './limits';
 import { readySpecs } from './rules/after';
 import { creation, move, revision } from './rules/decide';
 import type { DraftOptions, TransitionOptions } from './rules/options';
+import { filing, type Proposal } from './rules/plan';
 import type { Spec, SpecContent, SpecStatus } from './spec';
 import { checkContent } from './validation/content';
 
@@ -23,6 +24,8 @@ export interface SpecStoreOptions {
 export interface SpecStore {
   /** Adds a draft. Keys that are not content, such as `id` or `status`, are ignored. */
   create(content: SpecContent, options?: DraftOptions): Promise<Spec>;
+  /** Adds or revises several drafts, which may name each other by `key`: all of them, or none. */
+  filePlan(proposals: readonly Proposal[], options?: DraftOptions): Promise<Spec[]>;
   /** The spec with this id, if there is one. */
   get(id: string): Promise<Spec | undefined>;
   /** Every spec, in the order of the file. */
@@ -79,6 +82,10 @@ export function openSpecStore(file: string, options: SpecStoreOptions = {}): Spe
   return {
     create: async (content, draft) =>
       queue.write(creation(randomId, checkContent(content), capped(draft))),
+    filePlan: async (proposals, draft) => {
+      const checked = proposals.map((one) => ({ ...one, content: checkContent(one.content) }));
+      return queue.writeAll(filing(randomId, checked, capped(draft)));
+    },
     get: async (id) => (await list()).find((spec) => spec.id === id),
     list,
     ready: async () => readySpecs(await list()),

@@ -54,7 +54,7 @@ export function notMergedCard(
   switch (result.outcome) {
     case 'checks-failed': {
       const why =
-        "The branch has moved, or the job's has, and the checks fail on the two together.";
+        'The checks fail on it together with what it was not built on: later commits, or other results.';
       const ports = portButtons(project, id, result.checks);
       return card(
         lines(why, checkLines(result.checks)),
@@ -78,6 +78,8 @@ export function notMergedCard(
           : 'This job failed or did not finish. Merging it waives the checks.';
       return card(why, force);
     }
+    case 'base-not-merged':
+      return card(`It stands on ${some(result.specIds, 5)}, which must be merged first.`, again);
     case 'stopped':
       return card('Stopped before anything changed.', again);
     default:

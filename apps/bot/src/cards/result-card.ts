@@ -23,6 +23,7 @@ import { portButtons } from './port-cards';
 import { changeRows, checkRows, proofRows, reviewRows, type Rows } from './result-rows';
 import { specTitle } from './spec-card';
 import { STAGE_ICONS } from './stage-icons';
+import { specsBeneath } from './start-text';
 import { jobButtons } from './step-buttons';
 import { withCode } from './with-code';
 
@@ -43,6 +44,7 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
   const why = failure ? faultText(failure) : whyRow(evidence, reason);
   const branch = evidence.base && rich` · for ${code(visible(evidence.base.branch))}`;
   const bottom = lines(
+    evidence.base?.stack && `Built on ${specsBeneath(evidence.base)}`,
     rich`${duration(evidence.durationMs)} · ${dollars(evidence.costUsd)}${branch}`,
     outcome !== 'passed' && (evidence.commit ?? !evidence.base) && 'The work so far is kept.',
   );

@@ -21,6 +21,8 @@ export const STAGE_ICONS: Record<Stage, string> = {
   doubtful: '🧐',
   conflict: '⚠️',
   'fails-combined': '⚠️',
+  held: '⛓',
+  'base-changed': '🔁',
   'base-undone': '⚠️',
   'checks-failed': '❌',
   'no-changes': '🤷',

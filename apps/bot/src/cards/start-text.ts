@@ -1,10 +1,11 @@
-import type { JobOrder } from '@citadel/job';
-import { visible } from '@citadel/plain-text';
-import type { CheckPlan } from '@citadel/spec-store';
+import type { Clash, JobOrder } from '@citadel/job';
+import { some, visible } from '@citadel/plain-text';
+import type { Base, CheckPlan } from '@citadel/spec-store';
 import { code, join, lines, rich, type Rich } from '../text/rich';
+import { fileNames } from './file-names';
 import { specTitle } from './spec-card';
 
-export type Start = 'clean' | 'without-edits' | 'again';
+export type Start = 'clean' | 'without-edits' | 'again' | 'moved';
 
 /** The merge of a spec that a job's `after` names. */
 export interface EarlierMerge {
@@ -23,8 +24,10 @@ export function startText(
   // A worker wrote the note, and it reaches the job, so the owner sees all of it.
   const noted = note && `Note from the conversation: ${visible(note)}`;
   if (start === 'again') return lines(`▶️ Going on with: ${specTitle(spec)}`, noted);
+  const where = base && rich`${code(base.branch)}${base.stack && ` with ${specsBeneath(base)}`}`;
+  if (start === 'moved') return lines(rich`🔁 Moving onto ${where}: ${specTitle(spec)}`, noted);
   return lines(
-    rich`▶️ Started${base && rich` from ${code(base.branch)}`}: ${specTitle(spec)}`,
+    rich`▶️ Started${where && rich` from ${where}`}: ${specTitle(spec)}`,
     noted,
     start === 'without-edits' && 'Your uncommitted edits are left out.',
     ...lacking.map(
@@ -35,4 +38,14 @@ export function startText(
       .filter((kind) => plan.inferred[kind] && plan[kind].length > 0)
       .map((kind) => rich`Inferred ${kind}: ${join(plan[kind].map(code), ', ')}`),
   );
+}
+
+/** The specs whose unmerged results a base holds, the nearest first. */
+export const specsBeneath = ({ stack }: Base): string =>
+  some(stack?.results.map(({ specId }) => specId).reverse() ?? [], 3);
+
+/** Why the job of the spec `waiting` does not start yet. */
+export function clashText(waiting: string, branch: string, clash: Clash): Rich {
+  const other = code(some(clash.with, 5) || branch);
+  return rich`🔀 ${code(waiting)} needs ${code(clash.specId)}, which conflicts with ${other} in ${fileNames(clash.files)}. That is being resolved first.`;
 }

@@ -8,6 +8,7 @@ import {
   type Stage,
   type Step,
 } from '@citadel/spec-store';
+import type { Seen } from '../outbox/intent';
 import { button, type Button } from '../outbox/message';
 import type { Project } from '../projects/project';
 
@@ -20,6 +21,7 @@ const RUN_LABELS: Partial<Record<Stage, string>> = {
   blocked: 'Retry',
   failed: 'Retry',
   'max-turns': 'Continue',
+  'base-changed': 'Move it over',
   stopped: 'Resume',
   interrupted: 'Resume',
 };
@@ -67,6 +69,16 @@ export const runButton = (project: Project, spec: Spec, label?: string): Button 
 
 export const showButton = (project: Project, id: string): Button =>
   button(project, 'Show it', { kind: 'spec', id });
+
+/** Lands just these results, and only as they are now. */
+export function mergeAllButton(project: Project, label: string, results: Seen[]): Button {
+  return button(project, label, { kind: 'merge-all', results }, 'success');
+}
+
+export const asSeen = ({ spec, evidence }: Shown): Seen => ({
+  id: spec.id,
+  seen: evidence?.commit ?? '',
+});
 
 /** The steps that a spec's status allows, with the likeliest in a row of its own. */
 export function specButtons(project: Project, spec: Spec): Button[][] {

@@ -3,7 +3,9 @@ import { specName } from '../cards/spec-card';
 import { runButton, showButton } from '../cards/step-buttons';
 import { decideApproval } from '../decisions/approve';
 import { StoredValue } from '../home/stored-value';
+import { button } from '../outbox/message';
 import { rich } from '../text/rich';
+import { offerAllDrafts } from './approve-all';
 import { offerCandidates } from './candidates';
 import { errorReply } from './errors';
 import { findAsSeen, type Found } from './find-spec';
@@ -12,6 +14,7 @@ import { refusal, type Handler, type Reply, type Request } from './request';
 
 export const approve: Handler<'approve', 'log'> = async ({ ids, seen }, request, { log }) => {
   if (!ids.length) return offerDrafts(request);
+  if (ids.join().toLowerCase() === 'all') return offerAllDrafts(request.project);
   const replies: Reply[] = [];
   // One that is refused does not hold up the others.
   for (const id of ids) {
@@ -59,6 +62,7 @@ function offerDrafts(request: Request): Promise<Reply> {
   return offerCandidates(request, {
     verb: 'approve',
     statuses: ['draft'],
+    all: button(request.project, 'All of them', { kind: 'approve', ids: ['all'] }),
     // A title is not enough to approve a text that was never shown.
     intent(spec) {
       const digest = specDigest(spec);

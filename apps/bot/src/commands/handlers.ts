@@ -2,6 +2,7 @@ import type { Intent } from '../outbox/intent';
 import { address } from './address';
 import { answer } from './answer';
 import { approve, approveAndRun } from './approve';
+import { approveAll } from './approve-all';
 import { changes, neverMind, revise } from './ask-for-text';
 import { config } from './config';
 import { cost } from './cost';
@@ -11,7 +12,7 @@ import { done } from './done';
 import { cancel, release } from './held-run';
 import { help, start } from './help';
 import { invalid } from './invalid';
-import { merge } from './merge';
+import { merge, mergeAll } from './merge';
 import { message } from './message';
 import { newThread } from './new-thread';
 import { openPort } from './open-port';
@@ -31,8 +32,8 @@ import { workers } from './workers';
 // prettier-ignore
 const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } = {
   message, address, role, workers, new: newThread, project,
-  specs, page, spec, approve, 'approve-run': approveAndRun, reject, revise, done,
-  run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, discard, undo, restore,
+  specs, page, spec, approve, 'approve-run': approveAndRun, 'approve-all': approveAll, reject, revise, done,
+  run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, 'merge-all': mergeAll, discard, undo, restore,
   stop, release, cancel, answer, config, 'open-port': openPort, 'never-mind': neverMind,
   status, cost, help, start, invalid, ignore: () => undefined,
 };

@@ -1,27 +1,42 @@
 import { join } from 'node:path';
 import { some } from '@citadel/plain-text';
+import { byApproval, withAllBeneath } from '@citadel/spec-store';
 import { notMergedCard } from '../cards/delivery-cards';
+import { leftOutAs, leftOutSection, mergeOfferCard } from '../cards/merge-cards';
+import { standingText } from '../cards/rows';
 import { keptButtons } from '../cards/step-buttons';
-import { decideMerge } from '../decisions/merge';
+import { chooseForMerge, decideMerge, type MergeChoice } from '../decisions/merge';
 import { BUILTIN_CONFIG_DIR } from '../home/home';
+import type { JobQueue } from '../job-queue/queue';
+import type { Seen } from '../outbox/intent';
 import { changesConfig } from '../projects/config-gate';
+import type { Project } from '../projects/project';
+import { paragraphs } from '../text/rich';
 import { findSpec } from './find-spec';
 import { noKeptWorkReply } from './kept-work';
-import { refusal, type Handler } from './request';
+import { refusal, type Handler, type Reply, type Request } from './request';
 
 export const merge: Handler<'merge', 'jobs'> = async (intent, request, { jobs }) => {
   const { seen, anyway } = intent;
+  if (intent.id.toLowerCase() === 'all') return mergeSeveral(jobs, request);
   const { project, spec } = await findSpec(request, intent.id);
   const { id } = spec;
   const facts = await jobs.facts(project, spec);
-  // The built-in config lies beneath every project's, where no gate holds a change back.
-  const isOffLimits = (path: string) => changesConfig(BUILTIN_CONFIG_DIR, join(project.dir, path));
-  const decision = decideMerge(facts, { seen, anyway, isOffLimits });
+  const decision = decideMerge(facts, { seen, anyway, isOffLimits: offLimitsIn(project) });
+  const all = withAllBeneath([facts]);
+  const beneath = all.slice(0, -1).map((one) => one.spec.id);
 
   const notMerged = (why: string) => refusal(`Not merged: ${why}.`, ...keptButtons(project, facts));
   switch (decision.outcome) {
     case 'merge':
-      jobs.merge(project, id, request.place, { commit: decision.commit, anyway });
+      if (all.some(({ job }) => job?.state === 'merging')) {
+        return refusal(`What ${id} stands on is being merged. After that: /merge ${id}`);
+      }
+      if (beneath.length > 0 && anyway) {
+        return refusal(`${id} stands on ${some(beneath, 5)}. First: /merge ${beneath.at(-1)}`);
+      }
+      if (beneath.length > 0) return mergeOfferCard(project, spec, all);
+      jobs.merge(project, [{ specId: id, commit: decision.commit, anyway }], request.place);
       return undefined;
     case 'not-passed':
       return notMergedCard(project, facts, decision, { outcome: 'not-passed' });
@@ -38,9 +53,51 @@ export const merge: Handler<'merge', 'jobs'> = async (intent, request, { jobs })
       return notMerged(`${id} is ${spec.status} now`);
     case 'base-undone':
       return notMerged(`${some(decision.ids, 5)} must be done again before ${id}`);
+    case 'base-changed':
+      return notMerged(`the work beneath ${id} has changed, so it is moved over first`);
     case 'off-limits':
       return notMerged(`it changes Citadel's built-in config. Merge ${decision.branch} by hand`);
     default:
       return noKeptWorkReply({ project, spec }, decision);
   }
 };
+
+export const mergeAll: Handler<'merge-all', 'jobs'> = ({ results }, request, { jobs }) =>
+  mergeSeveral(jobs, request, results);
+
+/** Lands the results that a card has shown or, with no card, all that are ready. */
+async function mergeSeveral(
+  jobs: JobQueue,
+  { project, place }: Request,
+  shown?: Seen[],
+): Promise<Reply | undefined> {
+  const seen = shown && new Map(shown.map((one) => [one.id, one.seen]));
+  const ids = new Set(seen?.keys() ?? jobs.store.list(project.dir).map(({ specId }) => specId));
+  const specs = (await project.specs.list()).filter(({ id }) => ids.has(id));
+  const facts = await jobs.factsOfEach(project, specs.toSorted(byApproval));
+  const choice = chooseForMerge(facts, { seen, isOffLimits: offLimitsIn(project) });
+  const leftOut = choice.leftOut.map((one) => leftOutAs(one.facts.spec, whyLeftOut(one)));
+  if (choice.merge.length === 0) {
+    const text = paragraphs('No result is ready to merge.', leftOutSection(leftOut));
+    return { text, refused: true };
+  }
+  jobs.merge(project, choice.merge, place, leftOut);
+  return undefined;
+}
+
+function whyLeftOut({ facts, why }: MergeChoice['leftOut'][number]): string {
+  switch (why.outcome) {
+    case 'stands-on':
+      return `It stands on ${some(why.ids, 5)}.`;
+    case 'work-changed':
+      return 'Its work has changed since that card.';
+    case 'off-limits':
+      return "It changes Citadel's built-in config.";
+    default:
+      return standingText(facts);
+  }
+}
+
+/** The built-in config lies beneath every project's, where no gate holds a change back. */
+const offLimitsIn = (project: Project) => (path: string) =>
+  changesConfig(BUILTIN_CONFIG_DIR, join(project.dir, path));

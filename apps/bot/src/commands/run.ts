@@ -1,16 +1,17 @@
 import { some } from '@citadel/plain-text';
-import { byApproval, specDigest, standingOf } from '@citadel/spec-store';
+import { byApproval, specDigest, standingOf, type Spec } from '@citadel/spec-store';
 import { chooseForRunAll } from '../decisions/run';
+import type { JobQueue } from '../job-queue/queue';
 import { button } from '../outbox/message';
 import { lines } from '../text/rich';
 import { offerCandidates } from './candidates';
 import { errorReply } from './errors';
 import { findAsSeen, findSpec, type Found } from './find-spec';
-import { orderJob } from './order-job';
+import { orderJob, orderJobs } from './order-job';
 import { refusal, type Handler, type Reply, type Request, type Uses } from './request';
 
 export const run: Handler<'run', 'jobs' | 'log'> = async ({ ids, seen }, request, parts) => {
-  if (ids === 'all') return runAll(request, parts);
+  if (ids === 'all') return runAll(parts.jobs, request);
   if (!ids.length) {
     return offerCandidates(request, {
       verb: 'run',
@@ -47,15 +48,20 @@ export const reviewAgain: Handler<'review', 'jobs'> = async ({ id }, request, { 
   return orderJob(jobs, request, found);
 };
 
-async function runAll(request: Request, parts: Uses<'jobs' | 'log'>): Promise<Reply[]> {
+/**
+ * Starts the approved specs as a plan: all of them, or those `among` the given ones. The replies are
+ * for the caller to post. A `refused` one says what did not start.
+ */
+export async function runAll(
+  jobs: JobQueue,
+  request: Pick<Request, 'project' | 'place' | 'sentAt'>,
+  among?: readonly Spec[],
+): Promise<Reply[]> {
   const { project } = request;
-  const approved = (await project.specs.list()).filter(({ status }) => status === 'approved');
-  const { run, thrownOut } = chooseForRunAll(await parts.jobs.factsOfEach(project, approved));
-  const replies = await runEach(
-    request,
-    parts,
-    run.map(({ spec }) => ({ project, spec })),
-  );
+  const specs = among ?? (await project.specs.list());
+  const approved = specs.filter(({ status }) => status === 'approved').sort(byApproval);
+  const { run, thrownOut } = chooseForRunAll(await jobs.factsOfEach(project, approved));
+  const replies = await orderJobs(jobs, request, run, { asPlan: true });
   const ids = thrownOut.map(({ spec }) => spec.id);
   const none = !run.length && 'No approved spec is waiting to run. See /specs';
   const leftOut =
@@ -64,17 +70,15 @@ async function runAll(request: Request, parts: Uses<'jobs' | 'log'>): Promise<Re
   return none || leftOut ? [...replies, { text: lines(none, leftOut), refused: !!none }] : replies;
 }
 
-/** Orders the jobs in order of approval. One that is refused does not hold up the others. */
+/** A typed id may belong to another project, so each project gets an order of its own. */
 async function runEach(request: Request, { jobs, log }: Uses<'jobs' | 'log'>, found: Found[]) {
   const replies: Reply[] = [];
-  for (const one of found.sort((a, b) => byApproval(a.spec, b.spec))) {
-    const reply = await orderJob(jobs, request, one).catch((error: unknown) =>
-      errorReply(log, error),
-    );
-    if (reply) replies.push(reply);
+  for (const project of new Set(found.map((one) => one.project))) {
+    const specs = found.filter((one) => one.project === project).map(({ spec }) => spec);
+    const ordered = jobs
+      .factsOfEach(project, [...new Set(specs)].sort(byApproval))
+      .then((facts) => orderJobs(jobs, { ...request, project }, facts));
+    replies.push(...(await ordered.catch((error: unknown) => [errorReply(log, error)])));
   }
-  const queued = replies.filter(({ refused }) => !refused);
-  if (queued.length < 2) return replies;
-  const together = { text: lines(...queued.map(({ text }) => text)), silent: true };
-  return [together, ...replies.filter(({ refused }) => refused)];
+  return replies;
 }

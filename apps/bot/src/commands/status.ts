@@ -1,10 +1,11 @@
 import { some } from '@citadel/plain-text';
 import { hasResult, standingOf, type SpecFacts } from '@citadel/spec-store';
 import { heading, workerName } from '../cards/heading';
+import { section } from '../cards/rows';
 import { specName, specTitle } from '../cards/spec-card';
 import { withCode } from '../cards/with-code';
 import { button, type Button } from '../outbox/message';
-import { bold, code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';
+import { code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';
 import { count, duration } from '../text/units';
 import { resultsAmong } from './kept-work';
 import type { Handler } from './request';
@@ -69,9 +70,9 @@ export const status: Handler<'status', 'asks' | 'focus' | 'jobs' | 'outbox' | 'r
         heading(project, 'Status'),
         `Active worker: ${workerName(parts.focus.worker(place, project))}`,
       ),
-      section('Working', working) ?? 'Nothing is running.',
-      section('Waiting for you', waiting),
-      section('Trouble', trouble),
+      section('Working', working, MOST_LINES) ?? 'Nothing is running.',
+      section('Waiting for you', waiting, MOST_LINES),
+      section('Trouble', trouble, MOST_LINES),
       others.length > 0 && `Also at work: ${others.map(({ name }) => name).join(', ')}`,
     ),
     buttons: [
@@ -93,11 +94,4 @@ function jobLine(facts: SpecFacts): Rich {
   const time = since ? ` for ${duration(Date.now() - Date.parse(since))}` : '';
   const until = waitsFor.length > 0 ? `, after ${some(waitsFor, 5)}` : '';
   return line(title.toLowerCase() + time + until);
-}
-
-function section(title: string, parts: Part[]): Rich | undefined {
-  const items = parts.filter(Boolean);
-  const more = items.length - MOST_LINES;
-  if (!items.length) return undefined;
-  return lines(bold(title), ...items.slice(0, MOST_LINES), more > 0 && `…and ${more} more`);
 }

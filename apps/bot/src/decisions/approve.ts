@@ -16,3 +16,23 @@ export function decideApproval(spec: Spec): Approval {
     ? { outcome: 'approve', digest: specDigest(spec) }
     : { outcome: 'not-a-draft' };
 }
+
+export type PlanApproval =
+  /** `approve` has the drafts. `closed` has those that were rejected, or are gone. */
+  { outcome: 'approve'; approve: Spec[]; closed: string[] } | { outcome: 'revised'; ids: string[] };
+
+/** A plan is approved only if each of its specs still has the text that its card was drawn for. */
+export function decidePlanApproval(
+  specs: readonly Spec[],
+  shown: readonly { id: string; seen: string }[],
+): PlanApproval {
+  const byId = new Map(specs.map((spec) => [spec.id, spec]));
+  const all = shown.map(({ id, seen }) => ({ id, seen, spec: byId.get(id) }));
+  const revised = all.filter(({ spec, seen }) => spec && !isAsShown(spec, seen));
+  if (revised.length > 0) return { outcome: 'revised', ids: revised.map(({ id }) => id) };
+  return {
+    outcome: 'approve',
+    approve: all.flatMap(({ spec }) => (spec?.status === 'draft' ? spec : [])),
+    closed: all.filter(({ spec }) => !spec || spec.status === 'rejected').map(({ id }) => id),
+  };
+}

@@ -10,8 +10,8 @@ export function decideRun(facts: SpecFacts, { hasNews = false } = {}): RunDecisi
   const busy = whyBusy(job);
   if (busy) return busy;
   if (job?.state === 'passed' && spec.status === 'executing') {
-    const lacksReview = standingOf(facts).next.includes('review');
-    if (!hasNews && !lacksReview) return { outcome: 'awaits-merge' };
+    const hasStepLeft = standingOf(facts).next.some((step) => step === 'review' || step === 'run');
+    if (!hasNews && !hasStepLeft) return { outcome: 'awaits-merge' };
   } else if (spec.status !== 'approved') return { outcome: 'not-approved' };
   return { outcome: findCycle(spec, specs) ? 'cycle' : 'run' };
 }

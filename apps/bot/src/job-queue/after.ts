@@ -1,7 +1,9 @@
-import { holdsCommit, type JobOrder } from '@citadel/job';
-import { readEvidence, type Spec } from '@citadel/spec-store';
-import type { EarlierMerge } from '../cards/start-text';
+import { holdsCommit, stackResults, type JobOrder } from '@citadel/job';
+import { hasResult, readEvidence, type Base, type Spec } from '@citadel/spec-store';
+import { clashText, type EarlierMerge } from '../cards/start-text';
 import type { Project } from '../projects/project';
+import { requeued } from './store';
+import type { Task } from './task';
 
 /** Where Citadel merged the specs that this one comes after. */
 export async function earlierMerges(project: Project, spec: Spec): Promise<EarlierMerge[]> {
@@ -27,4 +29,32 @@ export async function mergedElsewhere(
     if (!(await holdsCommit(projectDir, base.commit, merge.commit))) lacking.push(merge);
   }
   return lacking;
+}
+
+/**
+ * The base with the unmerged results of the specs `on`. If one of these conflicts with another or
+ * with the branch, its own developer resolves that first, and this job waits in the queue.
+ */
+export async function stackFor(
+  task: Task,
+  branch: string,
+  on: string[],
+): Promise<Base | undefined> {
+  const { parts, project, store, job } = task;
+  const place = { projectDir: project.dir, stateDir: project.stateDir };
+  const stacking = await stackResults(place, branch, on);
+  if (stacking.outcome === 'stacked') return stacking.base;
+
+  await parts.db.commit(() => {
+    task.requeue();
+    const clashing = store.get(project.dir, stacking.specId);
+    // Another job above it may have found the same.
+    if (!hasResult(clashing)) return;
+    const alsoAfter = [...new Set([...(clashing.alsoAfter ?? []), ...stacking.with])];
+    const obstacle = stacking.with.length === 0 ? 'conflict' : undefined;
+    store.move({ ...requeued(clashing), alsoAfter, obstacle, move: 'ordered' });
+    const text = clashText(job.specId, branch, stacking);
+    parts.outbox.post(job.place, { text, silent: true, about: { project: project.dir } });
+  }, task.closing);
+  return undefined;
 }

@@ -1,39 +1,88 @@
-import { discardJob, mergeJob, undoMerge } from '@citadel/job';
+import {
+  discardJob,
+  mergeJobs,
+  undoMerge,
+  type JobOrder,
+  type MergeRequest,
+  type MergeResult,
+} from '@citadel/job';
 import { some } from '@citadel/plain-text';
-import { readEvidence } from '@citadel/spec-store';
+import { readEvidence, type Spec } from '@citadel/spec-store';
 import { mergedCard, notMergedCard, obstacleText } from '../cards/delivery-cards';
+import { mergedTogetherCard } from '../cards/merge-cards';
 import { specName } from '../cards/spec-card';
 import { runButton } from '../cards/step-buttons';
 import { lines, rich } from '../text/rich';
 import { hosted } from './host';
-import type { Task } from './task';
+import type { Conclusion, Task } from './task';
 
 // Each of these is simply run again after a crash, and picks up where it was cut.
 
-export async function merge(task: Task): Promise<void> {
-  const { project, job } = task;
-  const { order, merge: request } = job;
-  if (!order || !request) throw new Error('A job that never ran cannot be merged.');
-  if ((await task.spec()).status !== 'done') await task.claim();
+/** Merges one job or several, lowest first. The first task speaks for them all. */
+export async function merge(first: Task, ...others: Task[]): Promise<void> {
+  const { project, job } = first;
+  const parts = [first, ...others].map((task) => {
+    const { order, merge: request } = task.job;
+    if (!order || !request) throw new Error('A job that never ran cannot be merged.');
+    return { task, order, request };
+  });
+  for (const { stop } of others) stop.signal.addEventListener('abort', () => first.stop.abort());
+  for (const { task } of parts) if ((await task.spec()).status !== 'done') await task.claim();
 
+  const jobs = parts.map(({ order, request }) => ({ ...request, order }));
   // A merge can bring in configuration that the developer wrote.
-  const result = await project.whileWritable(() =>
-    hosted(task, order, (host) => mergeJob(order, request, host)),
+  const results = await project.whileWritable(() =>
+    hosted(first, job.order as JobOrder, (host) => mergeJobs(jobs, host)),
   );
-  if (result.outcome === 'merged' || result.outcome === 'already-merged') {
+  if (first.closing.aborted && !results.every((result) => 'evidence' in result)) return;
+
+  const tried = parts.map((part, at) => ({ ...part, result: results[at] as MergeResult }));
+  const conclusions: Conclusion[] = [];
+  for (const { task, order, request, result } of tried) {
+    conclusions.push(await conclusionOf(task, order.spec, request, result));
+  }
+  if (!job.mergeWith) return first.concludeWith(conclusions);
+
+  // One card tells of them all. Only a result that has to be mended keeps its own, for the buttons.
+  const own = conclusions.map((one) => (one.change?.obstacle ? one : { ...one, report: [] }));
+  const outcomes = tried.map(({ order, request, result }) => ({
+    spec: order.spec,
+    commit: request.commit,
+    result,
+  }));
+  const card = mergedTogetherCard(project, outcomes, job.mergeWith.leftOut);
+  const reports = own.map((one, at) => {
+    const silent = [one.report].flat().map((message) => ({ ...message, silent: true }));
+    return { ...one, report: at === own.length - 1 ? [...silent, card] : silent };
+  });
+  await first.concludeWith(reports);
+}
+
+/** Moves the spec as its merge went, and says how its task ends. */
+async function conclusionOf(
+  task: Task,
+  spec: Spec,
+  request: MergeRequest,
+  result: MergeResult,
+): Promise<Conclusion> {
+  const { project } = task;
+  if ('evidence' in result) {
     const anyway = result.evidence.ending?.how === 'merged-anyway';
     const reason = anyway ? 'Merged anyway, without passing checks.' : undefined;
     await task.release('done', reason, 'ceo');
-    return task.conclude('none', mergedCard(project, order.spec, result.evidence));
+    return { task, next: 'none', report: mergedCard(project, spec, result.evidence) };
   }
-  if (task.closing.aborted) return;
-  const evidence = await readEvidence(project.stateDir, job.specId);
+  const evidence = await readEvidence(project.stateDir, spec.id);
   const passed = evidence?.outcome === 'passed';
   if (!passed) await task.release('approved', evidence?.reason);
-  const card = notMergedCard(project, { spec: order.spec, evidence }, request, result);
   const { outcome } = result;
   const obstacle = outcome === 'conflict' || outcome === 'checks-failed' ? outcome : undefined;
-  await task.conclude(passed ? 'passed' : 'kept', card, { merge: undefined, obstacle });
+  return {
+    task,
+    next: passed ? 'passed' : 'kept',
+    report: notMergedCard(project, { spec, evidence }, request, result),
+    change: { merge: undefined, mergeWith: undefined, obstacle },
+  };
 }
 
 export async function undo(task: Task): Promise<void> {

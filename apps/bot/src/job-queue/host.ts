@@ -27,7 +27,10 @@ export async function hosted<T>(
     if (event.type === 'step') return activity.step(event.text);
     if (event.type === 'plan') return onPlan?.(event, activity);
     if (event.type === 'hindrance') {
-      return activity.say({ text: hindranceText(job.specId, event.command, event.cause) });
+      return activity.say({
+        text: hindranceText(job.specId, event.command, event.cause),
+        silent: task.isInPlan,
+      });
     }
     if (event.event.type === 'start') task.save({ atWork: event.worker });
     activity.record(event.event, project.worker(event.worker));

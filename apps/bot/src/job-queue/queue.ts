@@ -1,20 +1,37 @@
 import { isInRepository, type MergeRequest } from '@citadel/job';
 import { messageOf } from '@citadel/plain-text';
-import { readEvidence, specDigest, type Spec, type SpecFacts } from '@citadel/spec-store';
+import {
+  readEvidence,
+  specDigest,
+  withAllBeneath,
+  type Spec,
+  type SpecFacts,
+} from '@citadel/spec-store';
+import type { LeftOut } from '../cards/merge-cards';
 import type { Place } from '../chat/chat';
 import type { Project } from '../projects/project';
 import { isExpected } from '../refusal';
 import { code, rich } from '../text/rich';
 import { discard, merge, undo } from './delivery';
+import { factsOf, withFacts } from './facts';
+import { tellOfHeld } from './held';
+import { ProjectPlan } from './plan';
 import { Publisher } from './publisher';
 import { salvage } from './salvage';
 import { schedule } from './schedule';
 import { isClaimedByBot, STATES } from './states';
-import { JobStore, recordOf, runIdOf, type QueuedJob } from './store';
+import { JobStore, recordOf, requeued, runIdOf, type QueuedJob } from './store';
 import { Task, type JobParts } from './task';
 import { work } from './work';
 
-export type JobRequest = Pick<QueuedJob, 'place' | 'branch' | 'note' | 'input' | 'catchUp'>;
+export type JobRequest = { facts: SpecFacts } & Pick<
+  QueuedJob,
+  'place' | 'branch' | 'note' | 'input' | 'catchUp' | 'move'
+>;
+
+export type MergeOrder = MergeRequest & { specId: string };
+
+type Step = (task: Task, ...others: Task[]) => Promise<void>;
 
 const STEPS = { work, merge, undo, discard };
 
@@ -30,47 +47,62 @@ export class JobQueue {
     this.store = new JobStore(parts.db, (project) => this.#publishers.get(project)?.publish());
   }
 
-  /** All that is stored about a spec. Its job is read last, so a decision can act on it at once. */
+  /** All that is stored about a spec. No job has moved since, so a decision can act on it at once. */
   async facts(project: Project, spec: Spec): Promise<SpecFacts> {
-    const specs = await project.specs.list();
-    const evidence = await readEvidence(project.stateDir, spec.id);
-    const job = this.store.get(project.dir, spec.id);
-    return { spec, specs, evidence, job: job && recordOf(job) };
+    const facts = await factsOf(this.store, project, spec);
+    // Evidence that is damaged says so here.
+    return {
+      ...facts,
+      evidence: facts.evidence ?? (await readEvidence(project.stateDir, spec.id)),
+    };
   }
 
   /** The same for several specs, of which one with damaged evidence counts as having none. */
-  async factsOfEach(project: Project, chosen: readonly Spec[]): Promise<SpecFacts[]> {
-    const specs = await project.specs.list();
-    const evidence = await Promise.all(
-      chosen.map(({ id }) => readEvidence(project.stateDir, id).catch(() => undefined)),
+  factsOfEach(project: Project, chosen: readonly Spec[]): Promise<SpecFacts[]> {
+    return withFacts(
+      this.store,
+      project,
+      () => chosen,
+      (facts) => facts,
     );
-    const jobs = new Map(this.store.list(project.dir).map((job) => [job.specId, recordOf(job)]));
-    return chosen.map((spec, at) => ({
-      spec,
-      specs,
-      evidence: evidence[at],
-      job: jobs.get(spec.id),
-    }));
   }
 
-  /** Queues a job for a spec, or more work on the one that it has. */
-  async order(project: Project, spec: Spec, request: JobRequest): Promise<'started' | 'queued'> {
-    const key = { project: project.dir, specId: spec.id, digest: specDigest(spec) };
-    const job = { ...this.store.get(project.dir, spec.id), ...key, ...request };
-    this.store.move({ ...job, state: 'queued', startedAt: undefined, obstacle: undefined });
+  /**
+   * Queues a job for each spec, or more work on the one that it has. Those in a plan report silently,
+   * and in one summary.
+   */
+  async order(project: Project, orders: JobRequest[], { asPlan = false } = {}): Promise<void> {
+    this.parts.db.transaction(() => {
+      for (const { facts, ...request } of orders) {
+        const { spec } = facts;
+        const key = { project: project.dir, specId: spec.id, digest: specDigest(spec) };
+        const job = { ...this.store.get(project.dir, spec.id), ...key, ...request };
+        this.store.move(requeued({ ...job, move: request.move }));
+      }
+      const members = orders.map(({ facts }) => facts);
+      if (asPlan && orders[0]) this.#plan(project).add(members, orders[0].place);
+    });
     await this.#schedule(project);
-    return this.store.get(project.dir, spec.id)?.state === 'queued' ? 'queued' : 'started';
   }
 
   // `merge`, `discard` and `undo` return at once. The owner hears of each at `place` when it is over.
 
-  merge(project: Project, specId: string, place: Place, request: MergeRequest): void {
-    this.#enter(project, {
-      ...this.#kept(project, specId),
-      state: 'merging',
-      place,
-      merge: request,
-    });
+  /** Lands results, lowest first. With `leftOut`, one card tells of them all, and of those. */
+  merge(project: Project, results: MergeOrder[], place: Place, leftOut?: LeftOut[]): void {
+    const specIds = results.slice(1).map(({ specId }) => specId);
+    const jobs = this.parts.db.transaction(() =>
+      results.map(({ specId, ...request }, at) =>
+        this.store.move({
+          ...this.#kept(project, specId),
+          state: 'merging',
+          place,
+          merge: request,
+          mergeWith: at === 0 && leftOut ? { specIds, leftOut } : undefined,
+        }),
+      ),
+    );
+    const [first, ...others] = jobs;
+    if (first) this.#start(project, first, merge, others);
   }
 
   discard(project: Project, specId: string, place: Place): void {
@@ -89,6 +121,7 @@ export class JobQueue {
     const job = this.store.get(project.dir, specId);
     if (job?.state === 'queued') {
       this.#unqueue(job, spec);
+      this.wake(project);
       return 'dropped';
     }
     const task = this.#taskOf(project, specId);
@@ -102,16 +135,27 @@ export class JobQueue {
 
   /** Takes up what the last shutdown or crash left, and follows the project from here on. */
   recover(project: Project): void {
-    const records = () => this.store.list(project.dir).map(recordOf);
+    const records = () => {
+      const { specIds, began } = this.#plan(project).membership;
+      const planOf = ({ specId }: QueuedJob) => (specIds.has(specId) ? began : undefined);
+      return this.store.list(project.dir).map((job) => ({ ...recordOf(job), plan: planOf(job) }));
+    };
     const onError = (error: unknown) => this.parts.log.error(error);
     this.#publishers.set(project.dir, new Publisher(project, records, onError));
-    for (const job of this.store.list(project.dir)) {
+    const jobs = this.store.list(project.dir);
+    const followers = (job: QueuedJob) =>
+      job.state === 'merging' ? (job.mergeWith?.specIds ?? []) : [];
+    const led = new Set(jobs.flatMap(followers));
+    for (const job of jobs) {
       const { step } = STATES[job.state];
-      if (!step) continue;
+      if (!step || led.has(job.specId)) continue;
+      const others = followers(job)
+        .flatMap((id) => this.store.get(project.dir, id) ?? [])
+        .filter(({ state }) => state === 'merging');
       const atWork = project.registry.worker(job.atWork ?? '');
       const cut = { project, place: job.place, runId: runIdOf(job), specId: job.specId };
       this.parts.workers.closeInterrupted(cut, atWork);
-      this.#start(project, job, step === 'work' ? salvage : STEPS[step]);
+      this.#start(project, job, step === 'work' ? salvage : STEPS[step], others);
     }
     project.registry.on('change', () => this.wake(project));
     project.specs.on('change', ({ spec, external }) => {
@@ -136,7 +180,7 @@ export class JobQueue {
 
   /** Starts whatever has become ready. */
   wake(project: Project): void {
-    if (this.#closing.signal.aborted || !this.#jobs(project, 'queued').length) return;
+    if (this.#closing.signal.aborted || this.#followed(project).size === 0) return;
     this.#scheduling++;
     void this.#schedule(project)
       .catch((error: unknown) => this.parts.log.error(error))
@@ -146,20 +190,42 @@ export class JobQueue {
   async #schedule(project: Project): Promise<void> {
     // Outside git, jobs share the project folder.
     const inGit = await isInRepository(project.dir).catch(() => false);
-    const specs = await project.specs.list();
-    if (this.#closing.signal.aborted || project.isGone) return;
-    const free =
-      (inGit ? project.settings.parallelSpecs : 1) - this.#jobs(project, 'running').length;
-    const { start, drop } = schedule(this.#jobs(project, 'queued'), specs, free);
-    for (const job of drop) {
-      const spec = specs.find(({ id }) => id === job.specId);
-      this.#unqueue(job, spec);
-      const why =
-        spec?.status === 'approved' ? 'its text changed' : `it is ${spec?.status ?? 'gone'}`;
-      const text = rich`${code(job.specId)} was taken off the queue: ${why}.`;
-      this.parts.outbox.post(job.place, { text });
-    }
-    for (const job of start) this.#enter(project, { ...job, state: 'running' });
+    const places = inGit ? project.settings.parallelSpecs : 1;
+    const followed = (specs: readonly Spec[]) => {
+      const ids = this.#followed(project);
+      return specs.filter(({ id }) => ids.has(id));
+    };
+    await withFacts(this.store, project, followed, (known, specs) => {
+      if (this.#closing.signal.aborted || project.isGone) return;
+      const free = places - this.#jobs(project, 'running').length;
+      const { start, drop, move } = schedule(this.store.list(project.dir), known, free);
+      for (const job of drop) this.#drop(job, specs);
+      for (const job of move) this.#moveOver(project, job, known);
+      for (const job of start) this.#enter(project, { ...job, state: 'running' });
+      // What was known of the other jobs no longer holds.
+      if (drop.length + move.length > 0) return this.wake(project);
+      tellOfHeld(this.parts, this.store, project, known);
+      this.#plan(project).follow(known);
+      this.#publishers.get(project.dir)?.publish();
+    });
+  }
+
+  #drop(job: QueuedJob, specs: readonly Spec[]): void {
+    const spec = specs.find(({ id }) => id === job.specId);
+    this.#unqueue(job, spec);
+    const why =
+      spec?.status === 'approved' ? 'its text changed' : `it is ${spec?.status ?? 'gone'}`;
+    const text = rich`${code(job.specId)} was taken off the queue: ${why}.`;
+    this.parts.outbox.post(job.place, { text });
+  }
+
+  /** As part of a plan, since one change beneath can move many results, and each has a card. */
+  #moveOver(project: Project, job: QueuedJob, known: SpecFacts[]): void {
+    const facts = known.filter(({ spec }) => spec.id === job.specId);
+    this.parts.db.transaction(() => {
+      this.store.move({ ...requeued(job), move: 'ordered' });
+      this.#plan(project).add(withAllBeneath(facts), job.place);
+    });
   }
 
   /** Moves a job to a state in which a step runs, and runs it. */
@@ -169,15 +235,21 @@ export class JobQueue {
     if (step) this.#start(project, job, STEPS[step]);
   }
 
-  #start(project: Project, job: QueuedJob, step: (task: Task) => Promise<void>): void {
-    const task = new Task(this.parts, this.store, project, job, this.#closing.signal);
-    const ended = step(task)
-      .catch((error: unknown) => this.#fail(task, error))
+  /** `others` are jobs that the same step takes along. */
+  #start(project: Project, job: QueuedJob, step: Step, others: QueuedJob[] = []): void {
+    const taskFor = (one: QueuedJob) =>
+      new Task(this.parts, this.store, project, one, this.#closing.signal);
+    const tasks = [taskFor(job), ...others.map(taskFor)] as const;
+    const ended = step(...tasks)
+      .catch(async (error: unknown) => {
+        // The first goes last, since a restart finds the others through it.
+        for (const task of tasks.toReversed()) await this.#fail(task, error);
+      })
       .finally(() => {
-        this.#tasks.delete(task);
+        for (const task of tasks) this.#tasks.delete(task);
         this.wake(project);
       });
-    this.#tasks.set(task, ended);
+    for (const task of tasks) this.#tasks.set(task, ended);
   }
 
   async #fail(task: Task, error: unknown): Promise<void> {
@@ -194,7 +266,32 @@ export class JobQueue {
   #unqueue(job: QueuedJob, spec: Spec | undefined): void {
     if (!job.order) return this.store.remove(job);
     const state = spec && isClaimedByBot(spec) ? 'passed' : 'kept';
-    this.store.move({ ...job, state, input: undefined, catchUp: undefined });
+    this.store.move({
+      ...job,
+      state,
+      input: undefined,
+      catchUp: undefined,
+      move: job.move && 'stopped',
+    });
+  }
+
+  /** The specs whose jobs can be affected by what becomes of others. */
+  #followed(project: Project): Set<string> {
+    const jobs = this.store
+      .list(project.dir)
+      .filter(({ state, order, alsoAfter }) =>
+        state === 'passed'
+          ? (alsoAfter ?? order?.spec.after ?? order?.base?.stack)
+          : state === 'queued',
+      );
+    return new Set([
+      ...jobs.map(({ specId }) => specId),
+      ...this.#plan(project).membership.specIds,
+    ]);
+  }
+
+  #plan(project: Project): ProjectPlan {
+    return new ProjectPlan(this.parts, project);
   }
 
   #kept(project: Project, specId: string): QueuedJob {

@@ -1,25 +1,54 @@
-import { byApproval, specDigest, waitsFor, type Spec } from '@citadel/spec-store';
+import {
+  byApproval,
+  foundationOf,
+  goesOnByItself,
+  specDigest,
+  standingOf,
+  type SpecFacts,
+} from '@citadel/spec-store';
 import { isClaimedByBot } from './states';
 import type { QueuedJob } from './store';
 
-/** Which queued jobs start now, in order of approval, and which have lost their approval. */
+export interface Schedule {
+  /** In order of approval, as far as there are free places. */
+  start: QueuedJob[];
+  /** Queued, and no longer approved as they were ordered. */
+  drop: QueuedJob[];
+  /** Passed, on work that has changed since. They join the queue. */
+  move: QueuedJob[];
+}
+
+/** What the queue does now with its jobs. */
 export function schedule(
-  queued: readonly QueuedJob[],
-  specs: readonly Spec[],
+  jobs: readonly QueuedJob[],
+  known: readonly SpecFacts[],
   free: number,
-): { start: QueuedJob[]; drop: QueuedJob[] } {
-  const byId = new Map(specs.map((spec) => [spec.id, spec]));
+): Schedule {
+  const byId = new Map(known.map((facts) => [facts.spec.id, facts]));
+  const queued = jobs.filter(({ state }) => state === 'queued');
   const valid = queued.flatMap((job) => {
-    const spec = byId.get(job.specId);
-    const stands = spec && (spec.status === 'approved' || isClaimedByBot(spec));
-    return stands && specDigest(spec) === job.digest ? { job, spec } : [];
+    const facts = byId.get(job.specId);
+    const stands = facts && (facts.spec.status === 'approved' || isClaimedByBot(facts.spec));
+    return stands && specDigest(facts.spec) === job.digest ? { job, facts } : [];
   });
   return {
     start: valid
-      .filter(({ spec }) => waitsFor(spec, specs).length === 0)
-      .sort((a, b) => byApproval(a.spec, b.spec))
+      .filter(({ facts }) => canBuild(facts))
+      .sort((a, b) => byApproval(a.facts.spec, b.facts.spec))
       .slice(0, Math.max(free, 0))
       .map(({ job }) => job),
     drop: queued.filter((job) => !valid.some((one) => one.job === job)),
+    move: jobs.filter(({ specId }) => {
+      const facts = byId.get(specId);
+      const hasChanged = facts && standingOf(facts).stage === 'base-changed';
+      return hasChanged && goesOnByItself(facts) && canBuild(facts);
+    }),
   };
+}
+
+/** A merge beneath is waited for, so that the job starts from the branch as that leaves it. */
+function canBuild(facts: SpecFacts): boolean {
+  const foundation = foundationOf(facts);
+  const isMerging = (id: string) => facts.others?.get(id)?.job?.state === 'merging';
+  return foundation.state === 'firm' && !foundation.on.some(isMerging);
 }

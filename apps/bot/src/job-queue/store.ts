@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { jobBranch, type CutShort, type JobOrder, type MergeRequest } from '@citadel/job';
 import { specDigest, type JobRecord } from '@citadel/spec-store';
+import type { LeftOut } from '../cards/merge-cards';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
 import type { RunInput } from '../workers/input/input';
@@ -9,7 +10,10 @@ import { STATES, type State } from './states';
 /** What the bot keeps of a job, from its order until its work is merged or discarded. */
 export type QueuedJob = Readonly<JobRow>;
 
-interface JobRow extends Pick<JobRecord, 'specId' | 'state' | 'branch' | 'obstacle'> {
+interface JobRow extends Pick<
+  JobRecord,
+  'specId' | 'state' | 'branch' | 'obstacle' | 'alsoAfter' | 'move'
+> {
   project: string;
   /** Of the text that was approved. */
   digest: string;
@@ -26,6 +30,10 @@ interface JobRow extends Pick<JobRecord, 'specId' | 'state' | 'branch' | 'obstac
   /** What that run had cost when it was last asked. */
   reading?: CutShort['reading'];
   merge?: MergeRequest;
+  /** On the first of several jobs that are merged together: the others, and what was left out. */
+  mergeWith?: { specIds: string[]; leftOut: LeftOut[] };
+  /** The specs that hold it up, as the owner was last told. */
+  toldOf?: string;
 }
 
 export type JobChange = Partial<Omit<QueuedJob, 'state'>>;
@@ -33,12 +41,22 @@ export type JobChange = Partial<Omit<QueuedJob, 'state'>>;
 /** Names a job's entries in the logs, and its progress message. */
 export const runIdOf = (job: QueuedJob): string => `job-${job.specId}-${job.startedAt ?? 0}`;
 
+/** A job as it joins the queue for more work. */
+export const requeued = (job: Omit<QueuedJob, 'state'>): QueuedJob => ({
+  ...job,
+  state: 'queued',
+  startedAt: undefined,
+  obstacle: undefined,
+});
+
 /** The part of a job from which its spec's standing follows. */
 export function recordOf({
   specId,
   state,
   branch,
   obstacle,
+  alsoAfter,
+  move,
   order,
   startedAt,
 }: QueuedJob): JobRecord {
@@ -52,6 +70,8 @@ export function recordOf({
       branch: order.base && jobBranch(basename(order.dir)),
     },
     obstacle,
+    alsoAfter,
+    move,
   };
 }
 

@@ -16,6 +16,7 @@ import { FolderGone, type Project } from '../projects/project';
 import { Refusal } from '../refusal';
 import { code, rich } from '../text/rich';
 import type { Workers } from '../workers/workers';
+import { ProjectPlan } from './plan';
 import { BY_BOT, isClaimedByBot, type State } from './states';
 import type { JobChange, JobStore, QueuedJob } from './store';
 
@@ -35,13 +36,21 @@ const isTemporary = (error: unknown): error is Error =>
   error instanceof FolderGone ||
   (error instanceof SpecStoreError && ['damaged', 'write-failed', 'locked'].includes(error.code));
 
+/** How a task ends: the job's next state, and the messages that report it. */
+export interface Conclusion {
+  task: Task;
+  next: State;
+  report: Message | Message[];
+  change?: JobChange;
+}
+
 /** One stretch of work on a job: running it, merging it, undoing it or discarding it. */
 export class Task {
   readonly stop = new AbortController();
 
   constructor(
     readonly parts: JobParts,
-    private readonly store: JobStore,
+    readonly store: JobStore,
     readonly project: Project,
     private stored: QueuedJob,
     /** Aborts when the bot shuts down, which leaves the job as a crash would. */
@@ -51,6 +60,12 @@ export class Task {
   /** The job as it was last stored. */
   get job(): QueuedJob {
     return this.stored;
+  }
+
+  /** Whether it works as part of a plan, whose summary rings in the place of its own messages. */
+  get isInPlan(): boolean {
+    const { specIds } = new ProjectPlan(this.parts, this.project).membership;
+    return this.job.state === 'running' && specIds.has(this.job.specId);
   }
 
   async spec(): Promise<Spec> {
@@ -93,16 +108,25 @@ export class Task {
 
   /** Ends the task. The job's next state is stored together with the message that reports it. */
   conclude(next: State, report: Message | Message[], change?: JobChange): Promise<void> {
-    const messages = [report].flat();
-    this.#backUpEvidence();
+    return this.concludeWith([{ task: this, next, report, change }]);
+  }
+
+  /** Ends several tasks that have worked as one, in a single transaction. */
+  concludeWith(conclusions: Conclusion[]): Promise<void> {
+    for (const { task } of conclusions) task.#backUpEvidence();
     return this.parts.db.commit(() => {
-      if (next === 'none') this.store.remove(this.job);
-      else this.store.move({ ...this.job, ...change, state: next });
-      const { project, specId } = this.job;
-      const hasButtons = messages.some(({ buttons }) => buttons?.length);
-      if (hasButtons) this.parts.outbox.takeButtons({ project, specId });
-      for (const message of messages) this.#post(message);
+      for (const conclusion of conclusions) conclusion.task.#end(conclusion);
     }, this.closing);
+  }
+
+  #end({ next, report, change }: Conclusion): void {
+    const messages = [report].flat();
+    if (next === 'none') this.store.remove(this.job);
+    else this.store.move({ ...this.job, ...change, state: next });
+    const { project, specId } = this.job;
+    const hasButtons = messages.some(({ buttons }) => buttons?.length);
+    if (hasButtons) this.parts.outbox.takeButtons({ project, specId });
+    for (const message of messages) this.#post(message);
   }
 
   /** Before the card is sent, so that its buttons work even if the state folder is deleted next. */
@@ -137,6 +161,7 @@ export class Task {
 
   #post(message: Message): void {
     const about = { project: this.project.dir, worker: 'developer', job: this.job.specId };
-    this.parts.outbox.post(this.job.place, { about, ...message });
+    const silent = message.silent === true || this.isInPlan;
+    this.parts.outbox.post(this.job.place, { about, ...message, silent });
   }
 }

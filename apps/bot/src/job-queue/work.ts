@@ -8,14 +8,23 @@ import {
   type JobOrder,
 } from '@citadel/job';
 import { CONFIG_ENTRIES } from '@citadel/registry';
-import { specDigest, type CheckPlan, type Evidence, type Spec } from '@citadel/spec-store';
+import {
+  foundationOf,
+  specDigest,
+  type Base,
+  type CheckPlan,
+  type Evidence,
+  type Spec,
+  type SpecFacts,
+} from '@citadel/spec-store';
 import type { RunFailure } from '@citadel/worker-runner';
 import { pictureMessages } from '../cards/pictures';
 import { resultCard } from '../cards/result-card';
 import { startText, type Start } from '../cards/start-text';
 import { Refusal } from '../refusal';
 import type { Activity } from '../workers/activity';
-import { earlierMerges, mergedElsewhere } from './after';
+import { earlierMerges, mergedElsewhere, stackFor } from './after';
+import { factsOf } from './facts';
 import { hosted } from './host';
 import { STATES } from './states';
 import { recordOf } from './store';
@@ -25,10 +34,27 @@ import type { Task } from './task';
 export async function work(task: Task): Promise<void> {
   const { project, job, stop } = task;
   const merges = job.order ? [] : await earlierMerges(project, await task.spec());
+  const facts = await factsOf(task.store, project, await task.spec());
+  const foundation = foundationOf(facts);
+  if (foundation.state !== 'firm') return task.requeue();
+  const { on } = foundation;
+  const isCurrent = foundation.isCurrent && !job.obstacle;
+  if (job.move && job.order && isCurrent && facts.evidence?.outcome === 'passed') {
+    return present(task, job.order, facts.evidence);
+  }
+
   // Version 0.1.0 stored no branch with a queued job.
-  const { folder, start } = await folderFor(task, job.branch ?? merges.at(-1)?.branch);
+  const branch = job.branch ?? facts.others?.get(on[0] ?? '')?.job?.branch ?? merges.at(-1)?.branch;
+  const { folder, start } = await folderFor(task, branch);
+  const needsStack = job.order ? !isCurrent || (job.catchUp && on.length > 0) : on.length > 0;
+  let stacked: Base | undefined;
+  if (folder.base && needsStack) {
+    stacked = await stackFor(task, folder.base.branch, on);
+    if (!stacked) return;
+  }
+  const moveTo = job.order && stacked;
   const spec = await task.claim();
-  const order = orderFor(task, spec, folder);
+  const order = orderFor(task, spec, { ...folder, base: stacked ?? folder.base });
   const lacking = await mergedElsewhere(order, merges);
   // The new text may need what the branch has gained since, as by a new `after`.
   const isRevised = !!job.order?.base && specDigest(job.order.spec) !== specDigest(spec);
@@ -36,11 +62,11 @@ export async function work(task: Task): Promise<void> {
   task.save({ order, startedAt: Date.now(), catchUp });
 
   const announce = (plan: CheckPlan, activity: Activity) =>
-    activity.say({ text: startText(order, plan, start, lacking), silent: true });
+    activity.say({ text: startText(order, plan, moveTo ? 'moved' : start, lacking), silent: true });
   async function attempt(host: JobHost, activity: Activity) {
     const followUp = job.input && (await activity.read(job.input, stop.signal));
     activity.journal.write({ role: 'ceo', text: followUp?.words ?? `Run: ${spec.title}` });
-    return runJob({ ...order, followUp: followUp?.text, catchUp }, host);
+    return runJob({ ...order, followUp: followUp?.text, catchUp, moveTo }, host);
   }
   const run = () => hosted(task, order, attempt, announce);
   const inPlace = () => task.parts.safetyNet.alongside(project, `the job ${spec.id}`, run);
@@ -62,10 +88,12 @@ export async function present(
 
   // The card is about the text that the job worked on, which it held in this status.
   const spec = { ...order.spec, status: STATES[state].spec ?? order.spec.status };
-  const specs = await project.specs.list().catch(() => []);
+  const { specs, others } = await factsOf(task.store, project, spec).catch(
+    (): Pick<SpecFacts, 'specs' | 'others'> => ({ specs: [] }),
+  );
   const card = resultCard(
     project,
-    { spec, specs, evidence, job: recordOf({ ...job, state }) },
+    { spec, specs, others, evidence, job: recordOf({ ...job, state, obstacle: undefined }) },
     failure,
   );
   // An attempt that was cut short may not have acted on the owner's request, so Resume repeats it.
@@ -73,6 +101,8 @@ export async function present(
   await task.conclude(state, [...(await pictureMessages(project, evidence)), card], {
     atWork: undefined,
     reading: undefined,
+    move: undefined,
+    obstacle: undefined,
     catchUp: wasServed ? undefined : job.catchUp,
     input: wasServed || evidence.outcome === 'stopped' ? undefined : job.input,
   });

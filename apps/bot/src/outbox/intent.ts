@@ -1,10 +1,18 @@
 import type { Command } from '@citadel/router';
 
+/** A spec as a card showed it: by the digest of its text, or the commit of its result. */
+export interface Seen {
+  id: string;
+  seen: string;
+}
+
 /** What only a button can ask for. */
 type ButtonOnly =
   | { kind: 'approve-run' | 'revise'; id: string }
   /** Request changes; have the developer take in a base that has moved; and review again. */
   | { kind: 'changes' | 'catch-up' | 'review'; id: string }
+  | { kind: 'approve-all'; specs: Seen[]; run: boolean }
+  | { kind: 'merge-all'; results: Seen[] }
   | { kind: 'never-mind' }
   | { kind: 'page'; page: number; slot: string }
   | { kind: 'answer'; ask: string; value: string }

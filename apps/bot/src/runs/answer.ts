@@ -5,14 +5,14 @@ import { markdown } from '../text/markdown';
 import { italic, lines, paragraphs, styled, type Part } from '../text/rich';
 import { count } from '../text/units';
 import type { Activity } from '../workers/activity';
-import { fileDraft, segmentsOf } from './drafts';
+import { fileDraft, filePlan, isBlock, isPlan, segmentsOf } from './drafts';
 import type { Answer, QueuedRun } from './store';
 
 /** An answer longer than this also comes as a file. */
 const LONG_ANSWER = 12_000;
 const TOOL_LINES = 25;
 
-/** Turns an answer into its messages: text, and a card in each spec block's place. */
+/** Turns an answer into its messages: text, and a card in the place of each spec block or plan. */
 export async function answerMessages(
   activity: Activity,
   run: QueuedRun,
@@ -34,11 +34,17 @@ export async function answerMessages(
     [lead, words] = [undefined, []];
   };
 
-  for (const [index, segment] of segmentsOf(answer).entries()) {
+  const segments = segmentsOf(answer);
+  const blocks = segments.filter(isBlock);
+  const together = isPlan(blocks);
+  for (const [index, segment] of segments.entries()) {
     if (segment.kind === 'text') words.push(segment.text);
-    else {
+    else if (!together || segment === blocks.at(-1)) {
       flush();
-      messages.push(await fileDraft(project, run, segment, index));
+      const card = together
+        ? filePlan(project, run, blocks)
+        : fileDraft(project, run, segment, index);
+      messages.push(await card);
     }
   }
   flush(!messages.length && italic('It finished without an answer.'));

@@ -94,7 +94,7 @@ export class Conversation {
     const prompt = await runPrompt(this.#activity, { ...run, input }, { worker, threadId, signal });
     const work = async () => {
       const end = await this.#ask(prompt, (text) => this.#keep(text));
-      const mend = run.answer && mendRequest(run.answer.text);
+      const mend = run.answer && (await mendRequest(project, run.answer));
       if (mend && !signal.aborted) await this.#ask({ text: mend }, (text) => this.#mend(text));
       return end;
     };

@@ -21,7 +21,7 @@ export function beginning({ order, progress, evidence }: JobSoFar): Update {
   const amendments = isRevised ? undefined : evidence.amendments;
   return {
     progress: {
-      ...(!goesOn && { request, sentBackFor: [], fallback: undefined }),
+      ...(!goesOn && { request, sentBackFor: [], fallback: undefined, carried: undefined }),
       ...(isRevised && { objections: [] }),
       phase: reopens ? 'prepared' : progress.phase,
       briefing: isRevised && progress.briefing === 'current' ? 'outdated' : progress.briefing,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { type CheckPlan, type Proof, proofKindOf } from '@citadel/spec-store';
+import { some } from '@citadel/plain-text';
+import { type Base, type CheckPlan, type Proof, proofKindOf } from '@citadel/spec-store';
 import type { CommandRun } from '../checks/commands';
 import { failedSetup, hindrances } from '../checks/compare';
 import { type Plans, plansFor } from '../checks/infer/plans';
@@ -9,13 +10,14 @@ import { JobError } from '../error';
 import { findByproducts, holderOf, joinByproducts, NO_BYPRODUCTS } from '../git/byproducts';
 import { restoreTree } from '../git/capture';
 import { type Combination, combine, commitTree, withConflictMarkers } from '../git/commits';
-import { commitAt, fromProject, type Repository, treeOf } from '../git/repository';
+import { fromProject, type Repository, treeOf } from '../git/repository';
 import { checkOut, type WorkCopy } from '../git/work-copy';
 import type { CheckHost, WithDefaults } from '../order/host';
 import { allChecks, branchOf, planOf } from '../order/order';
+import { isSameBase, specsIn, stackOrThrow } from '../order/stack';
 import { proveCommit } from '../proof/prove-commit';
 import type { JobSoFar, Update } from '../record/stored-job';
-import type { Progress } from '../record/progress';
+import { type Progress, startingOverFrom } from '../record/progress';
 import { withOwnerCommits } from '../record/describe';
 import { captureResult, commitsOf, currentWork, workCopyOf } from './result';
 import { noProof, type Workplace } from './workplace';
@@ -42,8 +44,15 @@ export class InWorkCopy implements Workplace {
     if (state.progress.phase !== 'new' && !existsSync(this.copy.root)) {
       yield { progress: startingOverFrom(commitsOf(state).result) };
     }
+    const { order } = state;
+    const { base } = commitsOf(state);
     yield* this.bringInOwnerCommits();
-    if (state.order.catchUp) yield* this.bringInBase();
+    // The owner may have rebased the job's branch, and so taken it off the results beneath it.
+    const hasLeftStack = base.stack && !commitsOf(state).base.stack;
+    if (order.moveTo) yield* this.bringIn(order.moveTo);
+    else if (order.catchUp || hasLeftStack) {
+      yield* this.bringIn(await stackOrThrow(order, base.branch, specsIn(base)));
+    }
     if (state.progress.phase === 'new') yield* this.makeCopy();
     else yield this.announcePlan(state.progress.inferred);
     // The owner may have mended a cause since, but a time limit is too dear to wait for again.
@@ -167,43 +176,46 @@ export class InWorkCopy implements Workplace {
       ...additions,
       onto: commitsOf(state).result,
     });
+    const rebased = { branch: base.branch, commit: additions.base };
     yield {
-      progress: await this.movedTo(additions.base, combination, 'owner-commits'),
+      progress: await this.movedTo(
+        additions.base === base.commit ? base : rebased,
+        combination,
+        'owner-commits',
+      ),
       evidence: { ownerCommits: withOwnerCommits(state.evidence, additions.commits) },
     };
     yield await this.captureResult();
     await branch.markKnown(additions.to);
   }
 
-  /** Moves the job onto the tip of its base branch. */
-  private async *bringInBase(): AsyncIterable<Update> {
+  /** Moves the job's own change onto another base. */
+  private async *bringIn(next: Base): AsyncIterable<Update> {
     const { base } = commitsOf(this.state);
-    const onto = await commitAt(this.repository, `refs/heads/${base.branch}`);
-    if (!onto) throw new JobError('branch-gone', `The branch ${base.branch} no longer exists.`);
-    if (onto === base.commit) return;
-    this.host.emit?.({ type: 'step', text: `Bringing in ${base.branch}` });
+    if (isSameBase(next, base)) return;
+    const text = `Bringing in ${some([next.branch, ...specsIn(next)], 5)}`;
+    this.host.emit?.({ type: 'step', text });
     yield await this.captureResult();
-    const to = commitsOf(this.state).result;
-    const combination = await combine(this.repository, { from: base.commit, to, onto });
-    yield { progress: await this.movedTo(onto, combination, 'base') };
+    const change = { from: base.commit, to: commitsOf(this.state).result, onto: next.commit };
+    yield { progress: await this.movedTo(next, await combine(this.repository, change), 'base') };
     yield await this.captureResult();
   }
 
   /** The job's progress once it starts over from a combination. Conflicts stay in it, as markers. */
   private async movedTo(
-    baseCommit: string,
+    base: Base,
     { tree, conflicts }: Combination,
     broughtIn: Progress['broughtIn'][number],
   ): Promise<Partial<Progress>> {
     const { repository } = this;
     const { progress } = this.state;
-    const isEmpty = tree === (await treeOf(repository, baseCommit));
+    const isEmpty = tree === (await treeOf(repository, base.commit));
     const start = isEmpty
-      ? baseCommit
-      : await commitTree(repository, tree, [baseCommit], 'The work so far');
+      ? base.commit
+      : await commitTree(repository, tree, [base.commit], 'The work so far');
     return {
       ...startingOverFrom(start),
-      base: { ...commitsOf(this.state).base, commit: baseCommit },
+      base,
       inferred: undefined,
       fallback: undefined,
       broughtIn: [...progress.broughtIn, broughtIn],
@@ -258,8 +270,4 @@ export class InWorkCopy implements Workplace {
     for (const found of hindrances(plan, runs)) this.host.emit?.({ type: 'hindrance', ...found });
     return { before: runs, byproducts: joinByproducts(progress.byproducts, byproducts) };
   }
-}
-
-function startingOverFrom(start: string): Partial<Progress> {
-  return { phase: 'new', start, byproducts: NO_BYPRODUCTS, before: [], edited: [] };
 }

@@ -11,6 +11,7 @@ import { beginning } from './beginning';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { develop } from './develop';
 import { InWorkCopy } from './in-work-copy';
+import { beginningOfMove, checkMoved } from './move-over';
 import { captureResult, restoreResult } from './result';
 import { review } from './review';
 import { mustGoBack, objectionsIn, sendingBack } from './second-round';
@@ -53,7 +54,7 @@ export function runJob(order: JobOrder, givenHost: JobHost): Promise<JobResult> 
 
 async function attempt(record: StoredJob, host: WithDefaults<JobHost>): Promise<Conclusion> {
   const { order } = record;
-  await record.save(beginning(record));
+  await record.save(beginningOfMove(record) ?? beginning(record));
   const checks = new JobChecks(order, host);
   const workplace = order.base
     ? new InWorkCopy(record, checks, host, await openRepository(order.projectDir))
@@ -106,6 +107,8 @@ async function work(
   }
   async function round() {
     await prepare();
+    const moved = await checkMoved(record, workplace, host.signal);
+    if (moved) return moved;
     try {
       return await develop(record, workplace, host, followUp);
     } finally {

@@ -5,7 +5,7 @@ import { inTurn } from '../in-turn';
 import { type Host, withDefaults } from '../order/host';
 import type { JobOrder } from '../order/order';
 import { EvidenceRecord } from '../record/evidence-record';
-import { addCommit, type Obstacle, recover } from './add-commit';
+import { addCommits, type Obstacle, recover } from './add-commit';
 
 /** What came of an undo. Only `undone` has changed the branch. */
 export type UndoResult =
@@ -54,16 +54,19 @@ async function undo(
   const message = `Revert "${subject}"\n\nThis reverts commit ${commit}.\n\nSpec: ${spec.id}`;
   const record = new EvidenceRecord(stateDir, evidence, host.redact);
   const revert = {
-    branch: base.branch,
+    record,
     from: commit,
     to: `${commit}^`,
     describe: () => ({ how: 'undone', message }) as const,
     begun: evidence.landing,
   };
-  const result =
-    (await recover(repository, record)) ??
-    (await addCommit<never>(repository, record, revert, host.signal));
-  if (result.outcome !== 'added') return result;
-  await record.end({ how: 'undone', commit, revert: result.commit, at: new Date().toISOString() });
+  let added = await recover(repository, record);
+  if (!added) {
+    const series = { branch: base.branch, changes: [revert] };
+    const result = await addCommits(repository, series, host.signal);
+    if (result.outcome === 'refused') return result.obstacle;
+    [added] = result.added;
+  }
+  await record.end({ how: 'undone', commit, revert: added?.commit, at: new Date().toISOString() });
   return { outcome: 'undone', evidence: record.redacted };
 }

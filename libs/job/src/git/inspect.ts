@@ -4,7 +4,7 @@ import { shellQuote } from '@citadel/paths';
 import type { JobErrorCode } from '../error';
 import { isAncestor } from './commits';
 import { Git, GitError } from './git';
-import { commitAt, openRepository, type Repository } from './repository';
+import { baseTip, commitAt, openRepository, type Repository } from './repository';
 import { hasUncommitted } from './staging';
 import { gitTooOld } from './version';
 
@@ -101,7 +101,7 @@ async function inspect(
   }
   const ref = `refs/heads/${branch}`;
   const isName = await git.succeeds(['check-ref-format', ref]);
-  const commit = isName ? await commitAt(repository, ref) : undefined;
+  const commit = isName ? await baseTip(repository, branch) : undefined;
   const mend = 'git add -A && git commit -m "First commit"';
   if (!commit) {
     return refused(

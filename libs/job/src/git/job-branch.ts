@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { OwnerCommit } from '@citadel/spec-store';
 import { commitTree, isAncestor } from './commits';
 import { removeRefLocks } from './locks';
-import { checkoutOf, commitAt, type Repository, treeOf } from './repository';
+import { baseTip, checkoutOf, type Repository, treeOf } from './repository';
 
 /**
  * Hidden refs keep a job safe from `git gc`, whatever becomes of its branch.
@@ -74,9 +74,9 @@ export class JobBranch {
     const { repository } = this;
     const { branch: tip, known } = await this.read();
     if (!tip || !known || tip === known) return undefined;
-    const baseTip = (await commitAt(repository, `refs/heads/${base.branch}`)) ?? base.commit;
+    const latest = (await baseTip(repository, base.branch)) ?? base.commit;
     const forkOf = async (commit: string) =>
-      (await repository.git.line(['merge-base', commit, baseTip, base.commit], { allow: [1] })) ||
+      (await repository.git.line(['merge-base', commit, latest, base.commit], { allow: [1] })) ||
       base.commit;
     const [fork, knownFork] = await Promise.all([forkOf(tip), forkOf(known)]);
     // A branch that was merely pointed at the base branch holds no work of the owner's.

@@ -100,6 +100,10 @@ export async function commitAt({ git }: Repository, ref: string): Promise<string
   return (await git.line(args, { allow: [1] })) || undefined;
 }
 
+/** The commit from which work for a base branch starts now, if the branch exists. */
+export const baseTip = (repository: Repository, branch: string): Promise<string | undefined> =>
+  commitAt(repository, `refs/heads/${branch}`);
+
 export function treeOf({ git }: Repository, commit: string): Promise<string> {
   return git.line(['rev-parse', '--verify', `${commit}^{tree}`]);
 }

@@ -3,11 +3,18 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fingerprint } from '@citadel/paths';
-import { readEvidence, type Spec, type SpecContent } from '@citadel/spec-store';
+import {
+  type Base,
+  canBeBuiltOn,
+  readEvidence,
+  type Spec,
+  type SpecContent,
+} from '@citadel/spec-store';
 import type { WorkerSettings } from '@citadel/worker-runner';
 import { JobError } from '../error';
 import { inspectRepository } from '../git/inspect';
 import type { JobOrder, JobWorker } from './order';
+import { isSameBase, specsIn, stackOrThrow } from './stack';
 
 /** What `createOrder` would otherwise choose. */
 export interface OrderOptions extends Partial<
@@ -44,10 +51,22 @@ function asSpec(content: SpecContent & Partial<Spec>): Spec {
   };
 }
 
+/** The specs in `after` with a result that waits to be merged, behind those that these stand on. */
+async function resultsBeneath(stateDir: string, branch: string, after: readonly string[] = []) {
+  const all = await Promise.all(after.map((id) => readEvidence(stateDir, id)));
+  const ids = all.flatMap((evidence) =>
+    evidence?.base?.branch === branch && canBeBuiltOn(evidence)
+      ? [...specsIn(evidence.base), evidence.specId]
+      : [],
+  );
+  return [...new Set(ids)];
+}
+
 /**
  * A whole order for a stored spec, or for just its content. If the spec has a job in git that was
  * neither merged nor discarded, the order continues it. Where no job can start, it throws a
- * `JobError` with the mend.
+ * `JobError` with the mend. The job builds on the unmerged results of the specs in `after`, and
+ * one that continues is moved over if those have changed.
  */
 export async function createOrder(
   folder: string,
@@ -68,6 +87,14 @@ export async function createOrder(
   if (inspection.kind === 'refused') throw new JobError(inspection.code, inspection.reason);
   await mkdir(dirname(stateDir), { recursive: true, mode: 0o700 });
 
+  let base: Base | undefined = inspection.kind === 'ready' ? inspection.base : undefined;
+  const beneath = base ? await resultsBeneath(stateDir, base.branch, spec.after) : [];
+  if (base && beneath.length > 0) {
+    base = await stackOrThrow({ projectDir, stateDir }, base.branch, beneath);
+  }
+  const hasStack = base?.stack ?? kept?.base?.stack;
+  const mustMove = hasStack && base && kept?.base && !isSameBase(base, kept.base);
+
   const worker = (id: string, settings: Omit<WorkerSettings, 'cwd'>): JobWorker => {
     const denyWrite = [...(settings.confinement?.denyWrite ?? []), homeDir, stateDir];
     return {
@@ -86,7 +113,8 @@ export async function createOrder(
     stateDir,
     spec,
     note: options.note,
-    base: inspection.kind === 'ready' ? inspection.base : undefined,
+    base,
+    moveTo: mustMove ? base : undefined,
     developer: worker('developer', { access: 'write', tools: 'all', ...options.developer }),
     reviewer: worker('reviewer', { ...options.reviewer, access: 'read-only' }),
     checks: options.checks,

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { CheckPlan, Spec } from '@citadel/spec-store';
+import type { Base, CheckPlan, Spec } from '@citadel/spec-store';
 import type { WorkerSettings } from '@citadel/worker-runner';
 import { JobBranch } from '../git/job-branch';
 import type { Repository } from '../git/repository';
@@ -36,7 +36,7 @@ export interface JobOrder {
   /** Advice for the developer. Where it differs from the spec, the spec holds. */
   note?: string;
   /** Where the job starts, and the branch that it merges into. Absent outside git. */
-  base?: { branch: string; commit: string };
+  base?: Base;
   developer: JobWorker;
   reviewer: JobWorker;
   /** The project's checks. Left out, they are inferred from its files. */
@@ -51,6 +51,11 @@ export interface JobOrder {
   followUp?: string;
   /** First brings in what the base branch has gained, for the developer to resolve conflicts. */
   catchUp?: boolean;
+  /**
+   * First moves the work onto this base, from `stackResults`. A result that has passed is only
+   * checked again, and goes back to the developer if it conflicts or a check fails.
+   */
+  moveTo?: Base;
 }
 
 export const branchOf = (order: JobOrder, repository: Repository): JobBranch =>

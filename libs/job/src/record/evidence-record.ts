@@ -19,7 +19,11 @@ export class EvidenceRecord {
   get redacted(): Evidence {
     const clean = (key: string, value: unknown) =>
       typeof value === 'string' && !VERBATIM.has(key) ? this.redact(value) : value;
-    return JSON.parse(JSON.stringify(this.evidence, clean)) as Evidence;
+    const { base } = this.evidence;
+    return {
+      ...(JSON.parse(JSON.stringify(this.evidence, clean)) as Evidence),
+      ...(base && { base }),
+    };
   }
 
   /** Changes it in memory. The next `save` stores that. */

@@ -18,7 +18,7 @@ export interface Progress {
   phase: 'new' | 'prepared' | 'accepted';
   /** Which text of the spec the developer's thread holds. */
   briefing: 'none' | 'outdated' | 'current';
-  /** The order's, until the job catches up with its branch. */
+  /** The order's, until the job is moved over or catches up with its branch. */
   base?: Evidence['base'];
   /** The commit that the work copy starts from. */
   start?: string;
@@ -41,6 +41,8 @@ export interface Progress {
   objections?: string[];
   /** While work that passed its checks is back with the developer: the result if none better comes. */
   fallback?: Fallback;
+  /** While a result that had passed is moved over with no developer: the review that it keeps. */
+  carried?: Pick<Evidence, 'review'>;
 }
 
 export type Fallback = Pick<
@@ -62,6 +64,11 @@ export function newProgress({ base }: JobOrder): Progress {
     broughtIn: [],
     conflicts: [],
   };
+}
+
+/** The progress of a job whose work copy is to be made anew, from the commit `start`. */
+export function startingOverFrom(start: string): Partial<Progress> {
+  return { phase: 'new', start, byproducts: NO_BYPRODUCTS, before: [], edited: [] };
 }
 
 /** Resolves to `undefined` if the order's folder holds no job. */

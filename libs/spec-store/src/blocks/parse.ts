@@ -1,6 +1,6 @@
 import { parseJsonc } from '@citadel/jsonc';
 import { SpecStoreError } from '../error';
-import type { SpecContent } from '../spec';
+import type { Proposal } from '../rules/plan';
 import { checkContent } from '../validation/content';
 import { lowerCaseKeywords } from '../validation/keywords';
 import { scanBlocks } from './scan';
@@ -8,7 +8,7 @@ import { scanBlocks } from './scan';
 /** A part of an answer. `source` is the block as it was written, fences included. */
 export type Segment =
   | { kind: 'text'; text: string }
-  | { kind: 'spec'; content: SpecContent; revises?: string; source: string }
+  | ({ kind: 'spec'; source: string } & Proposal)
   | { kind: 'invalid'; problem: string; source: string };
 
 /**
@@ -46,13 +46,15 @@ function readBlock(json: string, source: string): Segment {
   lowerCaseKeywords(parsed.value);
   // Models write null for an optional field that they do not need.
   const fields = Object.entries(parsed.value).filter(([, value]) => value !== null);
-  const { revises = '', ...proposal } = Object.fromEntries<unknown>(fields);
+  const { revises = '', key = '', ...proposal } = Object.fromEntries<unknown>(fields);
   if (typeof revises !== 'string') {
     return invalid('"revises" must be the id of one spec, as a string. For a new spec, omit it.');
   }
+  if (typeof key !== 'string') return invalid('"key" must be a short name, as a string.');
   try {
-    const id = revises.trim();
-    return { kind: 'spec', content: checkContent(proposal), ...(id && { revises: id }), source };
+    const [id, name] = [revises.trim(), key.trim()];
+    const names = { ...(id && { revises: id }), ...(name && { key: name }) };
+    return { kind: 'spec', content: checkContent(proposal), ...names, source };
   } catch (error) {
     if (error instanceof SpecStoreError) return invalid(error.message);
     throw error;

@@ -31,7 +31,13 @@ export class LiveQueue {
   }
 
   /** Applies `decide` to the file as it is under the lock. Calls take effect in their order. */
-  write(decide: Decision): Promise<Spec> {
+  async write(decide: Decision): Promise<Spec> {
+    const [spec] = await this.writeAll((specs, now) => [decide(specs, now)]);
+    return spec as Spec;
+  }
+
+  /** The same for several specs, which are stored in one write. */
+  writeAll(decide: Decision<Spec[]>): Promise<Spec[]> {
     const result = this.#lastWrite.then(() =>
       updateFile(this.#file, this.#lockWaitMs, (replace) => this.#apply(decide, replace)),
     );
@@ -39,24 +45,28 @@ export class LiveQueue {
     return result;
   }
 
-  async #apply(decide: Decision, replace: Replace): Promise<Spec> {
-    const before = this.read();
-    const decided = decide(before.specs, new Date().toISOString());
-    if (before.specs.includes(decided)) return decided;
-    // Untyped callers can pass anything as `by` or `key`, and that must not damage the file.
-    assertValid(SPEC_QUEUE_SCHEMA.items, decided);
+  async #apply(decide: Decision<Spec[]>, replace: Replace): Promise<Spec[]> {
+    let queue = this.read();
+    const decided = decide(queue.specs, new Date().toISOString());
+    if (decided.every((spec) => queue.specs.includes(spec))) return decided;
 
-    const { queue, spec } = putSpec(before, decided);
+    const stored = decided.map((next) => {
+      // Untyped callers can pass anything as `by` or `key`, and that must not damage the file.
+      assertValid(SPEC_QUEUE_SCHEMA.items, next);
+      const put = putSpec(queue, next);
+      queue = put.queue;
+      return put.spec;
+    });
     const bytes = encodeQueue(queue);
-    let change: SpecChange | undefined;
+    let changes: SpecChange[] = [];
     try {
       await replace(bytes, () => {
         this.#cache.remember(bytes, queue);
-        change = this.#tracker.record(queue.specs, spec);
+        changes = stored.map((spec) => this.#tracker.record(queue.specs, spec));
       });
     } finally {
-      if (change) this.#report(change);
+      for (const change of changes) this.#report(change);
     }
-    return spec;
+    return stored;
   }
 }

@@ -135,6 +135,22 @@ export interface OwnerCommit {
   subject: string;
 }
 
+/** An unmerged result beneath another. Its change is the difference between `from` and `commit`. */
+export interface StackedResult {
+  specId: string;
+  from: string;
+  commit: string;
+}
+
+/** What a job builds on, and is measured against. */
+export interface Base {
+  /** The branch that it merges into. */
+  branch: string;
+  commit: string;
+  /** Where `commit` is the branch's commit `onto` with other specs' results, lowest first. */
+  stack?: { onto: string; results: StackedResult[] };
+}
+
 /** How an attempt at a job ended. `checks-failed` also stands for a result that holds a secret. */
 export type JobOutcome =
   'passed' | 'checks-failed' | 'no-changes' | 'blocked' | 'failed' | 'max-turns' | 'stopped';
@@ -158,7 +174,7 @@ export interface Evidence {
   /** The developer's own account. */
   summary?: string;
   /** Absent outside git, as are `branch`, `commit`, `changes` and `review`. */
-  base?: { branch: string; commit: string };
+  base?: Base;
   /** The job's own branch. */
   branch?: string;
   /** The result, as one commit on the base. Absent while nothing is changed. */

@@ -31,6 +31,14 @@ export const isReadyToMerge = (evidence: Evidence): boolean => whyNotReady(evide
 export const passesSurely = ({ after, verdict }: CheckEvidence): boolean =>
   after.result === 'passed' && !after.tests?.failed && verdict !== 'flaky';
 
+/** Whether other jobs may start on top of a result: it passed, and its review has no objection. */
+export const canBeBuiltOn = ({ outcome, commit, ending, review }: Evidence): boolean =>
+  outcome === 'passed' && commit !== undefined && !ending && objectionOf(review) === undefined;
+
+/** Whether a job's result is on its branch, by a merge that was not undone. */
+export const wasMerged = (evidence: Evidence | undefined): boolean =>
+  evidence?.ending?.how === 'merged' || evidence?.ending?.how === 'merged-anyway';
+
 function objectionOf(review: Review | undefined): string | undefined {
   if (review?.outcome !== 'reviewed') return undefined;
   const blockers = review.findings?.filter(({ severity }) => severity === 'blocker').length ?? 0;

@@ -24,6 +24,18 @@ export function byApproval(a: Spec, b: Spec): number {
   return time(a) - time(b);
 }
 
+/** The same specs, each behind those of them that its `after` names, and otherwise as given. */
+export function inBuildOrder(specs: readonly Spec[]): Spec[] {
+  const find = lookupIn(Object.freeze([...specs]));
+  const seen = new Set<Spec>();
+  const withBeneath = (spec: Spec | undefined): Spec[] => {
+    if (!spec || seen.has(spec)) return [];
+    seen.add(spec);
+    return [...(spec.after ?? []).flatMap((id) => withBeneath(find(id))), spec];
+  };
+  return specs.flatMap(withBeneath);
+}
+
 /** The approved specs that wait for nothing, in order of approval. */
 export function readySpecs(specs: readonly Spec[]): Spec[] {
   const find = lookupIn(specs);
@@ -58,15 +70,23 @@ export function checkAfter(specs: readonly Spec[], id: string, after?: readonly 
   return respelled(after, find);
 }
 
+const lookups = new WeakMap<readonly Spec[], Lookup>();
+
 /** Finds a spec by its id as someone typed it: in any letter case, and with spaces around it. */
-function lookupIn(specs: readonly Spec[]): Lookup {
-  const fold = (id: string) => id.trim().toLowerCase();
+export function lookupIn(specs: readonly Spec[]): Lookup {
+  const known = lookups.get(specs);
+  if (known) return known;
   let folded: Map<string, Spec> | undefined;
   let exact: Map<string, Spec> | undefined;
-  return (id) =>
+  const lookup: Lookup = (id) =>
     (exact ??= new Map(specs.map((spec) => [spec.id, spec]))).get(id) ??
     (folded ??= new Map(specs.map((spec) => [fold(spec.id), spec]))).get(fold(id));
+  // The store's lists are frozen, and a plan looks into the same one many times.
+  if (Object.isFrozen(specs)) lookups.set(specs, lookup);
+  return lookup;
 }
+
+export const fold = (id: string): string => id.trim().toLowerCase();
 
 function respelled(ids: readonly string[] | undefined, find: Lookup): string[] {
   return [...new Set(ids?.map((id) => find(id)?.id ?? id))];
@@ -76,7 +96,7 @@ function unfinished(spec: Spec | undefined, find: Lookup): string[] {
   return respelled(spec?.after, find).filter((id) => find(id)?.status !== 'done');
 }
 
-function shortestCycle(start: string, next: (id: string) => string[]): string[] | undefined {
+export function shortestCycle(start: string, next: (id: string) => string[]): string[] | undefined {
   // A map's iterator visits what is added on the way, which makes this a breadth-first search.
   const reachedFrom = new Map(next(start).map((id) => [id, start]));
   for (const [current] of reachedFrom) {

@@ -8,7 +8,7 @@ import type { DraftOptions, TransitionOptions } from './options';
  * What a call makes of the queue: the spec to store, or one of `specs` itself if nothing changes.
  * A field that is undefined is left out of the file.
  */
-export type Decision = (specs: readonly Spec[], now: string) => Spec;
+export type Decision<Decided = Spec> = (specs: readonly Spec[], now: string) => Decided;
 
 export function creation(newId: () => string, content: SpecContent, options: DraftOptions) {
   return once(options.key, (specs, now) => {

@@ -27,6 +27,12 @@ export interface JobRecord {
   /** Why the branch refused its last merge. */
   obstacle?: 'conflict' | 'checks-failed';
   wait?: JobWait;
+  /** Specs beyond its `after` that it was moved onto, since their results conflict with its own. */
+  alsoAfter?: string[];
+  /** Whether the queue is moving its result over, or the owner has stopped that. */
+  move?: 'ordered' | 'stopped';
+  /** When the plan that it runs in began, in ISO 8601. That tells one plan from the next. */
+  plan?: string;
 }
 
 const jobsFile = (stateDir: string) => join(stateDir, 'jobs.json');

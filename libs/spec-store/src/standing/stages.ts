@@ -54,6 +54,9 @@ const ROWS = {
   undoing: { title: 'Being undone', next: [] },
   discarding: { title: 'Being discarded', next: [] },
 
+  // With a job that starts once the owner has seen to a spec in its `after`.
+  held: { title: 'Held up', next: ['stop'] },
+
   // With a job that goes on once its question is answered.
   parked: { title: 'Waits for your answer', next: ['stop'], needs: 'answer' },
 
@@ -66,7 +69,8 @@ const ROWS = {
     ...REFUSED,
     next: [...REFUSED.next, 'merge-anyway'],
   },
-  'base-undone': { title: 'Built on undone work', next: ['request-changes', 'discard'] },
+  'base-changed': { title: 'To be moved over', next: ['run', 'request-changes', 'discard'] },
+  'base-undone': { title: 'Waits for the work beneath it', next: ['request-changes', 'discard'] },
 
   // With work that did not.
   'checks-failed': {

@@ -34,12 +34,12 @@ test('after an undo, work that was built on it waits until it is merged again', 
   const stage = await gitStage({ specs: [{ id: 's1' }, { id: 's2', after: ['s1'] }] });
   const { telegram, model, git } = stage;
   model.on('Implement spec s2', write('user.js', 'user\n'), finishSpec());
-  await telegram.ask('/run all', 'before you merge · s1');
-  await telegram.ask('/merge s1', 'before you merge · s2');
+  await telegram.ask('/run all', 'Plan finished');
+  await telegram.ask('/merge s1', 'Merged · s1');
 
   await telegram.ask('/undo s1', 'Built on it, and not undone: s2');
   await telegram.ask('/merge s2', 's1 must be done again before s2');
-  await telegram.ask('/run s1', 'before you merge · s1');
+  await telegram.ask('/run s1', 'Plan finished');
   await telegram.ask('/merge s1', 'Merged · s1');
   await telegram.ask('/merge s2', 'Merged · s2');
   expect(git('ls-files', '*.js')).toBe('cache.js\nuser.js');

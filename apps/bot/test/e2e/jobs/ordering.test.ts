@@ -68,12 +68,14 @@ test('a spec that is revised to come after another goes on from that work', asyn
 });
 
 test('a card, /status, /specs and the state folder tell the same standing', async () => {
-  const stage = await gitStage({ specs: [{ id: 's1' }, { id: 's2', after: ['s1'] }] });
+  const stage = await gitStage({
+    specs: [{ id: 's1' }, { id: 's2', after: ['idea'] }, { id: 'idea', status: 'draft' }],
+  });
   const { telegram, commit, dir } = stage;
-  await telegram.ask('/run all', 'before you merge · s1');
+  await telegram.ask('/run all', 'Plan finished');
   await telegram.ask(
     '/status',
-    /s2 Add a cache: queued, after s1[^]*s1 Add a cache: Look before you merge/,
+    /s2 Add a cache: held up, after idea[^]*s1 Add a cache: Look before you merge/,
   );
 
   commit({ 'cache.js': 'mine\n' });

@@ -15,7 +15,7 @@ test('jobs run side by side up to parallelSpecs, in order of approval, and `afte
   model.on('Implement spec late', tool('Glob', { pattern: '*.js' }), finishSpec());
 
   const queued = await telegram.ask('/run s3, s2, s1, late', 'Queued');
-  expect(queued.text).toMatch(/late Add a cache, until s1 is done\n.*s3 Add a cache$/);
+  expect(queued.text).toMatch(/late Add a cache, after s1\n.*s3 Add a cache$/);
   await Promise.all([one.reached, two.reached]);
   expect(specs.map(({ id }) => stage.status(id))).toEqual([
     'approved',
@@ -25,9 +25,8 @@ test('jobs run side by side up to parallelSpecs, in order of approval, and `afte
   ]);
 
   one.release();
+  await telegram.next('Nothing changed · late');
   await telegram.next('before you merge · s3');
-  expect(stage.status('late')).toBe('approved');
-  await telegram.ask('/merge s1', 'Nothing changed · late');
   const late = model.requests.findLast(({ prompt }) => prompt.startsWith('Implement spec late'));
   expect(late.toolResults[0].text).toContain('s1.js');
 });
@@ -43,7 +42,7 @@ test('a cycle is refused, and a queued job that loses its approval never starts'
   });
   const { telegram } = stage;
   await telegram.ask('/run hen', 'cycle');
-  await telegram.ask('/run next', 'until idea is done');
+  await telegram.ask('/run next', 'after idea');
   await telegram.ask('/reject next', 'taken off the queue: it is rejected');
   expect(stage.model.requests).toEqual([]);
 });

@@ -68,8 +68,8 @@ test('a running job and a queued one go on through the loss of the state folder'
   await held.reached;
   rmSync(`${dir}/state`, { recursive: true, maxRetries: 5 });
   held.release();
-  await telegram.next('before you merge · s1');
-  await telegram.ask('/merge s1', 'before you merge · s2');
+  await telegram.next('before you merge · s2');
+  await telegram.ask('/merge s1', 'Merged · s1');
   expect(git('ls-files', '*.js')).toBe('cache.js');
 });
 

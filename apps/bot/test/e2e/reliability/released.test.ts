@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { finishSpec, setStage, testWithSandbox, tool, until, writeFiles } from '@citadel/test-kit';
 import { DAY_MS } from '../../../src/limits';
-import { gitStage } from '../jobs/git-stage';
+import { gitStage, verdict } from '../jobs/git-stage';
 import { asked, caughtUp, labels, shown } from './observe';
 
 // What each release left on disk. These files never change: a new release adds its own.
@@ -100,7 +100,10 @@ testWithSandbox(
 
 test('a job that 0.1.0 queued, with no branch, starts where the spec before it was merged', async () => {
   const stage = await gitStage({ specs: [{ id: 's1' }, { id: 's2', after: ['s1'] }] });
-  await stage.telegram.ask('/run all', 'before you merge');
+  // An objection keeps s2 from starting before the merge.
+  stage.model.on('Review the result', verdict('unmet'));
+  stage.model.on('reviewer objects', finishSpec());
+  await stage.telegram.ask('/run all', 'Plan finished');
   await stage.bot.kill();
   execute(stage, `UPDATE jobs SET job = json_remove(job, '$.branch')`);
   stage.git('switch', '--quiet', '--create', 'other');

@@ -6,6 +6,7 @@ const TONES: Partial<Record<Stage, string>> = {
   queued: 'busy',
   running: 'busy',
   paused: 'busy',
+  'base-changed': 'busy',
   merging: 'busy',
   undoing: 'busy',
   discarding: 'busy',

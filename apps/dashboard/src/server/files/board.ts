@@ -6,12 +6,13 @@ import {
   evidenceDir,
   openSpecStore,
   readEvidence,
+  readEvidenceBeneath,
   readJobs,
   type Evidence,
   type Spec,
 } from '@citadel/spec-store';
 import type { SpecView } from '../../api';
-import { specView, type ProjectFacts } from './spec-view';
+import { specView, workOn, type ProjectFacts } from './spec-view';
 
 /** Two writes this close may leave one and the same time on a folder. */
 const SETTLE_MS = 2000;
@@ -32,7 +33,7 @@ export class Board {
   async read(): Promise<{ specs: SpecView[]; version: string; problems: string[] }> {
     const problems: string[] = [];
     const note = (error: unknown) => void problems.push(messageOf(error));
-    const facts = await this.facts(note);
+    const facts = await this.#facts(note);
     const { specs, jobs, botStopped } = facts;
     if (this.#queue?.specs !== specs) this.#queue = { specs, version: fingerprint(specs) };
 
@@ -49,14 +50,24 @@ export class Board {
       updatedAt,
       ending,
     ]);
+    const work = workOn(found, facts);
     return {
-      specs: specs.map((spec) => specView(spec, found.get(spec.id), facts)),
+      specs: specs.map((spec) => specView(spec, specs, work)),
       version: fingerprint([this.#queue.version, jobs, stamps, botStopped]),
       problems,
     };
   }
 
-  async facts(onProblem: (error: unknown) => undefined): Promise<ProjectFacts> {
+  /** One spec, for which only its own evidence and that of the specs beneath it is read. */
+  async view(spec: Spec, onProblem: (error: unknown) => undefined): Promise<SpecView> {
+    const facts = await this.#facts(onProblem);
+    const { specs, jobs = [] } = facts;
+    const beneath = await readEvidenceBeneath(this.stateDir, [spec.id], { specs, jobs });
+    const stored = new Map([...beneath].map(([id, { evidence }]) => [id, evidence]));
+    return specView(spec, specs, workOn(stored, facts));
+  }
+
+  async #facts(onProblem: (error: unknown) => undefined): Promise<ProjectFacts> {
     const specs = await this.store.list();
     const jobs = await readJobs(this.stateDir).catch(onProblem);
     return { specs, jobs, botStopped: this.botStopped() };

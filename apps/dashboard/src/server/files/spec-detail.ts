@@ -10,7 +10,7 @@ import {
 } from '@citadel/spec-store';
 import type { SpecDetail } from '../../api';
 import type { Project } from './project';
-import { specView, stageOfJob } from './spec-view';
+import { stageOfJob } from './spec-view';
 
 /** All that the files say of one spec, if there is one with this id. */
 export async function specDetail(project: Project, id: string): Promise<SpecDetail | undefined> {
@@ -25,7 +25,7 @@ export async function specDetail(project: Project, id: string): Promise<SpecDeta
     project.ledger.totals().catch(note),
   ]);
   return {
-    spec: specView(spec, evidence, await project.board.facts(note)),
+    spec: await project.board.view(spec, note),
     timeline: timeline ?? [],
     costUsd: new Map(Object.entries(costs?.bySpec ?? {})).get(id) ?? evidence?.costUsd ?? 0,
     evidence,

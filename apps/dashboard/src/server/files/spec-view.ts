@@ -5,6 +5,7 @@ import {
   type Evidence,
   type JobRecord,
   type Spec,
+  type SpecFacts,
 } from '@citadel/spec-store';
 import type { SpecView } from '../../api';
 
@@ -15,25 +16,39 @@ export interface ProjectFacts {
   botStopped: boolean;
 }
 
-export function specView(
-  spec: Spec,
-  stored: Evidence | undefined,
-  project: ProjectFacts,
-): SpecView {
-  const { specs, jobs, botStopped } = project;
-  const listed = jobs ? jobs.find(({ specId }) => specId === spec.id) : impliedJob(spec, stored);
-  // A job that ran when the bot ended is at rest, and still holds its spec as one that passed does.
-  const isCut = botStopped && listed?.state === 'running';
-  const job = isCut ? ({ ...listed, state: 'passed' } as const) : listed;
-  const isOpen = job && stored && !stored.ending;
-  const evidence = isCut && isOpen ? ({ ...stored, outcome: 'interrupted' } as const) : stored;
+type Others = NonNullable<SpecFacts['others']>;
 
-  const standing = standingOf({ spec, specs, job, evidence });
+/** The job and evidence of each spec as they are to be shown, given its stored evidence by id. */
+export function workOn(
+  stored: ReadonlyMap<string, Evidence | undefined>,
+  project: ProjectFacts,
+): Others {
+  const { specs, jobs, botStopped } = project;
+  const byId = new Map(jobs?.map((job) => [job.specId, job]));
+  return new Map(
+    specs.map((spec) => {
+      const evidence = stored.get(spec.id);
+      const job = jobs ? byId.get(spec.id) : impliedJob(spec, evidence);
+      if (!botStopped || job?.state !== 'running') return [spec.id, { job, evidence }];
+      // A job that ran when the bot ended is at rest, and still holds its spec as one that passed does.
+      const cut =
+        evidence && !evidence.ending
+          ? ({ ...evidence, outcome: 'interrupted' } as const)
+          : evidence;
+      return [spec.id, { job: { ...job, state: 'passed' }, evidence: cut }];
+    }),
+  );
+}
+
+export function specView(spec: Spec, specs: readonly Spec[], others: Others): SpecView {
+  const { job, evidence } = others.get(spec.id) ?? {};
+  const isOpen = job && evidence && !evidence.ending;
+  const standing = standingOf({ spec, specs, job, evidence, others });
   return {
     ...spec,
     standing,
     waitsFor: standing.needs,
-    job: isOpen && !standing.outdatedWork ? evidence?.outcome : undefined,
+    job: isOpen && !standing.outdatedWork ? evidence.outcome : undefined,
     ready: standing.needs === 'merge' ? standing.stage === 'ready' : undefined,
   };
 }
