@@ -1,4 +1,5 @@
 export type { Conclusion } from './attempt/conclusion';
+export { isDecided } from './attempt/last-result';
 export { captureJob, type CutShort, type JobResult, runJob } from './attempt/run-job';
 export {
   checkCommit,

@@ -1,5 +1,5 @@
 import { readOnlyWorker, type Worker } from '@citadel/registry';
-import type { Spec } from '@citadel/spec-store';
+import { hasResult, type Spec } from '@citadel/spec-store';
 import { workerName } from '../cards/heading';
 import type { Project } from '../projects/project';
 import type { Ask } from '../workers/asks/asks';
@@ -23,10 +23,8 @@ export const message: Handler<
   if (answersQuestion(asks, project, input, (ask) => isMeant(ask, request, focus)))
     return undefined;
 
-  if (about?.job !== undefined && jobs.store.get(project.dir, about.job)) {
-    const found = await findSpec(request, about.job);
-    return orderJob(jobs, request, found, { input: { ...input, quote: undefined } });
-  }
+  if (about?.job !== undefined && jobs.store.get(project.dir, about.job))
+    return tellJob(parts, request, about.job, { ...input, quote: undefined });
   const spec = about?.spec && (await project.specs.get(about.spec.id));
   const { worker: active, problem } = focus.active(place, project);
   // A job's developer is gone with its job. The one in the chat knows nothing of it.
@@ -41,6 +39,24 @@ export const message: Handler<
     about: { project: project.dir, worker: active.id },
   };
 };
+
+/** A job that is under way keeps the message for its developer. One that has ended goes on with it. */
+async function tellJob(
+  { jobs }: Uses<'jobs'>,
+  request: Request,
+  specId: string,
+  input: RunInput,
+): Promise<Reply | undefined> {
+  const { project, id, place, messageId } = request;
+  const job = jobs.store.get(project.dir, specId);
+  const isUnderWay = job?.state === 'queued' || job?.state === 'running';
+  // An order holds one request, and the one that it has was cut short before it was served.
+  const isSecond = hasResult(job) && job.input !== undefined;
+  if (isUnderWay || isSecond) jobs.messages(project, specId).add({ id, place, messageId, input });
+  if (isUnderWay) return undefined;
+  const found = await findSpec(request, specId);
+  return orderJob(jobs, request, found, { input: isSecond ? job.input : input });
+}
 
 export const authorOf = (project: Project, { author }: Spec): Worker =>
   project.registry.worker(author ?? '') ?? project.worker('consultant');

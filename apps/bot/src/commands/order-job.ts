@@ -134,7 +134,7 @@ function queuedReply(project: Project, queued: SpecFacts[]): Reply {
   return {
     text: lines(...rows),
     buttons: only && !another ? [[stepButton(project, 'stop', only, 'Cancel')]] : [],
-    about: { project: project.dir },
+    about: { project: project.dir, job: another ? undefined : only?.spec.id },
     silent: true,
   };
 }

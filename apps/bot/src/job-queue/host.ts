@@ -1,6 +1,7 @@
 import type { JobEvent, JobHost, JobOrder } from '@citadel/job';
 import type { CheckPlan } from '@citadel/spec-store';
 import { hindranceText } from '../cards/checks';
+import { markdown } from '../text/markdown';
 import type { Activity } from '../workers/activity';
 import { SEND_FILE } from '../workers/send-file';
 import { runIdOf } from './store';
@@ -26,6 +27,8 @@ export async function hosted<T>(
   function emit(event: JobEvent): void {
     if (event.type === 'step') return activity.step(event.text);
     if (event.type === 'plan') return onPlan?.(event, activity);
+    if (event.type === 'heard') return task.messages.heard(event.id);
+    if (event.type === 'answer') return activity.say({ text: markdown(event.text) });
     if (event.type === 'hindrance') {
       return activity.say({
         text: hindranceText(job.specId, event.command, event.cause),
@@ -48,6 +51,7 @@ export async function hosted<T>(
       signal: stop.signal,
       redact: parts.secrets.redact,
       emit,
+      messages: task.messages.reader(activity, stop.signal),
       allowance: () => activity.allowance(stop),
       options: { ...activity.options, onCost },
       tools: (role, settings) =>

@@ -15,6 +15,7 @@ import { code, rich } from '../text/rich';
 import { discard, merge, undo } from './delivery';
 import { factsOf, withFacts } from './facts';
 import { tellOfHeld } from './held';
+import { JobMessages } from './messages';
 import { ProjectPlan } from './plan';
 import { Publisher } from './publisher';
 import { salvage } from './salvage';
@@ -77,12 +78,18 @@ export class JobQueue {
         const { spec } = facts;
         const key = { project: project.dir, specId: spec.id, digest: specDigest(spec) };
         const job = { ...this.store.get(project.dir, spec.id), ...key, ...request };
-        this.store.move(requeued({ ...job, move: request.move }));
+        const lastObstacle = request.input && job.obstacle;
+        this.store.move(requeued({ ...job, move: request.move, lastObstacle }));
       }
       const members = orders.map(({ facts }) => facts);
       if (asPlan && orders[0]) this.#plan(project).add(members, orders[0].place);
     });
     await this.#schedule(project);
+  }
+
+  /** What the owner has written to a spec's job, and its developer has yet to get. */
+  messages(project: Project, specId: string): JobMessages {
+    return new JobMessages(this.parts, { project: project.dir, specId });
   }
 
   // `merge`, `discard` and `undo` return at once. The owner hears of each at `place` when it is over.
@@ -264,6 +271,7 @@ export class JobQueue {
   }
 
   #unqueue(job: QueuedJob, spec: Spec | undefined): void {
+    new JobMessages(this.parts, job).dropAll('the job was taken off the queue');
     if (!job.order) return this.store.remove(job);
     const state = spec && isClaimedByBot(spec) ? 'passed' : 'kept';
     this.store.move({

@@ -21,6 +21,8 @@ interface JobRow extends Pick<
   note?: string;
   /** The changes that the owner asks for. */
   input?: RunInput;
+  /** The obstacle that it had before, and has again if `input` is a mere question. */
+  lastObstacle?: JobRecord['obstacle'];
   catchUp?: boolean;
   /** Set once it has started. */
   order?: JobOrder;

@@ -16,6 +16,7 @@ import { FolderGone, type Project } from '../projects/project';
 import { Refusal } from '../refusal';
 import { code, rich } from '../text/rich';
 import type { Workers } from '../workers/workers';
+import { JobMessages } from './messages';
 import { ProjectPlan } from './plan';
 import { BY_BOT, isClaimedByBot, type State } from './states';
 import type { JobChange, JobStore, QueuedJob } from './store';
@@ -66,6 +67,10 @@ export class Task {
   get isInPlan(): boolean {
     const { specIds } = new ProjectPlan(this.parts, this.project).membership;
     return this.job.state === 'running' && specIds.has(this.job.specId);
+  }
+
+  get messages(): JobMessages {
+    return new JobMessages(this.parts, this.job);
   }
 
   async spec(): Promise<Spec> {
@@ -127,6 +132,8 @@ export class Task {
     const hasButtons = messages.some(({ buttons }) => buttons?.length);
     if (hasButtons) this.parts.outbox.takeButtons({ project, specId });
     for (const message of messages) this.#post(message);
+    if (next === 'none') this.messages.dropAll('the job was over');
+    if (next === 'kept') this.messages.holdOver();
   }
 
   /** Before the card is sent, so that its buttons work even if the state folder is deleted next. */

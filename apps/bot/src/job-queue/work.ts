@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import {
   discardJob,
   inspectRepository,
+  isDecided,
   newJobName,
   runJob,
   type JobHost,
@@ -18,10 +19,14 @@ import {
   type SpecFacts,
 } from '@citadel/spec-store';
 import type { RunFailure } from '@citadel/worker-runner';
+import { workerHeading } from '../cards/heading';
 import { pictureMessages } from '../cards/pictures';
 import { resultCard } from '../cards/result-card';
 import { startText, type Start } from '../cards/start-text';
+import type { Message } from '../outbox/message';
 import { Refusal } from '../refusal';
+import { markdown } from '../text/markdown';
+import { italic, lines } from '../text/rich';
 import type { Activity } from '../workers/activity';
 import { earlierMerges, mergedElsewhere, stackFor } from './after';
 import { factsOf } from './facts';
@@ -66,23 +71,30 @@ export async function work(task: Task): Promise<void> {
   async function attempt(host: JobHost, activity: Activity) {
     const followUp = job.input && (await activity.read(job.input, stop.signal));
     activity.journal.write({ role: 'ceo', text: followUp?.words ?? `Run: ${spec.title}` });
-    return runJob({ ...order, followUp: followUp?.text, catchUp, moveTo }, host);
+    const { text, images } = followUp ?? {};
+    return runJob({ ...order, followUp: text, followUpImages: images, catchUp, moveTo }, host);
   }
   const run = () => hosted(task, order, attempt, announce);
   const inPlace = () => task.parts.safetyNet.alongside(project, `the job ${spec.id}`, run);
-  const { evidence, failure } = await (order.base ? run() : project.whileWritable(inPlace));
+  const { evidence, failure, answer } = await (order.base ? run() : project.whileWritable(inPlace));
   if (task.closing.aborted && evidence.outcome === 'stopped') return;
-  await present(task, order, evidence, failure);
+  await present(task, order, evidence, failure, answer);
 }
 
+/** Ends an attempt with its card, or with the `answer` that leaves the last card standing. */
 export async function present(
   task: Task,
   order: JobOrder,
   evidence: Evidence,
   failure?: RunFailure,
+  answer?: string,
 ) {
   const { project, job } = task;
-  if (evidence.outcome === 'passed' && !order.base) return finishOutsideGit(task, order, evidence);
+  // The owner may have written after the job last looked, and no card may pass over that.
+  const mustGoOn = () =>
+    (isDecided(evidence.outcome) || answer !== undefined) && task.messages.waiting.length > 0;
+  if (evidence.outcome === 'passed' && !order.base && !mustGoOn())
+    return finishOutsideGit(task, order, evidence);
   const state = evidence.outcome === 'passed' ? 'passed' : 'kept';
   if (state === 'kept') await task.release('approved', evidence.reason ?? evidence.outcome);
 
@@ -98,14 +110,34 @@ export async function present(
   );
   // An attempt that was cut short may not have acted on the owner's request, so Resume repeats it.
   const wasServed = !['interrupted', 'stopped'].includes(evidence.outcome) && !failure;
-  await task.conclude(state, [...(await pictureMessages(project, evidence)), card], {
+  const change = {
     atWork: undefined,
     reading: undefined,
     move: undefined,
-    obstacle: undefined,
+    obstacle: answer === undefined ? undefined : job.lastObstacle,
+    lastObstacle: undefined,
     catchUp: wasServed ? undefined : job.catchUp,
     input: wasServed || evidence.outcome === 'stopped' ? undefined : job.input,
-  });
+  };
+  // A spec that has moved has lost its cards' buttons. That of passed work stays executing.
+  const buttons = state === 'kept' ? card.buttons : undefined;
+  const said = answer === undefined ? undefined : [answerMessage(task, answer, buttons)];
+  const report = said ?? [...(await pictureMessages(project, evidence)), card];
+  if (mustGoOn()) await task.conclude('queued', said ?? [], change);
+  else await task.conclude(state, report, change);
+}
+
+function answerMessage(
+  { project, job }: Task,
+  answer: string,
+  buttons: Message['buttons'],
+): Message {
+  const heading = workerHeading(project, project.worker('developer'), job.specId);
+  const text = answer ? markdown(answer) : italic('It finished without an answer.');
+  return {
+    text: lines(heading, text, italic('Nothing has changed, so the last card stands.')),
+    buttons,
+  };
 }
 
 /** The work is in the project folder already, so there is nothing to merge. */

@@ -4,10 +4,14 @@ import type { JobSoFar, Update } from '../record/stored-job';
 
 const CUT_OFF = ['running', 'interrupted', 'stopped'];
 
+/** Tells one message of the owner's from the next. */
+export const requestIn = ({ followUp }: JobSoFar['order']): string | undefined =>
+  followUp && createHash('sha256').update(followUp).digest('hex');
+
 /** What of the earlier attempts still holds for this one. */
 export function beginning({ order, progress, evidence }: JobSoFar): Update {
   const isRevised = evidence.revision !== order.spec.revision;
-  const request = order.followUp && createHash('sha256').update(order.followUp).digest('hex');
+  const request = requestIn(order);
   const hasNews = isRevised || Boolean(request) || order.catchUp;
   const resumes =
     CUT_OFF.includes(evidence.outcome) && !isRevised && (!request || request === progress.request);

@@ -14,6 +14,8 @@ export interface Conclusion {
   code?: Failure['code'];
   /** Set where the developer's run failed, as on a bad key or a usage limit. */
   failure?: RunFailure;
+  /** Set where the developer only answered the owner, and so the result is the one from before. */
+  answer?: string;
 }
 
 /** What follows from a result that has been checked. */

@@ -1,12 +1,15 @@
 import { join, posix } from 'node:path';
-import type { RunEnd, RunEvent, ToolKind } from '@citadel/worker-runner';
+import type { Prompt, RunEnd, RunEvent, ToolKind } from '@citadel/worker-runner';
 import { foldersOf, pathFirstFor } from '../checks/infer/programs';
 import { settingsIn } from '../order/confinement';
 import type { JobHost, WithDefaults } from '../order/host';
 import { allChecks, planOf } from '../order/order';
 import type { StoredJob } from '../record/stored-job';
 import { type Conclusion, conclusionFrom } from './conclusion';
+import { Dialogue } from './dialogue';
 import { Finish } from './finish';
+import { goBackTo, Unchanged } from './last-result';
+import type { OwnerMessages } from './owner-messages';
 import { developerInstructions, developerPrompt } from './prompts';
 import { runWorker, type WorkerTask } from './run-worker';
 import type { Workplace } from './workplace';
@@ -18,10 +21,14 @@ export async function develop(
   record: StoredJob,
   workplace: Workplace,
   host: WithDefaults<JobHost>,
-  followUp?: string,
+  { messages, followUp }: { messages: OwnerMessages; followUp?: Prompt },
 ): Promise<Conclusion> {
   const { order } = record;
-  const finish = new Finish(record, workplace, host);
+  const unchanged = await Unchanged.watch(record, workplace);
+  const dialogue = new Dialogue(messages, await messages.waiting(), unchanged, host.emit);
+  const finish = new Finish(record, workplace, host, (claim) =>
+    dialogue.setAside(claim, writingCalls.size > 0),
+  );
   const thread = host.runner.thread(join(order.dir, 'developer-thread.json'));
   const writingCalls = new Set<string>();
   /** Why the run was cancelled from here, if it was. */
@@ -35,6 +42,7 @@ export async function develop(
       cancelledFor = 'lost-thread';
       cancel();
     }
+    if (cancelledFor !== 'lost-thread') dialogue.watch(event);
     if ((event.type === 'text' || event.type === 'tool-use') && cancelledFor !== 'lost-thread') {
       record.note({ progress: { briefing: 'current', broughtIn: [] } });
     }
@@ -64,11 +72,15 @@ export async function develop(
     instructions: developerInstructions(order, workplace.cwd),
     tool: finish.tool,
     hasDelivered: () => finish.conclusion !== undefined,
+    // Once the round is decided, a message has to open another.
+    steer: async () => (finish.conclusion ? [] : dialogue.steer()),
     watch,
   };
   const run = () => {
     cancelledFor = undefined;
-    return runWorker(record, host, task, developerPrompt(record, followUp));
+    const { text: ownersWords, images } = dialogue.openingAfter(followUp);
+    const text = developerPrompt(record, ownersWords);
+    return runWorker(record, host, task, images.length > 0 ? { text, images } : text);
   };
   let end: RunEnd;
   try {
@@ -81,7 +93,16 @@ export async function develop(
   } finally {
     await thread.close();
     await finish.idle();
+    await messages.stored();
   }
+
+  const { lastResult } = record.progress;
+  const answer = finish.hasJudged ? undefined : await dialogue.answerIn(end, writingCalls.size > 0);
+  if (lastResult && answer !== undefined)
+    return { ...(await goBackTo(lastResult, record)), answer };
+  // A run that was cut short may yet turn out to be a mere answer.
+  if (finish.hasJudged || end.outcome === 'answered')
+    record.note({ progress: { lastResult: undefined } });
 
   if (record.progress.phase === 'accepted') {
     record.note((await workplace.settle(cancelledFor === 'late-work')) ?? {});

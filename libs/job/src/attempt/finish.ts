@@ -31,7 +31,7 @@ const FINISH_SPEC = {
   },
 };
 
-interface Claim {
+export interface Claim {
   outcome: 'done' | 'blocked';
   summary: string;
 }
@@ -47,6 +47,8 @@ export class Finish {
     handler: (input, signal) =>
       (this.lastReply = this.idle().then(() => this.reply(input as Claim, signal))),
   };
+  /** Whether any claim has been taken at its word. */
+  hasJudged = false;
   private lastReply?: Promise<ToolReply>;
   private triesLeft = TRIES;
   private askedAboutOldFailures = false;
@@ -55,6 +57,8 @@ export class Finish {
     private readonly record: StoredJob,
     private readonly workplace: Workplace,
     private readonly host: Required<Host>,
+    /** Gives the reply to a claim that is not to be judged, if it is one. */
+    private readonly setAside: (claim: Claim) => Promise<ToolReply | undefined>,
   ) {}
 
   get hasSentBack(): boolean {
@@ -83,6 +87,9 @@ export class Finish {
   private async judge({ outcome, summary }: Claim, signal: AbortSignal): Promise<ToolReply> {
     const { record, workplace } = this;
     if (this.conclusion) return { text: 'This job is over. End your turn.', isError: true };
+    const instead = await this.setAside({ outcome, summary });
+    if (instead) return instead;
+    this.hasJudged = true;
     record.note({ evidence: { summary } });
     if (outcome === 'blocked') {
       this.conclusion = { outcome, reason: summary };

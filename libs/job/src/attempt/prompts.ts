@@ -65,12 +65,15 @@ export function developerInstructions(order: JobOrder, cwd: string): string {
     'You are implementing one spec that the owner approved. Do what it says and no more. Never weaken a test or a check to make it pass.',
     order.base &&
       `You work in a copy of the project, ${cwd}. The project's own folder is read-only, so use the copy wherever that is named. Citadel commits the files as you leave them, so do not commit or push. It checks them in a clean checkout: ignored files that the spec does not list, installed packages and edits inside a submodule do not come along.`,
-    'End by calling finish_spec: "done" once every criterion is met, or "blocked" if you cannot get there. Citadel then runs the checks itself, and tells you what fails. Once it accepts the work, change nothing more unless a later message sends it back. A job that ends without finish_spec has failed.',
+    'End by calling finish_spec: "done" once every criterion is met, or "blocked" if you cannot get there. Citadel then runs the checks itself, and tells you what fails. Once it accepts the work, change nothing more unless a later message sends it back. Work that ends without finish_spec has failed.',
   );
 }
 
 const ANSWER_OBJECTIONS =
   'The reviewer read your result against the spec. Look into each objection. If it is right, mend the cause, with a test where one can show it. If it is wrong, or asks for more than the spec or the owner does, leave the code and say why in your summary, which must still cover the whole job. Changed work is checked, proven and reviewed afresh, and any objection that remains then goes to the owner.';
+
+const ANSWER_OR_FINISH =
+  'If the owner only asks a question, answer it and end your turn, with no file changed and without finish_spec: your last result then stands. Otherwise, call finish_spec when you are done.';
 
 /** What the developer is told at the start of each round. */
 export function developerPrompt(
@@ -123,6 +126,6 @@ export function developerPrompt(
     objections.length > 0 &&
       section('What the reviewer objects to', sections(bullets(objections), ANSWER_OBJECTIONS)),
     describeFileTrouble(evidence),
-    'Call finish_spec when you are done.',
+    progress.lastResult ? ANSWER_OR_FINISH : 'Call finish_spec when you are done.',
   );
 }

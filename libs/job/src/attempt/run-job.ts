@@ -1,4 +1,5 @@
 import type { Evidence } from '@citadel/spec-store';
+import type { Prompt } from '@citadel/worker-runner';
 import { JobChecks } from '../checks/job-checks';
 import { failureOf, stopOrFailure } from '../error';
 import { openRepository } from '../git/repository';
@@ -11,7 +12,9 @@ import { beginning } from './beginning';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { develop } from './develop';
 import { InWorkCopy } from './in-work-copy';
+import { isDecided, lastResultAtStart, reopening } from './last-result';
 import { beginningOfMove, checkMoved } from './move-over';
+import { OwnerMessages } from './owner-messages';
 import { captureResult, restoreResult } from './result';
 import { review } from './review';
 import { mustGoBack, objectionsIn, sendingBack } from './second-round';
@@ -48,12 +51,18 @@ export function runJob(order: JobOrder, givenHost: JobHost): Promise<JobResult> 
       record.note({ evidence: { outcome: 'failed', reason: conclusion.reason } });
     }
     const evidence = record.redactedEvidence;
-    return { ...conclusion, reason: evidence.reason, evidence };
+    const answer = conclusion.answer && host.redact(conclusion.answer);
+    return { ...conclusion, reason: evidence.reason, answer, evidence };
   });
 }
 
 async function attempt(record: StoredJob, host: WithDefaults<JobHost>): Promise<Conclusion> {
   const { order } = record;
+  const messages = new OwnerMessages(record, host);
+  const lastResult = lastResultAtStart(record, await messages.anyWaiting());
+  // An attempt that was cut short has reported that since, so an answer alone would not do.
+  const wasCutShort = lastResult === record.progress.lastResult;
+  record.note({ progress: { lastResult } });
   await record.save(beginningOfMove(record) ?? beginning(record));
   const checks = new JobChecks(order, host);
   const workplace = order.base
@@ -65,12 +74,10 @@ async function attempt(record: StoredJob, host: WithDefaults<JobHost>): Promise<
     for await (const update of workplace.prepare()) await record.save(update);
   });
 
-  for (let followUp = order.followUp; ; followUp = undefined) {
-    const conclusion = await work(record, workplace, host, { prepare, followUp });
-    const { commit } = record.evidence;
-    if (conclusion.outcome !== 'passed') return conclusion;
+  async function judge(): Promise<void> {
     record.note({ evidence: { preview: await takePreview(record, { host, checks, repository }) } });
-    if (!repository || !commit) return conclusion;
+    const { commit } = record.evidence;
+    if (!repository || !commit) return;
     // A verdict holds for its tree. Asking again could only lose a blocker by chance.
     if (record.evidence.review?.outcome !== 'reviewed') {
       record.note({ evidence: { review: undefined } });
@@ -81,10 +88,33 @@ async function attempt(record: StoredJob, host: WithDefaults<JobHost>): Promise<
     const latest = record.redactedEvidence.review;
     if (latest?.outcome === 'reviewed')
       record.note({ progress: { objections: objectionsIn(latest) } });
-    if (!mustGoBack(record, 'review')) return conclusion;
-    await record.save(sendingBack(record, 'review'));
-    host.emit?.({ type: 'step', text: 'Sending the review back to the developer' });
   }
+
+  let followUp = order.followUp
+    ? { text: order.followUp, images: order.followUpImages }
+    : undefined;
+  for (; ; followUp = undefined) {
+    const round = await work(record, workplace, host, { prepare, messages, followUp });
+    const { answer, ...conclusion } = round;
+    const isQuestion = answer !== undefined && followUp && !wasCutShort && !messages.anyHeard;
+    if (isQuestion && !(await messages.anyWaiting())) return round;
+    if (answer) host.emit?.({ type: 'answer', text: answer });
+
+    const passed = conclusion.outcome === 'passed';
+    if (passed && !(await messages.anyWaiting())) await judge();
+    if (canGoOn(conclusion) && (await messages.anyWaiting())) {
+      await record.save(reopening(record, conclusion));
+      host.emit?.({ type: 'step', text: 'Taking your message to the developer' });
+    } else if (passed && mustGoBack(record, 'review')) {
+      await record.save(sendingBack(record, 'review'));
+      host.emit?.({ type: 'step', text: 'Sending the review back to the developer' });
+    } else return conclusion;
+  }
+}
+
+/** Whether the developer could take another message. After an error, that would only repeat it. */
+function canGoOn({ outcome, failure, code }: Conclusion): boolean {
+  return isDecided(outcome) || (['failed', 'max-turns'].includes(outcome) && !failure && !code);
 }
 
 function once(action: () => Promise<void>): () => Promise<void> {
@@ -92,12 +122,18 @@ function once(action: () => Promise<void>): () => Promise<void> {
   return () => (done ??= action());
 }
 
+interface Round {
+  prepare: () => Promise<void>;
+  messages: OwnerMessages;
+  followUp?: Prompt;
+}
+
 /** One round of the developer. Unless it is stopped, it cannot cost a result that had passed. */
 async function work(
   record: StoredJob,
   workplace: Workplace,
   host: WithDefaults<JobHost>,
-  { prepare, followUp }: { prepare: () => Promise<void>; followUp?: string },
+  { prepare, messages, followUp }: Round,
 ): Promise<Conclusion> {
   const isAccepted = () => record.progress.phase === 'accepted';
   if (isAccepted()) {
@@ -109,10 +145,12 @@ async function work(
     await prepare();
     const moved = await checkMoved(record, workplace, host.signal);
     if (moved) return moved;
+    let conclusion: Conclusion | undefined;
     try {
-      return await develop(record, workplace, host, followUp);
+      return (conclusion = await develop(record, workplace, host, { messages, followUp }));
     } finally {
-      if (!isAccepted()) await record.save(await workplace.capture());
+      if (!isAccepted() && conclusion?.answer === undefined)
+        await record.save(await workplace.capture());
     }
   }
   const conclusion = await round().catch((error: unknown) => {

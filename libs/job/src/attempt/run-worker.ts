@@ -4,6 +4,7 @@ import type {
   Prompt,
   RunEnd,
   RunEvent,
+  RunOptions,
   Thread,
   WorkerSettings,
 } from '@citadel/worker-runner';
@@ -22,6 +23,7 @@ export interface WorkerTask {
   tool: HostTool;
   /** Whether it has, and so needs no more budget. */
   hasDelivered: () => boolean;
+  steer?: RunOptions['steer'];
   /** Sees every event, and may end the run. */
   watch?: (event: RunEvent, cancel: () => void) => void;
 }
@@ -36,7 +38,7 @@ export async function runWorker(
   task: WorkerTask,
   prompt: Prompt | string,
 ): Promise<RunEnd> {
-  const { role, thread, tool, watch } = task;
+  const { role, thread, tool, steer, watch } = task;
   const worker = record.order[role].id;
   const settings = {
     ...task.settings,
@@ -50,7 +52,7 @@ export async function runWorker(
     host.signal.throwIfAborted();
     const cancel = new AbortController();
     const signal = AbortSignal.any([host.signal, cancel.signal]);
-    const run = thread.run(input, settings, { ...host.options, withinBudget, signal });
+    const run = thread.run(input, settings, { ...host.options, withinBudget, steer, signal });
     for await (const event of run) {
       host.emit?.({ type: 'run', worker, cwd: settings.cwd, event });
       watch?.(event, () => cancel.abort());

@@ -7,17 +7,21 @@ import type {
   RunEvent,
   Runner,
   RunOptions,
+  Steering,
   WorkerSettings,
 } from '@citadel/worker-runner';
 
 /**
  * What a job is doing: a `step` in words, the `plan` of commands, or an event of a worker's `run`.
- * A `hindrance` is a check that cannot work on the base. The job goes on.
+ * A `hindrance` is a check that cannot work on the base. The job goes on. One of the host's
+ * `messages` is `heard` once the developer has it, and an `answer` is what the developer says to it.
  */
 export type JobEvent =
   | { type: 'step'; text: string }
   | ({ type: 'plan' } & CheckPlan)
   | { type: 'hindrance'; command: string; cause: CheckCause }
+  | { type: 'heard'; id: string }
+  | { type: 'answer'; text: string }
   | { type: 'run'; worker: string; cwd: string; event: RunEvent };
 
 /** What every call takes from the program that embeds it. */
@@ -45,6 +49,11 @@ export interface CheckHost extends Host {
 export interface JobHost extends CheckHost {
   /** Awaited before each run: the check of its budget, if it has one. May abort `signal`. */
   allowance?: () => Promise<RunOptions['withinBudget']>;
+  /**
+   * What the owner has written to the job and is not yet `heard`, oldest first. It is asked at each
+   * of the developer's steps, and again before the review and the end.
+   */
+  messages?: () => Promise<Steering[]>;
   /** The host's own tools for a worker, given the settings with which it works in the job's folder. */
   tools?: (role: 'developer' | 'reviewer', settings: WorkerSettings) => HostTool[];
 }

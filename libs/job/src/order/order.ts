@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Base, CheckPlan, Spec } from '@citadel/spec-store';
-import type { WorkerSettings } from '@citadel/worker-runner';
+import type { Prompt, WorkerSettings } from '@citadel/worker-runner';
 import { JobBranch } from '../git/job-branch';
 import type { Repository } from '../git/repository';
 
@@ -49,6 +49,8 @@ export interface JobOrder {
   checkTimeoutMs: number;
   /** The owner's message to a job that continues. Leave it out to resume or retry. */
   followUp?: string;
+  /** The pictures that came with it. */
+  followUpImages?: Prompt['images'];
   /** First brings in what the base branch has gained, for the developer to resolve conflicts. */
   catchUp?: boolean;
   /**

@@ -1,7 +1,7 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '@citadel/plain-text';
-import type { Evidence } from '@citadel/spec-store';
+import type { Evidence, JobOutcome } from '@citadel/spec-store';
 import writeFile from 'write-file-atomic';
 import type { CommandRun } from '../checks/commands';
 import type { Commands } from '../checks/infer';
@@ -43,6 +43,12 @@ export interface Progress {
   fallback?: Fallback;
   /** While a result that had passed is moved over with no developer: the review that it keeps. */
   carried?: Pick<Evidence, 'review'>;
+  /** While a message of the owner's is with the developer: the result if nothing changes. */
+  lastResult?: LastResult;
+}
+
+export interface LastResult extends Pick<Progress, 'phase' | 'request' | 'sentBackFor'> {
+  evidence: Evidence & { outcome: JobOutcome };
 }
 
 export type Fallback = Pick<
