@@ -17,6 +17,7 @@ export type CitadelCommand =
   | { kind: 'role'; worker?: string }
   | { kind: 'workers' }
   | { kind: 'new' }
+  | { kind: 'compact'; worker?: string }
   | { kind: 'specs' }
   | { kind: 'spec'; id: string }
   | { kind: 'approve'; ids: string[] }

@@ -9,6 +9,7 @@ const LINES: [name: string, takes: string, description: string, parser: Parser][
   ['role',    '[id]',          'Show or set the active worker',            parse.role],
   ['workers', '',              'List the workers',                         parse.noArguments('workers')],
   ['new',     '',              'Start a fresh thread',                     parse.noArguments('new')],
+  ['compact', '[worker]',      'Shorten a thread to a summary',            parse.compact],
   ['specs',   '',              'List the specs',                           parse.noArguments('specs')],
   ['spec',    '<id>',          'Show one spec and its next steps',         parse.oneId('spec')],
   ['approve', '<id>… or all',  'Approve drafts, without starting them',    parse.approve],

@@ -39,6 +39,11 @@ export const address: Parser = (rest) => {
 
 export const role = optionalId((id) => ({ kind: 'role', ...(id && { worker: id.toLowerCase() }) }));
 
+export const compact = optionalId((id) => ({
+  kind: 'compact',
+  ...(id && { worker: id.toLowerCase() }),
+}));
+
 export const diff = optionalId((id) => ({ kind: 'diff', ...(id && { id }) }));
 
 export const stop = optionalId((target) => ({ kind: 'stop', ...(target && { target }) }));

@@ -34,6 +34,8 @@ test.each<[string, Command]>([
   ['/stop', { kind: 'stop' }],
   ['/stop Ab_1', { kind: 'stop', target: 'Ab_1' }],
   ['/status', { kind: 'status' }],
+  ['/compact', { kind: 'compact' }],
+  ['/compact Developer', { kind: 'compact', worker: 'developer' }],
   ['/cost', { kind: 'cost' }],
   ['/project', { kind: 'project' }],
   ['/project My Shop v1.2', { kind: 'project', name: 'My Shop v1.2' }],

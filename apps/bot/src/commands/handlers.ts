@@ -4,12 +4,13 @@ import { answer } from './answer';
 import { approve, approveAndRun } from './approve';
 import { approveAll } from './approve-all';
 import { changes, neverMind, revise } from './ask-for-text';
+import { compact } from './compact';
 import { config } from './config';
 import { cost } from './cost';
 import { diff } from './diff';
 import { discard } from './discard';
 import { done } from './done';
-import { cancel, release } from './held-run';
+import { cancel, release, sendNow } from './held-run';
 import { help, start } from './help';
 import { invalid } from './invalid';
 import { merge, mergeAll } from './merge';
@@ -31,10 +32,10 @@ import { workers } from './workers';
 
 // prettier-ignore
 const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } = {
-  message, address, role, workers, new: newThread, project,
+  message, address, role, workers, new: newThread, compact, project,
   specs, page, spec, approve, 'approve-run': approveAndRun, 'approve-all': approveAll, reject, revise, done,
   run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, 'merge-all': mergeAll, discard, undo, restore,
-  stop, release, cancel, answer, config, 'open-port': openPort, 'never-mind': neverMind,
+  stop, release, cancel, 'send-now': sendNow, answer, config, 'open-port': openPort, 'never-mind': neverMind,
   status, cost, help, start, invalid, ignore: () => undefined,
 };
 

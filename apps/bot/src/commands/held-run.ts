@@ -16,3 +16,10 @@ export const cancel: Handler<'cancel', 'runs'> = (intent, _, { runs }) => {
   if (runs.cancel(run) === 'stopping') return undefined;
   return { text, replyTo: run.messageId, silent: true };
 };
+
+export const sendNow: Handler<'send-now', 'runs'> = (intent, { project }, { runs }) => {
+  const run = runs.store.get(intent.run);
+  if (run?.state !== 'queued') return refusal(HANDLED);
+  if (!run.sendNow) runs.sendNow(project, run);
+  return undefined;
+};

@@ -5,19 +5,22 @@ import { section } from '../cards/rows';
 import { specName, specTitle } from '../cards/spec-card';
 import { withCode } from '../cards/with-code';
 import { button, type Button } from '../outbox/message';
+import type { Project } from '../projects/project';
+import { fullnessText, shareOf, ThreadFullness } from '../runs/fullness';
 import { code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';
 import { count, duration } from '../text/units';
 import { resultsAmong } from './kept-work';
-import type { Handler } from './request';
+import type { Handler, Uses } from './request';
 import { busyElsewhere, stopButton } from './stop';
 
 const MOST_LINES = 12;
+/** From this share of the model's context on, a thread gets a button to compact it. */
+const FULL = 0.25;
 
-export const status: Handler<'status', 'asks' | 'focus' | 'jobs' | 'outbox' | 'runs'> = async (
-  _,
-  { project, place },
-  parts,
-) => {
+export const status: Handler<
+  'status',
+  'asks' | 'db' | 'focus' | 'jobs' | 'outbox' | 'runner' | 'runs'
+> = async (_, { project, place }, parts) => {
   const specs = await project.specs.list();
   const nameOf = (id: string) => {
     const worker = project.registry.worker(id);
@@ -58,6 +61,7 @@ export const status: Handler<'status', 'asks' | 'focus' | 'jobs' | 'outbox' | 'r
     undelivered > 0 && `${count(undelivered, 'message')} could not be delivered. The log says why.`,
   ];
 
+  const threads = threadsOf(parts, project);
   const others = busyElsewhere(parts, project);
   const results = resultsAmong(parts.jobs, project, specs).map((spec) => [
     button(project, specTitle(spec, 40), { kind: 'spec', id: spec.id }),
@@ -72,16 +76,37 @@ export const status: Handler<'status', 'asks' | 'focus' | 'jobs' | 'outbox' | 'r
       ),
       section('Working', working, MOST_LINES) ?? 'Nothing is running.',
       section('Waiting for you', waiting, MOST_LINES),
+      section(
+        'Threads',
+        threads.map(({ line }) => line),
+        MOST_LINES,
+      ),
       section('Trouble', trouble, MOST_LINES),
       others.length > 0 && `Also at work: ${others.map(({ name }) => name).join(', ')}`,
     ),
     buttons: [
       ...results,
+      ...threads.map(({ compact }) => compact),
       buttons,
       ...others.map((one) => [button(one, `Status of ${one.name}`, { kind: 'status' })]),
     ],
   };
 };
+
+function threadsOf({ db, runner }: Uses<'db' | 'runner'>, project: Project) {
+  return project.registry.current.workers.flatMap((worker) => {
+    const thread = runner.thread(project.threadFile(worker.id)).info();
+    if (!thread) return [];
+    const fullness = new ThreadFullness(db, project, worker).of(thread);
+    const size = fullness ? fullnessText(fullness) : count(thread.messageCount, 'message');
+    const compact = button(project, `Compact ${worker.label}`, {
+      kind: 'compact',
+      worker: worker.id,
+    });
+    const isFull = fullness && shareOf(fullness) >= FULL;
+    return { line: `${workerName(worker)}: ${size}`, compact: isFull ? [compact] : [] };
+  });
+}
 
 function jobLine(facts: SpecFacts): Rich {
   const { spec, job } = facts;

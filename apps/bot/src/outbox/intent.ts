@@ -17,6 +17,8 @@ type ButtonOnly =
   | { kind: 'page'; page: number; slot: string }
   | { kind: 'answer'; ask: string; value: string }
   | { kind: 'release' | 'cancel'; run: string; round: number }
+  /** Sends a queued message into the run that is under way. */
+  | { kind: 'send-now'; run: string }
   /** Brings back what a run lost of the snapshot `id`. */
   | { kind: 'restore'; id: string }
   /** Adds a port to `localPorts`, for the job of the spec `id`. */

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sections } from '@citadel/plain-text';
 import type { Worker } from '@citadel/registry';
 import type {
+  Fullness,
   Prompt,
   RunEnd,
   Runner,
@@ -9,6 +10,7 @@ import type {
   ToolReply,
   WorkerSettings,
 } from '@citadel/worker-runner';
+import { faultText } from '../cards/faults';
 import type { Place } from '../chat/chat';
 import type { Secrets } from '../home/secrets';
 import type { Project } from '../projects/project';
@@ -19,10 +21,12 @@ import type { RunInput } from '../workers/input/input';
 import type { Workers } from '../workers/workers';
 import { answerMessages } from './answer';
 import { mendRequest } from './drafts';
+import { fullnessText, ThreadFullness } from './fullness';
 import { holdRun, type Hold, type HoldParts } from './hold';
 import { Passages } from './passages';
 import { GO_ON, runPrompt } from './prompt';
 import type { SafetyNet, Watch } from './safety-net';
+import { SentNow } from './send-now';
 import { conversationSettings, type SpecOrder } from './settings';
 import type { Answer, QueuedRun } from './store';
 import { takeUp } from './take-up';
@@ -45,7 +49,9 @@ export class Conversation {
   readonly #settings: WorkerSettings;
   readonly #watch: Watch;
   readonly #passages = new Passages();
+  readonly #sentNow: SentNow;
   #worked = false;
+  #fullness: Fullness | undefined;
 
   constructor(
     private readonly parts: ConversationParts,
@@ -67,6 +73,7 @@ export class Conversation {
       runId: run.id,
       stop: { kind: 'cancel', run: run.id, round: run.round },
     });
+    this.#sentNow = new SentNow(parts, this.#activity, worker, stop.signal);
   }
 
   async serve(): Promise<void> {
@@ -76,9 +83,11 @@ export class Conversation {
       if (run.fresh && !run.answer) await this.#thread.reset();
       if (run.answer) await this.#deliver(run.answer);
       else if (run.input) await this.#converse(run.input);
+      else if (run.compact) await this.#compact();
       else await this.#conclude(() => this.#activity.say({ text: '🆕 Started a new thread.' }));
       // Lets the outbox send the answer before a process is started.
       await nextTurn();
+      this.#keepFullness();
       // A new thread, a stop or a fault may have ended its process.
       if (!this.parts.closing.aborted) this.#thread.warm(this.#settings);
     } finally {
@@ -103,6 +112,32 @@ export class Conversation {
     await (run.answer ? this.#deliver(run.answer) : this.#breakOff(end));
   }
 
+  async #compact(): Promise<void> {
+    const report = (text: string) => this.#conclude(() => this.#activity.say({ text }));
+    if (!this.#thread.info()) return report('There is no thread to compact yet.');
+    const run = this.#thread.compact(this.#settings, { signal: this.stop.signal });
+    for await (const event of run) {
+      // Claude Code's remarks on its command are no words of the worker's.
+      if (event.type !== 'text') this.#activity.record(event);
+      if (event.type === 'start') this.#activity.step('Compacting the thread');
+    }
+    const end = await run;
+    if (this.parts.closing.aborted) return;
+    if (end.outcome === 'failed') return report(`⚠️ ${faultText(end.failure)}`);
+    if (end.outcome !== 'answered') return report('⏹ Stopped.');
+    this.#fullness = end.fullness;
+    return report(`🗜 Compacted.${end.fullness ? ` It is now ${fullnessText(end.fullness)}.` : ''}`);
+  }
+
+  #keepFullness(): void {
+    const { db, outbox, closing } = this.parts;
+    const [fullness, thread] = [this.#fullness, this.#thread.info()];
+    if (!fullness || !thread || closing.aborted) return;
+    outbox.whenThereIsRoom(() =>
+      new ThreadFullness(db, this.project, this.worker).set(thread, fullness),
+    );
+  }
+
   /** Ends a run that gave no answer. */
   async #breakOff(end: RunEnd): Promise<void> {
     const { run, project } = this;
@@ -122,6 +157,8 @@ export class Conversation {
         ? { why: 'failed', failure: end.failure, worked: this.#worked }
         : { why: 'max-turns', turns: this.worker.max_turns };
     run.leftAt = this.#thread.info();
+    // After a failure, the model may never have seen them.
+    if (hold.why === 'max-turns') this.#sentNow.settle();
     const isWorthShowing = hold.why === 'max-turns' || this.#passages.hasKept;
     if (words && isWorthShowing) this.#activity.say({ text: markdown(words) });
     holdRun(this.parts, project, run, hold);
@@ -140,6 +177,8 @@ export class Conversation {
       withinBudget: await activity.allowance(stop),
       signal: stop.signal,
       beforeWrite: this.#watch.beforeWrite,
+      // Once there is an answer, the worker only mends its specs.
+      steer: run.answer ? undefined : this.#sentNow.steer,
     });
     for await (const event of events) {
       // The answer is made safe before anything else, so that a crash cannot have it run again.
@@ -147,7 +186,9 @@ export class Conversation {
       if (event.type !== 'thread-lost' || !losesNothing) activity.record(event);
       this.#passages.hear(event);
       if (event.type === 'tool-use') this.#onToolUse(event.kind === 'question');
+      if (event.type === 'steered') this.#sentNow.reached(event.id);
       if (event.type !== 'end') continue;
+      this.#fullness = event.fullness;
       return event.outcome === 'budget' ? this.#ask({ text: GO_ON }, onAnswer) : event;
     }
     throw new Error('A run ended without its final event.');
@@ -199,6 +240,7 @@ export class Conversation {
     const { db, store, closing } = this.parts;
     return db.commit(() => {
       alongside?.();
+      this.#sentNow.settle();
       store.save(this.run, change);
     }, closing);
   }

@@ -88,7 +88,13 @@ export function holdRun(
   run: QueuedRun,
   hold: Hold,
 ): void {
-  const { text, release, cancel, goOn = run.goOn, fresh = !run.input } = cardFor(hold, run);
+  const {
+    text,
+    release,
+    cancel,
+    goOn = run.goOn,
+    fresh = !run.input && run.fresh,
+  } = cardFor(hold, run);
   const worker = project.registry.worker(run.worker);
   const round = run.round + 1;
   db.transaction(() => {

@@ -6,12 +6,15 @@ import { FolderGone, type Project } from '../projects/project';
 import { isExpected, Refusal } from '../refusal';
 import { Conversation, type ConversationParts } from './conversation';
 import { doubtAbout, holdRun, holdSlot } from './hold';
-import { postNotice, removeNotice } from './queued-notice';
+import { noteSending, postNotice, removeNotice } from './queued-notice';
 import { recoverRuns } from './recover';
 import { conversationSettings } from './settings';
 import { RunStore, type QueuedRun } from './store';
 
-export type NewRun = Pick<QueuedRun, 'id' | 'place' | 'messageId' | 'sentAt' | 'input' | 'fresh'>;
+export type NewRun = Pick<
+  QueuedRun,
+  'id' | 'place' | 'messageId' | 'sentAt' | 'input' | 'fresh' | 'compact'
+>;
 
 export type RunParts = Omit<ConversationParts, 'store' | 'closing'> & {
   log: Log;
@@ -85,6 +88,14 @@ export class RunQueue {
     });
     this.#pump(project, run);
     return busy;
+  }
+
+  /** Lets a queued message join the run that is under way. If that ends first, it keeps its place. */
+  sendNow(project: Project, run: QueuedRun): void {
+    this.#parts.db.transaction(() => {
+      this.store.save(run, { sendNow: true });
+      noteSending(this.#parts.outbox, project, project.worker(run.worker), run);
+    });
   }
 
   /** Ends a run wherever it stands. One that is under way reports by itself that it has stopped. */

@@ -25,7 +25,7 @@ export interface QueuedRun {
   messageId?: number;
   /** When the owner last asked for it. */
   sentAt: number;
-  /** Absent for `/new`. */
+  /** Absent for `/new` and `/compact`. */
   input?: RunInput;
   /** `held` waits for a press, and holds up nothing. */
   state: 'queued' | 'running' | 'answered' | 'held' | 'done';
@@ -35,6 +35,9 @@ export interface QueuedRun {
   starts: number;
   /** Start a new thread first. */
   fresh?: boolean;
+  compact?: boolean;
+  /** While it is queued, the run that is under way may take it in. */
+  sendNow?: boolean;
   /** The worker has had the message before, and was cut short. */
   goOn?: 'interrupted' | 'paused';
   /** Where its thread stood when it was held. */

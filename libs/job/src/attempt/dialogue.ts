@@ -30,7 +30,7 @@ export class Dialogue {
   ) {}
 
   /** All that the owner says at the start of the round. */
-  openingAfter(followUp: Prompt | undefined): Required<Prompt> {
+  openingAfter(followUp: Prompt | undefined): Required<Pick<Prompt, 'text' | 'images'>> {
     const all = followUp ? [followUp, ...this.opening] : this.opening;
     return {
       text: sections(...all.map(({ text }) => text)),

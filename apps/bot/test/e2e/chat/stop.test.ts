@@ -14,7 +14,7 @@ testWithSandbox('nothing waits behind a command, and /stop ends its process', as
 
   const cancelled = await telegram.ask('/d unwanted', 'Queued behind 1 message.');
   const served = await telegram.ask('/d wanted next', 'Queued behind 2 messages.');
-  expect(labels(cancelled)).toEqual(['Cancel']);
+  expect(labels(cancelled)).toEqual(['Send now', 'Cancel']);
   telegram.press(cancelled, 'Cancel');
   await telegram.next('Cancelled.');
   expect((await telegram.ask('/status', 'Status')).text).toMatch(/running for .* 1 message queued/);
