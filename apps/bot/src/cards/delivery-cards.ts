@@ -54,7 +54,7 @@ export function notMergedCard(
   switch (result.outcome) {
     case 'checks-failed': {
       const why =
-        'The checks fail on it together with what it was not built on: later commits, or other results.';
+        'It meets commits or results that it was not built on, and the checks fail on the two together.';
       const ports = portButtons(project, id, result.checks);
       return card(
         lines(why, checkLines(result.checks)),

@@ -54,7 +54,7 @@ export const merge: Handler<'merge', 'jobs'> = async (intent, request, { jobs })
     case 'base-undone':
       return notMerged(`${some(decision.ids, 5)} must be done again before ${id}`);
     case 'base-changed':
-      return notMerged(`the work beneath ${id} has changed, so it is moved over first`);
+      return notMerged(`the work beneath ${id} has changed, and it has yet to be moved over`);
     case 'off-limits':
       return notMerged(`it changes Citadel's built-in config. Merge ${decision.branch} by hand`);
     default:
