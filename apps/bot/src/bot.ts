@@ -25,9 +25,11 @@ import { followConfig } from './upkeep/config-changes';
 import { watchDisk } from './upkeep/full-disk';
 import { keepHouse } from './upkeep/housekeeping';
 import { Notices } from './upkeep/notices';
+import { publishPauses } from './upkeep/publish-pauses';
 import { followSpecs } from './upkeep/spec-changes';
 import { StateFolder } from './upkeep/state-folder';
 import { tellOfUnserved } from './upkeep/unserved';
+import { Accounts } from './workers/accounts/accounts';
 import { Asks } from './workers/asks/asks';
 import { Attachments } from './workers/input/attachments';
 import type { Transcription } from './workers/input/transcribe';
@@ -61,12 +63,25 @@ export async function openBot(options: BotOptions) {
     home,
     onHeldConfig: (location, change) => outbox.tell(configCard(location, change)),
   });
+  const accounts = new Accounts({ db, outbox });
   const asks = new Asks({ db, outbox });
   const attachments = new Attachments(chat, options.transcription);
-  const workers = new Workers({ asks, attachments, chat, db, home, log, outbox, runner, secrets });
+  const workers = new Workers({
+    accounts,
+    asks,
+    attachments,
+    chat,
+    db,
+    home,
+    log,
+    outbox,
+    runner,
+    secrets,
+  });
   const safetyNet = new SafetyNet({ botId: chat.id, db, home, log, outbox });
   const jobs = new JobQueue({ db, home, log, outbox, runner, safetyNet, secrets, workers });
   const runs = new RunQueue({
+    accounts,
     botId: chat.id,
     db,
     log,
@@ -79,6 +94,7 @@ export async function openBot(options: BotOptions) {
   });
   const focus = new Focus(db, projects);
   const commandParts = {
+    accounts,
     asks,
     attachments,
     db,
@@ -120,7 +136,7 @@ export async function openBot(options: BotOptions) {
     const asking = asks.open(project.dir).map(({ about }) => about);
     const talks = ({ run }: { run: QueuedRun }) =>
       !asking.some(({ worker, job }) => worker === run.worker && job === undefined);
-    return runs.running(project).some(talks) || (jobs.busy && !asks.ofAJob);
+    return runs.running(project).some(talks) || jobs.isAtWork(project, asking);
   }
 
   return {
@@ -132,6 +148,7 @@ export async function openBot(options: BotOptions) {
     async serve(signal: AbortSignal): Promise<void> {
       watchDisk(db, outbox, notices);
       asks.recover();
+      publishPauses({ accounts, log }, projects);
       projects.forEach(takeUp);
       for (const folder of stateFolders) void folder.watch(closing.signal);
       tellOfUnserved(db, outbox, projects);

@@ -8,6 +8,10 @@ export const LIMITS = {
   queuedRuns: 1000,
   /** A read-only run that keeps being interrupted may be the cause, so then the owner decides. */
   starts: 5,
+  /** Resumptions of a job that crashes each time without having got any further. */
+  stalledResumes: 5,
+  /** The pause after an overload or an outage. It doubles while the trouble lasts. */
+  backOff: { firstMs: 5000, longestMs: 5 * 60_000, sameTroubleMs: HOUR_MS / 2 },
   /** Telegram's limits for bots. */
   downloadBytes: 20 * MB,
   uploadBytes: 50 * MB,

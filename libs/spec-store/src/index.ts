@@ -11,7 +11,15 @@ export { faultInPlan, type Proposal } from './rules/plan';
 export { canTransition, TRANSITIONS } from './rules/transitions';
 export { proofKindOf, SPEC_STATUSES, type Spec, type SpecContent, type SpecStatus } from './spec';
 export { readEvidenceBeneath } from './standing/beneath';
-export { readJobs, writeJobs, type JobRecord, type JobState, type JobWait } from './standing/jobs';
+export {
+  readJobs,
+  writeJobs,
+  writePauses,
+  type PauseRecord,
+  type JobRecord,
+  type JobState,
+  type JobWait,
+} from './standing/jobs';
 export { STAGES, type Need, type Stage, type Step } from './standing/stages';
 export * from './standing/standing';
 export { openSpecStore, type SpecStore, type SpecStoreOptions } from './store';

@@ -38,7 +38,7 @@ test.each([
   ['queued', 'stop', { job: { state: 'queued' }, evidence: { outcome: 'blocked' } }],
   ['running', 'stop', { spec: executing, job: { state: 'running' }, evidence: PROVEN }],
   ['paused', 'stop', { job: { state: 'running', wait: { stage: 'paused' } } }],
-  ['parked', 'stop', { job: { state: 'queued', wait: { stage: 'parked' } } }],
+  ['parked', 'answer', { job: { state: 'kept', wait: { stage: 'parked' } } }],
   ['ready', 'merge', { ...passed, evidence: PROVEN }],
   ['doubtful', 'merge', { ...passed, evidence: { ...PROVEN, checks: [] } }],
   [

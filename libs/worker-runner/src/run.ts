@@ -41,6 +41,16 @@ export interface ToolReply {
   isError?: boolean;
 }
 
+/** Your record of limits and outages, which all runs share. It gets the run's settings. */
+export interface Pauses {
+  /** Hears of a `temporary` failure. `holds` must then say yes, until it is time to try again. */
+  report(settings: { model?: string }, failure: RunFailure): void;
+  /** Asked before each request to the model. */
+  holds(settings: { model?: string }): boolean;
+  /** Resolves when `holds` is worth asking again, and when `signal` aborts. */
+  wait(settings: { model?: string }, signal: AbortSignal): Promise<void>;
+}
+
 /** How a run reaches its caller. Each `signal` aborts when the answer is no longer wanted. */
 export interface RunOptions {
   /** What the worker must not lose. It is told this whenever its history has been compacted. */
@@ -49,6 +59,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Asked between turns, with the run's cost so far. Anything but a yes ends it as `budget`. */
   withinBudget?: (costUsd: number) => boolean | Promise<boolean>;
+  /** With it, a run waits out a `temporary` failure and goes on, in a new process. */
+  pauses?: Pauses;
   /** Hears now and then what the run has cost so far, so that a crash need not lose the figure. */
   onCost?: (costUsd: number) => void;
   /**
@@ -73,6 +85,7 @@ export interface RunFailure {
   code:
     | 'not-logged-in'
     | 'bad-key'
+    | 'no-credit'
     | 'rate-limited'
     | 'overloaded'
     | 'context-too-long'
@@ -83,6 +96,22 @@ export interface RunFailure {
     | 'cannot-start';
   /** The cause in a plain sentence. The next step is the caller's to name. */
   message: string;
+  /** Waiting mends it: a limit, an overload or an outage. */
+  temporary?: true;
+  /** When a limit ends, in milliseconds since 1970, where that is reported. */
+  resetsAt?: number;
+  /** Set if a limit holds only for the run's model, and for those whose names contain one of these. */
+  models?: string[];
+}
+
+/** One of a subscription's limits. */
+export interface LimitWindow {
+  /** Such as "5-hour limit". */
+  name: string;
+  /** From 0 to 1. */
+  used: number;
+  /** In milliseconds since 1970. */
+  resetsAt: number;
 }
 
 /** How much of the model's context a thread takes up. */
@@ -132,6 +161,7 @@ export type RunEvent =
   | { type: 'retry'; reason: 'rate-limited' | 'overloaded' | 'api-error'; delayMs: number }
   /** The message with this id from `steer` is in the thread, and goes with the next request. */
   | { type: 'steered'; id: string }
+  | { type: 'limits'; windows: LimitWindow[] }
   | RunEnd;
 
 /** Await it for its end, loop over its events, or both. It never rejects. */

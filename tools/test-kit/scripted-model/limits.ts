@@ -16,6 +16,7 @@ export interface LimitOptions {
 
 /** A limit that the scripted model imposes. */
 export interface Limit {
+  /** Change it to end the limit early. */
   until: number;
   /** The requests that ran into it. */
   refused: ModelRequest[];
@@ -35,15 +36,16 @@ export function createLimit({ until: given, kind = 'five_hour' }: LimitOptions):
           [`${UNIFIED}-reset`]: seconds(until),
           [`${UNIFIED}-representative-claim`]: kind,
         };
-  return {
+  const limit: Limit = {
     until,
     refused,
     refuse(request) {
-      if (Date.now() >= until || !request.model.includes(family)) return undefined;
+      if (Date.now() >= limit.until || !request.model.includes(family)) return undefined;
       refused.push(request);
       return { ...apiError(429), headers: headers() };
     },
   };
+  return limit;
 }
 
 /** How much of each window of a subscription is used, from 0 to 1, and when it resets. */

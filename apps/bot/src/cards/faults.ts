@@ -4,6 +4,7 @@ const NEXT_STEP: Record<RunFailure['code'], string> = {
   'not-logged-in':
     'Run `citadel login` on the server, or set ANTHROPIC_API_KEY and restart Citadel.',
   'bad-key': 'Correct ANTHROPIC_API_KEY and restart Citadel, or run `citadel login`.',
+  'no-credit': 'Add credit to it, and try again.',
   'rate-limited': 'Try again when the limit has reset.',
   overloaded: 'Try again in a few minutes.',
   'context-too-long': 'Start a new thread, or send less at once.',

@@ -42,6 +42,8 @@ export function stepButton(project: Project, step: Step, shown: Shown, label?: s
       return button(project, label ?? 'Run', { kind: 'run', ids: [id], seen: text }, 'primary');
     case 'stop':
       return button(project, label ?? 'Stop', { kind: 'stop', target: id });
+    case 'answer':
+      return button(project, 'Answer', { kind: 'ask-again', id }, 'primary');
     case 'merge':
       return button(project, 'Merge', { kind: 'merge', id, seen: commit }, 'success');
     case 'merge-anyway':

@@ -3,6 +3,7 @@ import { address } from './address';
 import { answer } from './answer';
 import { approve, approveAndRun } from './approve';
 import { approveAll } from './approve-all';
+import { askAgain } from './ask-again';
 import { changes, neverMind, revise } from './ask-for-text';
 import { compact } from './compact';
 import { config } from './config';
@@ -27,6 +28,7 @@ import { spec } from './spec';
 import { page, specs } from './specs';
 import { status } from './status';
 import { stop } from './stop';
+import { tryNow } from './try-now';
 import { undo } from './undo';
 import { workers } from './workers';
 
@@ -36,6 +38,7 @@ const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } 
   specs, page, spec, approve, 'approve-run': approveAndRun, 'approve-all': approveAll, reject, revise, done,
   run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, 'merge-all': mergeAll, discard, undo, restore,
   stop, release, cancel, 'send-now': sendNow, answer, config, 'open-port': openPort, 'never-mind': neverMind,
+  'try-now': tryNow, 'ask-again': askAgain,
   status, cost, help, start, invalid, ignore: () => undefined,
 };
 

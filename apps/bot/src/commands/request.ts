@@ -10,6 +10,7 @@ import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import type { RunQueue } from '../runs/queue';
 import type { SafetyNet } from '../runs/safety-net';
+import type { Accounts } from '../workers/accounts/accounts';
 import type { Asks } from '../workers/asks/asks';
 import type { Attachments } from '../workers/input/attachments';
 import type { Material } from '../workers/input/input';
@@ -32,6 +33,7 @@ export interface Request {
 }
 
 export interface CommandParts {
+  accounts: Accounts;
   asks: Asks;
   attachments: Attachments;
   db: Database;

@@ -9,6 +9,8 @@ import type { Project } from '../projects/project';
 import { fullnessText, shareOf, ThreadFullness } from '../runs/fullness';
 import { code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';
 import { count, duration } from '../text/units';
+import { ACCOUNT } from '../workers/accounts/pause';
+import { pauseText, windowText } from '../workers/accounts/wording';
 import { resultsAmong } from './kept-work';
 import type { Handler, Uses } from './request';
 import { busyElsewhere, stopButton } from './stop';
@@ -19,7 +21,7 @@ const FULL = 0.25;
 
 export const status: Handler<
   'status',
-  'asks' | 'db' | 'focus' | 'jobs' | 'outbox' | 'runner' | 'runs'
+  'accounts' | 'asks' | 'db' | 'focus' | 'jobs' | 'outbox' | 'runner' | 'runs'
 > = async (_, { project, place }, parts) => {
   const specs = await project.specs.list();
   const nameOf = (id: string) => {
@@ -39,7 +41,8 @@ export const status: Handler<
     ...running.map(({ run, startedAt }) => {
       const queued = parts.runs.store.countQueued(project.dir, run.worker);
       const more = queued ? `, with ${count(queued, 'message')} queued` : '';
-      return `${nameOf(run.worker)}: running for ${duration(Date.now() - startedAt)}${more}`;
+      const state = run.paused ? 'paused' : `running for ${duration(Date.now() - startedAt)}`;
+      return `${nameOf(run.worker)}: ${state}${more}`;
     }),
     ...jobs.filter((job) => !hasResult(job)).map(lineOf),
   ];
@@ -49,11 +52,17 @@ export const status: Handler<
   const waiting = [
     ...parts.asks
       .open(project.dir)
+      // A parked job's line has its question.
+      .filter(({ about }) => !hasResult(jobs.find(({ specId }) => specId === about.job)))
       .map(({ about }) => `${nameOf(about.worker ?? '')} asks you something`),
     ...jobs.filter(hasResult).map(lineOf),
     drafts > 0 && `${count(drafts, 'draft')} to decide`,
     approved > 0 && `${count(approved, 'approved spec')} to run`,
     project.gate.held && 'A configuration change to confirm',
+  ];
+  const usage = [
+    ...parts.accounts.pauses.map((pause) => `⏸ ${pauseText(project, pause)}`),
+    ...parts.accounts.windowsOf(ACCOUNT).map((window) => windowText(project, window)),
   ];
   const { undelivered } = parts.outbox;
   const trouble = [
@@ -81,6 +90,7 @@ export const status: Handler<
         threads.map(({ line }) => line),
         MOST_LINES,
       ),
+      section('Usage', usage, MOST_LINES),
       section('Trouble', trouble, MOST_LINES),
       others.length > 0 && `Also at work: ${others.map(({ name }) => name).join(', ')}`,
     ),
@@ -114,7 +124,11 @@ function jobLine(facts: SpecFacts): Rich {
   const line = (state: Part) => rich`${specName(spec)}: ${state}`;
   if (outdatedWork) return line('earlier work on it is kept');
   if (hasResult(job))
-    return line(needs === 'merge' && reason ? rich`${title}. ${withCode(reason)}` : title);
+    return line(
+      (needs === 'merge' || needs === 'answer') && reason
+        ? rich`${title}. ${withCode(reason)}`
+        : title,
+    );
   const since = stage === 'running' && facts.job?.startedAt;
   const time = since ? ` for ${duration(Date.now() - Date.parse(since))}` : '';
   const until = waitsFor.length > 0 ? `, after ${some(waitsFor, 5)}` : '';

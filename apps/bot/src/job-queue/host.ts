@@ -4,6 +4,7 @@ import { hindranceText } from '../cards/checks';
 import { markdown } from '../text/markdown';
 import type { Activity } from '../workers/activity';
 import { SEND_FILE } from '../workers/send-file';
+import { Asking } from './asking';
 import { runIdOf } from './store';
 import type { Task } from './task';
 
@@ -22,6 +23,18 @@ export async function hosted<T>(
     runId: runIdOf(job),
     specId: job.specId,
     stop: { kind: 'stop', target: job.specId },
+    silent: task.isInPlan,
+    onPause(pause) {
+      // What a shutdown cuts off was still paused.
+      if (stop.signal.aborted) return;
+      task.save({
+        pause: pause && {
+          stage: 'paused',
+          reason: parts.secrets.redact(pause.reason),
+          until: new Date(pause.until).toISOString(),
+        },
+      });
+    },
   });
 
   function emit(event: JobEvent): void {
@@ -35,7 +48,10 @@ export async function hosted<T>(
         silent: task.isInPlan,
       });
     }
-    if (event.event.type === 'start') task.save({ atWork: event.worker });
+    if (event.event.type === 'start') {
+      // By now the job has caught up. Doing so again after a crash would reopen accepted work.
+      task.save({ atWork: event.worker, catchUp: undefined });
+    }
     activity.record(event.event, project.worker(event.worker));
     if (event.event.type === 'end') task.save({ atWork: undefined, reading: undefined });
   }
@@ -45,6 +61,9 @@ export async function hosted<T>(
     task.save({ reading: { costUsd, at: Date.now() } });
   }
 
+  // A merge has no slot, and cannot be parked.
+  const { onPermission, onQuestion } =
+    job.state === 'running' ? new Asking(task, activity) : activity.options;
   try {
     const host: JobHost = {
       runner: parts.runner,
@@ -53,7 +72,7 @@ export async function hosted<T>(
       emit,
       messages: task.messages.reader(activity, stop.signal),
       allowance: () => activity.allowance(stop),
-      options: { ...activity.options, onCost },
+      options: { ...activity.options, onCost, onPermission, onQuestion },
       tools: (role, settings) =>
         role === 'developer'
           ? [{ ...SEND_FILE, handler: (input) => activity.sendFile(input, settings) }]

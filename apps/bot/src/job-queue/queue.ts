@@ -16,10 +16,12 @@ import { discard, merge, undo } from './delivery';
 import { factsOf, withFacts } from './facts';
 import { tellOfHeld } from './held';
 import { JobMessages } from './messages';
+import { Parking } from './parking';
 import { ProjectPlan } from './plan';
 import { Publisher } from './publisher';
 import { salvage } from './salvage';
 import { schedule } from './schedule';
+import { Slot } from './slot';
 import { isClaimedByBot, STATES } from './states';
 import { JobStore, recordOf, requeued, runIdOf, type QueuedJob } from './store';
 import { Task, type JobParts } from './task';
@@ -41,11 +43,19 @@ export class JobQueue {
   readonly store: JobStore;
   readonly #tasks = new Map<Task, Promise<void>>();
   readonly #publishers = new Map<string, Publisher>();
+  readonly #parkings = new Map<string, Parking>();
   readonly #closing = new AbortController();
   #scheduling = 0;
 
   constructor(private readonly parts: JobParts) {
-    this.store = new JobStore(parts.db, (project) => this.#publishers.get(project)?.publish());
+    this.store = new JobStore(parts.db, (project) => {
+      this.#publishers.get(project)?.publish();
+      this.#parkings.get(project)?.updateSoon();
+    });
+  }
+
+  parking(project: Project): Parking | undefined {
+    return this.#parkings.get(project.dir);
   }
 
   /** All that is stored about a spec. No job has moved since, so a decision can act on it at once. */
@@ -136,8 +146,13 @@ export class JobQueue {
     return task && 'stopping';
   }
 
-  get busy(): boolean {
-    return this.#tasks.size > 0 || this.#scheduling > 0;
+  /** Whether anything goes on without the owner, given what waits for an answer. */
+  isAtWork(project: Project, asking: readonly { job?: string }[]): boolean {
+    const goesOn = (task: Task) =>
+      task.project === project &&
+      !task.slot.isWanted &&
+      !asking.some(({ job }) => job === task.job.specId);
+    return [...this.#tasks.keys()].some(goesOn) || this.#scheduling > 0;
   }
 
   /** Takes up what the last shutdown or crash left, and follows the project from here on. */
@@ -164,6 +179,9 @@ export class JobQueue {
       this.parts.workers.closeInterrupted(cut, atWork);
       this.#start(project, job, step === 'work' ? salvage : STEPS[step], others);
     }
+    const parking = new Parking(this.parts, this.store, project, () => this.wake(project));
+    this.#parkings.set(project.dir, parking);
+    parking.update();
     project.registry.on('change', () => this.wake(project));
     project.specs.on('change', ({ spec, external }) => {
       if (external && !isClaimedByBot(spec)) this.#taskOf(project, spec.id)?.stop.abort();
@@ -187,7 +205,8 @@ export class JobQueue {
 
   /** Starts whatever has become ready. */
   wake(project: Project): void {
-    if (this.#closing.signal.aborted || this.#followed(project).size === 0) return;
+    const isWanted = this.#slots(project).some((slot) => slot.isWanted);
+    if (this.#closing.signal.aborted || (!isWanted && this.#followed(project).size === 0)) return;
     this.#scheduling++;
     void this.#schedule(project)
       .catch((error: unknown) => this.parts.log.error(error))
@@ -204,7 +223,8 @@ export class JobQueue {
     };
     await withFacts(this.store, project, followed, (known, specs) => {
       if (this.#closing.signal.aborted || project.isGone) return;
-      const free = places - this.#jobs(project, 'running').length;
+      const unused = places - this.#jobs(project, 'running').length;
+      const free = Slot.shareOut(this.#slots(project), unused);
       const { start, drop, move } = schedule(this.store.list(project.dir), known, free);
       for (const job of drop) this.#drop(job, specs);
       for (const job of move) this.#moveOver(project, job, known);
@@ -244,8 +264,9 @@ export class JobQueue {
 
   /** `others` are jobs that the same step takes along. */
   #start(project: Project, job: QueuedJob, step: Step, others: QueuedJob[] = []): void {
+    const wake = () => this.wake(project);
     const taskFor = (one: QueuedJob) =>
-      new Task(this.parts, this.store, project, one, this.#closing.signal);
+      new Task(this.parts, this.store, project, one, this.#closing.signal, new Slot(wake));
     const tasks = [taskFor(job), ...others.map(taskFor)] as const;
     const ended = step(...tasks)
       .catch(async (error: unknown) => {
@@ -310,6 +331,13 @@ export class JobQueue {
 
   #jobs(project: Project, state: QueuedJob['state']): QueuedJob[] {
     return this.store.list(project.dir).filter((job) => job.state === state);
+  }
+
+  #slots(project: Project): Slot[] {
+    const running = new Set(this.#jobs(project, 'running').map(({ specId }) => specId));
+    return [...this.#tasks.keys()]
+      .filter((task) => task.project === project && running.has(task.job.specId))
+      .map(({ slot }) => slot);
   }
 
   #taskOf(project: Project, specId: string): Task | undefined {

@@ -1,11 +1,13 @@
 import { basename } from 'node:path';
 import { jobBranch, type CutShort, type JobOrder, type MergeRequest } from '@citadel/job';
-import { specDigest, type JobRecord } from '@citadel/spec-store';
+import { specDigest, type JobRecord, type JobWait } from '@citadel/spec-store';
+import type { PermissionRequest } from '@citadel/worker-runner';
 import type { LeftOut } from '../cards/merge-cards';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
 import type { RunInput } from '../workers/input/input';
 import { STATES, type State } from './states';
+import type { JobAnswer, JobAsk } from './wishes';
 
 /** What the bot keeps of a job, from its order until its work is merged or discarded. */
 export type QueuedJob = Readonly<JobRow>;
@@ -31,6 +33,16 @@ interface JobRow extends Pick<
   atWork?: string;
   /** What that run had cost when it was last asked. */
   reading?: CutShort['reading'];
+  /** Set while its run waits for an account. */
+  pause?: JobWait;
+  /** Whether the latest attempt may resume by itself, and if not, why. */
+  afterCrash?: 'resume' | 'was-allowed' | 'was-stopped';
+  /** Where it stood at its last crash, and how often it has been resumed from there. */
+  stall?: { at: string; resumes: number };
+  ask?: JobAsk;
+  answers?: JobAnswer[];
+  /** The last request that was denied for want of an answer. */
+  unanswered?: PermissionRequest;
   merge?: MergeRequest;
   /** On the first of several jobs that are merged together: the others, and what was left out. */
   mergeWith?: { specIds: string[]; leftOut: LeftOut[] };
@@ -61,6 +73,8 @@ export function recordOf({
   move,
   order,
   startedAt,
+  pause,
+  ask,
 }: QueuedJob): JobRecord {
   return {
     specId,
@@ -74,7 +88,16 @@ export function recordOf({
     obstacle,
     alsoAfter,
     move,
+    wait: ask && state === 'kept' ? { stage: 'parked', reason: ask.gist } : pause,
   };
+}
+
+/** Drops what belonged to the state that a job has just left. */
+function withoutStale(job: QueuedJob): QueuedJob {
+  const ask = job.state === 'kept' && job.ask?.phase === 'parked' ? job.ask : undefined;
+  const moved = { ...job, ask, pause: undefined };
+  if (job.state === 'queued' || job.state === 'running') return moved;
+  return { ...moved, stall: undefined, answers: undefined, unanswered: undefined };
 }
 
 export class JobStore {
@@ -96,7 +119,7 @@ export class JobStore {
   /** Stores a job in the state that it names, which the table must allow, and gives it back. */
   move(job: QueuedJob): QueuedJob {
     this.#checkMove(job, job.state);
-    return this.save(job);
+    return this.save(withoutStale(job));
   }
 
   /** The job is over: merged, discarded, or dropped before it began. */

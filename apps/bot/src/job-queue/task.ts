@@ -18,6 +18,7 @@ import { code, rich } from '../text/rich';
 import type { Workers } from '../workers/workers';
 import { JobMessages } from './messages';
 import { ProjectPlan } from './plan';
+import type { Slot } from './slot';
 import { BY_BOT, isClaimedByBot, type State } from './states';
 import type { JobChange, JobStore, QueuedJob } from './store';
 
@@ -56,7 +57,10 @@ export class Task {
     private stored: QueuedJob,
     /** Aborts when the bot shuts down, which leaves the job as a crash would. */
     readonly closing: AbortSignal,
-  ) {}
+    readonly slot: Slot,
+  ) {
+    this.stop.signal.addEventListener('abort', () => this.#noteStop());
+  }
 
   /** The job as it was last stored. */
   get job(): QueuedJob {
@@ -107,8 +111,8 @@ export class Task {
   }
 
   /** Puts the job back in the queue, where it starts again by itself. */
-  requeue(): void {
-    this.store.move({ ...this.job, state: 'queued' });
+  requeue(change?: JobChange): void {
+    this.store.move({ ...this.job, ...change, state: 'queued' });
   }
 
   /** Ends the task. The job's next state is stored together with the message that reports it. */
@@ -134,6 +138,15 @@ export class Task {
     for (const message of messages) this.#post(message);
     if (next === 'none') this.messages.dropAll('the job was over');
     if (next === 'kept') this.messages.holdOver();
+  }
+
+  /** So that a job which crashes while it is being stopped does not resume. */
+  #noteStop(): void {
+    if (this.closing.aborted) return;
+    this.parts.outbox.whenThereIsRoom(() => {
+      const stored = this.store.get(this.job.project, this.job.specId);
+      if (stored?.state === 'running') this.save({ afterCrash: 'was-stopped' });
+    });
   }
 
   /** Before the card is sent, so that its buttons work even if the state folder is deleted next. */

@@ -29,11 +29,13 @@ import { markdown } from '../text/markdown';
 import { italic, lines } from '../text/rich';
 import type { Activity } from '../workers/activity';
 import { earlierMerges, mergedElsewhere, stackFor } from './after';
+import { parkedWith } from './asking';
 import { factsOf } from './facts';
 import { hosted } from './host';
 import { STATES } from './states';
 import { recordOf } from './store';
 import type { Task } from './task';
+import { answersText } from './wishes';
 
 /** Runs a job, from its first step or from where it stands, and shows its result. */
 export async function work(task: Task): Promise<void> {
@@ -64,7 +66,7 @@ export async function work(task: Task): Promise<void> {
   // The new text may need what the branch has gained since, as by a new `after`.
   const isRevised = !!job.order?.base && specDigest(job.order.spec) !== specDigest(spec);
   const catchUp = isRevised || job.catchUp;
-  task.save({ order, startedAt: Date.now(), catchUp });
+  task.save({ order, startedAt: Date.now(), catchUp, afterCrash: 'resume' });
 
   const announce = (plan: CheckPlan, activity: Activity) =>
     activity.say({ text: startText(order, plan, moveTo ? 'moved' : start, lacking), silent: true });
@@ -72,7 +74,11 @@ export async function work(task: Task): Promise<void> {
     const followUp = job.input && (await activity.read(job.input, stop.signal));
     activity.journal.write({ role: 'ceo', text: followUp?.words ?? `Run: ${spec.title}` });
     const { text, images } = followUp ?? {};
-    return runJob({ ...order, followUp: text, followUpImages: images, catchUp, moveTo }, host);
+    const answer = await answersText(job.answers ?? [], (words) =>
+      activity.read(words, stop.signal),
+    );
+    const news = { followUp: text, followUpImages: images, answer, catchUp, moveTo };
+    return runJob({ ...order, ...news }, host);
   }
   const run = () => hosted(task, order, attempt, announce);
   const inPlace = () => task.parts.safetyNet.alongside(project, `the job ${spec.id}`, run);
@@ -111,6 +117,7 @@ export async function present(
   // An attempt that was cut short may not have acted on the owner's request, so Resume repeats it.
   const wasServed = !['interrupted', 'stopped'].includes(evidence.outcome) && !failure;
   const change = {
+    ask: parkedWith(task, evidence),
     atWork: undefined,
     reading: undefined,
     move: undefined,
@@ -122,7 +129,9 @@ export async function present(
   // A spec that has moved has lost its cards' buttons. That of passed work stays executing.
   const buttons = state === 'kept' ? card.buttons : undefined;
   const said = answer === undefined ? undefined : [answerMessage(task, answer, buttons)];
-  const report = said ?? [...(await pictureMessages(project, evidence)), card];
+  // The card of its question says all that there is to say.
+  const isParked = state === 'kept' && job.ask?.phase === 'parked';
+  const report = said ?? (isParked ? [] : [...(await pictureMessages(project, evidence)), card]);
   if (mustGoOn()) await task.conclude('queued', said ?? [], change);
   else await task.conclude(state, report, change);
 }

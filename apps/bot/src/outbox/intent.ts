@@ -14,6 +14,10 @@ type ButtonOnly =
   | { kind: 'approve-all'; specs: Seen[]; run: boolean }
   | { kind: 'merge-all'; results: Seen[] }
   | { kind: 'never-mind' }
+  /** Shows the question of a parked job again. */
+  | { kind: 'ask-again'; id: string }
+  /** Ends an account's pause before its time. */
+  | { kind: 'try-now'; account: string }
   | { kind: 'page'; page: number; slot: string }
   | { kind: 'answer'; ask: string; value: string }
   | { kind: 'release' | 'cancel'; run: string; round: number }

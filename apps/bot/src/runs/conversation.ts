@@ -72,6 +72,7 @@ export class Conversation {
       place: run.place,
       runId: run.id,
       stop: { kind: 'cancel', run: run.id, round: run.round },
+      onPause: (pause) => this.#onPause(pause !== undefined),
     });
     this.#sentNow = new SentNow(parts, this.#activity, worker, stop.signal);
   }
@@ -199,6 +200,13 @@ export class Conversation {
     // Retried after a crash, this run would start its job again unasked.
     if (!stop.signal.aborted) parts.store.save(run, { writes: true });
     return parts.runSpec(project, run.place, order);
+  }
+
+  #onPause(isPaused: boolean): void {
+    const where = this.#worked ? 'midway' : 'unbegun';
+    if (!this.stop.signal.aborted) {
+      this.parts.store.save(this.run, { paused: isPaused ? where : undefined });
+    }
   }
 
   #onToolUse(isQuestion: boolean): void {

@@ -9,6 +9,7 @@ import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import { lines, quote } from '../text/rich';
 import { duration } from '../text/units';
+import type { Pause } from '../workers/accounts/pause';
 import { removeNotice } from './queued-notice';
 import type { QueuedRun, RunStore } from './store';
 
@@ -34,9 +35,12 @@ interface Card {
 }
 
 /** Why an order to a writing worker may not be what the owner wants any more, if it may not. */
-export function doubtAbout(run: QueuedRun, now: number): Hold | undefined {
+export function doubtAbout(run: QueuedRun, now: number, lastPause?: Pause): Hold | undefined {
   if (run.forReader) return { why: 'now-writes' };
-  return now - run.sentAt > LIMITS.orderAgeMs ? { why: 'old' } : undefined;
+  // The owner was told that it would wait for the pause, so that time does not count.
+  const wasPromised = lastPause && run.sentAt + LIMITS.orderAgeMs > lastPause.since;
+  const dueAt = Math.max(run.sentAt, wasPromised ? lastPause.until : 0);
+  return now - dueAt > LIMITS.orderAgeMs ? { why: 'old' } : undefined;
 }
 
 /** The slot of the card that a run is held with. */

@@ -4,6 +4,8 @@ import type { Log } from '../home/log';
 import { LIMITS } from '../limits';
 import { FolderGone, type Project } from '../projects/project';
 import { isExpected, Refusal } from '../refusal';
+import type { Accounts } from '../workers/accounts/accounts';
+import { payerOf } from '../workers/accounts/pause';
 import { Conversation, type ConversationParts } from './conversation';
 import { doubtAbout, holdRun, holdSlot } from './hold';
 import { noteSending, postNotice, removeNotice } from './queued-notice';
@@ -17,6 +19,7 @@ export type NewRun = Pick<
 >;
 
 export type RunParts = Omit<ConversationParts, 'store' | 'closing'> & {
+  accounts: Accounts;
   log: Log;
   /** The `id` of the chat service. */
   botId: string;
@@ -74,7 +77,8 @@ export class RunQueue {
       return this.store.add(run);
     });
     if (!isNew) return;
-    if (busy) postNotice(outbox, project, worker, run, ahead);
+    const pause = this.#parts.accounts.pauseOf(payerOf(worker));
+    if (busy) postNotice(outbox, project, worker, run, { ahead, pause });
     else this.#pump(project, run);
   }
 
@@ -164,7 +168,8 @@ export class RunQueue {
     if (project.isGone) throw new FolderGone(project);
     const worker = project.worker(run.worker);
     const writes = worker.type === 'terminal' && run.input !== undefined && !run.answer;
-    const doubt = writes && doubtAbout(run, Date.now());
+    const doubt =
+      writes && doubtAbout(run, Date.now(), this.#parts.accounts.lastPauseOf(payerOf(worker)));
     const starts = run.starts + 1;
     await db.commit(() => {
       if (doubt) return holdRun(this.#parts, project, run, doubt);

@@ -5,6 +5,8 @@ import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import { lines, type Part } from '../text/rich';
 import { count } from '../text/units';
+import type { Pause } from '../workers/accounts/pause';
+import { pauseText } from '../workers/accounts/wording';
 import type { QueuedRun } from './store';
 
 /** A notice for each message of a long backlog would use up the rate that its answers need. */
@@ -35,11 +37,12 @@ export function postNotice(
   project: Project,
   worker: Worker,
   run: QueuedRun,
-  ahead: number,
+  { ahead, pause }: { ahead: number; pause?: Pause },
 ): void {
   if (ahead > MOST_NOTICES) return;
   const text = lines(
     `🕓 Queued behind ${count(ahead, 'message')}.`,
+    pause && `⏸ ${pauseText(project, pause)}`,
     ahead === MOST_NOTICES && 'Further ones are queued without a notice.',
   );
   const cancel = button(project, 'Cancel', { kind: 'cancel', run: run.id, round: 0 });

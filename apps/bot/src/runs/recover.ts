@@ -14,6 +14,11 @@ export function recoverRuns(parts: Parts, project: Project): void {
     const worker = project.registry.worker(run.worker);
     workers.closeInterrupted({ project, place: run.place, runId: run.id }, worker);
     if (run.state === 'answered') continue;
+    if (run.paused) {
+      const goOn = run.paused === 'midway' ? 'interrupted' : run.goOn;
+      store.save(run, { state: 'queued', paused: undefined, starts: 1, goOn });
+      continue;
+    }
     const writes = run.input && (run.writes === true || worker?.type === 'terminal');
     if (writes || run.starts >= LIMITS.starts) holdRun(parts, project, run, { why: 'interrupted' });
     else store.save(run, { state: 'queued' });

@@ -40,6 +40,8 @@ export interface QueuedRun {
   sendNow?: boolean;
   /** The worker has had the message before, and was cut short. */
   goOn?: 'interrupted' | 'paused';
+  /** It waits for its account, so that a restart cuts nothing short. */
+  paused?: 'unbegun' | 'midway';
   /** Where its thread stood when it was held. */
   leftAt?: ThreadInfo;
   /** The worker could only read when the owner last asked for it. */

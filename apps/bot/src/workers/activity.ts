@@ -22,6 +22,9 @@ import type { Project } from '../projects/project';
 import { abridge, ABRIDGED } from '../text/abridge';
 import { lines, quote, rich, type Rich } from '../text/rich';
 import { duration } from '../text/units';
+import type { Accounts } from './accounts/accounts';
+import type { Pause } from './accounts/pause';
+import { RunPauses } from './accounts/run-pauses';
 import type { AskOwner, Asks } from './asks/asks';
 import { allowance } from './asks/budget';
 import { askPermission } from './asks/permission';
@@ -42,6 +45,7 @@ const RETRY_REASONS = {
 };
 
 export interface ActivityParts {
+  accounts: Accounts;
   asks: Asks;
   attachments: Attachments;
   chat: Chat;
@@ -63,6 +67,10 @@ export interface Assignment {
   specId?: string;
   /** What its Stop button does. */
   stop: Intent;
+  /** Its asks and notices make no sound. */
+  silent?: boolean;
+  /** Hears when the work begins to wait for its account, and `undefined` when it goes on. */
+  onPause?: (pause: Pause | undefined) => void;
 }
 
 /** A worker at work, as the owner meets it: live in the chat, in the logs, and when it asks. */
@@ -73,13 +81,14 @@ export class Activity {
   readonly journal: Journal;
   /** One line for each tool used, if the worker's `output_format` shows them. */
   readonly toolLines: string[] = [];
-  readonly options: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost'> = {
+  readonly options: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost' | 'pauses'> = {
     onCost: (costUsd) => this.#book(costUsd),
     onPermission: (request, signal) =>
-      askPermission(this.#ask, request, this.project.settings.askTimeoutMinutes * 60_000, signal),
-    onQuestion: (question, signal) => this.#question(question, signal),
+      askPermission(this.ask, request, this.project.settings.askTimeoutMinutes * 60_000, signal),
+    onQuestion: (question, signal) => this.question(question, signal),
   };
   readonly #view: LiveView;
+  readonly #pauses: RunPauses;
   /** Words that count as the answer if the run ends with them. */
   #lastWords = '';
   /** The run under way, and how much of its cost is in the ledger already. */
@@ -97,12 +106,15 @@ export class Activity {
     const stop = button(project, 'Stop', assignment.stop, 'danger');
     const { heading, about } = this;
     this.#view = new LiveView(parts, { place, slot: runId, heading, about, stop });
+    this.#pauses = new RunPauses(parts, assignment, { journal: this.journal, view: this.#view });
+    this.options.pauses = this.#pauses;
   }
 
   /** `worker` differs from the assigned one when a job's reviewer runs. */
   record(event: RunEvent, worker = this.assignment.worker): void {
     const journal = this.#journalOf(worker);
     if (event.type === 'start') this.#run = { journal, bookedUsd: 0 };
+    this.#pauses.hear(event, worker);
     if (event.type === 'end') this.#book(event.costUsd);
     if (event.type === 'text') this.#lastWords += (this.#lastWords && '\n\n') + event.text;
     if (event.type === 'tool-use' || event.type === 'end') {
@@ -146,7 +158,7 @@ export class Activity {
   /** The next run's check of its budgets. The owner may answer a spent one by aborting `stop`. */
   allowance(stop: AbortController): Promise<RunOptions['withinBudget']> {
     const { project, specId } = this.assignment;
-    return allowance({ db: this.parts.db, project, specId }, this.#ask, stop);
+    return allowance({ db: this.parts.db, project, specId }, this.ask, stop);
   }
 
   /** Serves the `send_file` tool of a worker with these settings. */
@@ -162,13 +174,15 @@ export class Activity {
     this.#view.close();
   }
 
-  readonly #ask: AskOwner = async (ask) => {
+  /** Puts an ask to the owner, and shows and logs the wait. */
+  readonly ask: AskOwner = async (ask) => {
     const waitId = randomUUID();
     this.journal.write({ event: 'wait_start', waitId, text: ask.text.text });
     const asked = this.parts.asks.ask({
       ...ask,
       place: this.assignment.place,
       about: this.about,
+      silent: this.assignment.silent,
       text: lines(this.heading, ask.text),
     });
     const answer = await this.#view.whileWaiting(asked);
@@ -176,8 +190,12 @@ export class Activity {
     return answer;
   };
 
-  async #question(question: Question, signal: AbortSignal): Promise<string | undefined> {
-    const answer = await askQuestion(this.#ask, question, signal);
+  async question(
+    question: Question,
+    signal: AbortSignal,
+    ask = this.ask,
+  ): Promise<string | undefined> {
+    const answer = await askQuestion(ask, question, signal);
     if (typeof answer !== 'object') return answer;
     const input = { ...NO_MATERIAL, text: answer.value, attachments: answer.attachments ?? [] };
     try {
@@ -185,7 +203,7 @@ export class Activity {
     } catch (error) {
       if (signal.aborted) return undefined;
       this.say({ text: `⚠️ ${messageOf(error)}`, silent: true });
-      return this.#question(question, signal);
+      return this.question(question, signal, ask);
     }
   }
 

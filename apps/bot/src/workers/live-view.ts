@@ -40,6 +40,7 @@ export class LiveView {
   #progressing = false;
   /** Questions and permission cards that are open. */
   #waits = 0;
+  #pause: 'none' | 'on' | 'over' = 'none';
   #closed = false;
   #draftClearing: NodeJS.Timeout | undefined;
 
@@ -53,7 +54,7 @@ export class LiveView {
 
   /** Takes away whatever a view in this slot has shown, also before a restart. */
   static clear({ outbox }: { outbox: Outbox }, place: Place, slot: string): void {
-    for (const part of ['answer', 'progress']) {
+    for (const part of ['answer', 'progress', 'paused']) {
       outbox.whenThereIsRoom(() => outbox.remove(place, `${slot}:${part}`));
     }
   }
@@ -91,10 +92,21 @@ export class LiveView {
     }
   }
 
+  /** Shows that the work waits for its account. A `note` stays until the view is closed. */
+  async whilePaused(over: Promise<void>, note?: string): Promise<void> {
+    const { outbox } = this.parts;
+    const { place, slot, heading, about, stop } = this.view;
+    const text = lines(heading, `⏸ ${note}`);
+    const message = { slot: `${slot}:paused`, text, buttons: [[stop]], about, silent: true };
+    if (note) outbox.whenThereIsRoom(() => outbox.post(place, message));
+    this.#pause = 'on';
+    await this.whileWaiting(over.then(() => (this.#pause = 'over')));
+  }
+
   close(): void {
     this.#closed = true;
     for (const timer of this.#timers) clearTimeout(timer);
-    if (this.#previewing === 'yes' || this.#progressing) {
+    if (this.#previewing === 'yes' || this.#progressing || this.#pause !== 'none') {
       LiveView.clear(this.parts, this.view.place, this.view.slot);
     }
   }
@@ -158,6 +170,7 @@ export class LiveView {
   }
 
   #currentStep(): string {
+    if (this.#pause === 'on') return 'Paused';
     if (this.#waits) return 'Waiting for you';
     return this.#answer ? 'Writing' : (this.#steps.at(-1) ?? 'Thinking');
   }

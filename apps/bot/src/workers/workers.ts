@@ -1,7 +1,10 @@
 import type { Worker } from '@citadel/registry';
 import type { WorkerSettings } from '@citadel/worker-runner';
+import { workerHeading } from '../cards/heading';
 import type { Project } from '../projects/project';
+import { lines } from '../text/rich';
 import { Activity, type ActivityParts, type Assignment } from './activity';
+import type { AskOwner } from './asks/asks';
 import { Journal } from './journal';
 import { LiveView } from './live-view';
 import { workerSettings, type Extras } from './settings';
@@ -17,6 +20,18 @@ export class Workers {
   /** Shows the work in the chat and the logs, until the activity is closed. */
   begin(assignment: Assignment): Activity {
     return new Activity(this.parts, assignment);
+  }
+
+  /** Asks in the name of a job's developer, while no run of it is under way. */
+  askingFor({
+    project,
+    place,
+    specId,
+  }: Pick<Assignment, 'project' | 'place' | 'specId'>): AskOwner {
+    const worker = project.worker('developer');
+    const about = { project: project.dir, worker: worker.id, job: specId };
+    const heading = workerHeading(project, worker, specId);
+    return (ask) => this.parts.asks.ask({ ...ask, place, about, text: lines(heading, ask.text) });
   }
 
   /** Clears up after an activity that a crash cut short. `worker` is the one whose run was open. */

@@ -26,6 +26,7 @@ export function beginning({ order, progress, evidence }: JobSoFar): Update {
   return {
     progress: {
       ...(!goesOn && { request, sentBackFor: [], fallback: undefined, carried: undefined }),
+      ...((!resumes || order.catchUp) && { handIn: undefined }),
       ...(isRevised && { objections: [] }),
       phase: reopens ? 'prepared' : progress.phase,
       briefing: isRevised && progress.briefing === 'current' ? 'outdated' : progress.briefing,

@@ -1,9 +1,11 @@
 import { join, posix } from 'node:path';
+import { sections } from '@citadel/plain-text';
 import type { Prompt, RunEnd, RunEvent, ToolKind } from '@citadel/worker-runner';
 import { foldersOf, pathFirstFor } from '../checks/infer/programs';
 import { settingsIn } from '../order/confinement';
 import type { JobHost, WithDefaults } from '../order/host';
 import { allChecks, planOf } from '../order/order';
+import type { Progress } from '../record/progress';
 import type { StoredJob } from '../record/stored-job';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { Dialogue } from './dialogue';
@@ -34,6 +36,11 @@ export async function develop(
   /** Why the run was cancelled from here, if it was. */
   let cancelledFor: 'lost-thread' | 'late-work' | undefined;
 
+  /** Stores what a job that resumes after a crash has to know. A fault shows at the next save. */
+  function keep(progress: Partial<Progress>): void {
+    record.save({ progress }).catch(() => undefined);
+  }
+
   function watch(event: RunEvent, cancel: () => void): void {
     const { briefing, edited } = record.progress;
     if (event.type === 'thread-lost' && briefing !== 'none') {
@@ -44,15 +51,15 @@ export async function develop(
     }
     if (cancelledFor !== 'lost-thread') dialogue.watch(event);
     if ((event.type === 'text' || event.type === 'tool-use') && cancelledFor !== 'lost-thread') {
-      record.note({ progress: { briefing: 'current', broughtIn: [] } });
+      record.note({ progress: { broughtIn: [] } });
+      if (briefing !== 'current') keep({ briefing: 'current' });
     }
     if (event.type === 'tool-use' && !CHANGES_NO_FILE.has(event.kind)) writingCalls.add(event.id);
     if (event.type === 'tool-use' && event.kind === 'edit' && workplace.repository) {
       // The summary of an edit is its file, from the worker's folder if it lies there.
       const path = posix.join(workplace.repository.prefix, event.summary);
       const isInCopy = !posix.isAbsolute(event.summary) && !path.startsWith('../');
-      if (isInCopy && !edited.includes(path))
-        record.note({ progress: { edited: [...edited, path] } });
+      if (isInCopy && !edited.includes(path)) keep({ edited: [...edited, path] });
     }
     if (finish.conclusion && 'id' in event && writingCalls.has(event.id)) {
       cancelledFor = 'late-work';
@@ -79,14 +86,15 @@ export async function develop(
   const run = () => {
     cancelledFor = undefined;
     const { text: ownersWords, images } = dialogue.openingAfter(followUp);
-    const text = developerPrompt(record, ownersWords);
+    const text = sections(order.answer, developerPrompt(record, ownersWords));
     return runWorker(record, host, task, images.length > 0 ? { text, images } : text);
   };
-  let end: RunEnd;
+  let end: RunEnd | undefined;
   try {
-    end = await run();
+    await finish.takeUp();
+    if (!finish.conclusion) end = await run();
     if (cancelledFor === 'lost-thread') end = await run();
-    if (end.outcome === 'failed' && end.failure.code === 'context-too-long') {
+    if (end?.outcome === 'failed' && end.failure.code === 'context-too-long') {
       record.note({ progress: { briefing: 'none' } });
       await thread.reset();
     }
@@ -94,14 +102,16 @@ export async function develop(
     await thread.close();
     await finish.idle();
     await messages.stored();
+    if (!host.signal.aborted) record.note({ progress: { handIn: undefined } });
   }
 
   const { lastResult } = record.progress;
-  const answer = finish.hasJudged ? undefined : await dialogue.answerIn(end, writingCalls.size > 0);
+  const answer =
+    finish.hasJudged || !end ? undefined : await dialogue.answerIn(end, writingCalls.size > 0);
   if (lastResult && answer !== undefined)
     return { ...(await goBackTo(lastResult, record)), answer };
   // A run that was cut short may yet turn out to be a mere answer.
-  if (finish.hasJudged || end.outcome === 'answered')
+  if (finish.hasJudged || end?.outcome === 'answered')
     record.note({ progress: { lastResult: undefined } });
 
   if (record.progress.phase === 'accepted') {
@@ -114,15 +124,15 @@ export async function develop(
 }
 
 /** Why a run ended with no accepted work. `lastChecked` is of the work that was last sent back. */
-function unfinished(end: RunEnd, lastChecked?: Conclusion): Conclusion {
-  if (end.outcome === 'failed')
+function unfinished(end: RunEnd | undefined, lastChecked?: Conclusion): Conclusion {
+  if (end?.outcome === 'failed')
     return { outcome: 'failed', reason: end.failure.message, failure: end.failure };
-  if (end.outcome === 'max-turns')
+  if (end?.outcome === 'max-turns')
     return { outcome: 'max-turns', reason: 'The developer reached its limit of turns.' };
   if (lastChecked?.outcome === 'checks-failed') return lastChecked;
-  const lastWords = end.text && ` Its last words: ${end.text}`;
+  const lastWords = end?.text && ` Its last words: ${end.text}`;
   return {
     outcome: 'failed',
-    reason: `The developer ended with no accepted finish_spec.${lastWords}`,
+    reason: `The developer ended with no accepted finish_spec.${lastWords ?? ''}`,
   };
 }

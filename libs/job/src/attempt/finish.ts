@@ -3,7 +3,7 @@ import type { HostTool, ToolReply } from '@citadel/worker-runner';
 import { blameFor } from '../checks/compare';
 import { stopOrFailure } from '../error';
 import type { Host } from '../order/host';
-import type { StoredJob } from '../record/stored-job';
+import type { StoredJob, Update } from '../record/stored-job';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { askForProof } from './proof-prompts';
 import { describeChecks, describeFileTrouble } from './prompts';
@@ -48,10 +48,10 @@ export class Finish {
       (this.lastReply = this.idle().then(() => this.reply(input as Claim, signal))),
   };
   /** Whether any claim has been taken at its word. */
-  hasJudged = false;
+  hasJudged: boolean;
   private lastReply?: Promise<ToolReply>;
-  private triesLeft = TRIES;
-  private askedAboutOldFailures = false;
+  private triesLeft: number;
+  private askedAboutOldFailures: boolean;
 
   constructor(
     private readonly record: StoredJob,
@@ -59,7 +59,19 @@ export class Finish {
     private readonly host: Required<Host>,
     /** Gives the reply to a claim that is not to be judged, if it is one. */
     private readonly setAside: (claim: Claim) => Promise<ToolReply | undefined>,
-  ) {}
+  ) {
+    const { handIn } = record.progress;
+    this.triesLeft = handIn?.triesLeft ?? TRIES;
+    this.askedAboutOldFailures = handIn?.askedAboutOldFailures ?? false;
+    this.conclusion = handIn?.verdict;
+    this.hasJudged = handIn !== undefined;
+  }
+
+  /** Judges a call that a crash or a stop cut short, so that the developer need not repeat it. */
+  async takeUp(): Promise<void> {
+    const summary = this.record.progress.handIn?.summary;
+    if (summary !== undefined) await this.reply({ outcome: 'done', summary }, this.host.signal);
+  }
 
   get hasSentBack(): boolean {
     return this.triesLeft < TRIES || this.askedAboutOldFailures;
@@ -73,7 +85,10 @@ export class Finish {
   private async reply(claim: Claim, callSignal: AbortSignal): Promise<ToolReply> {
     const signal = AbortSignal.any([this.host.signal, callSignal]);
     try {
-      return await this.judge(claim, signal);
+      const reply = await this.judge(claim, signal);
+      const isOpen = this.hasJudged && this.record.progress.phase !== 'accepted';
+      if (isOpen) await this.record.save(this.handIn());
+      return reply;
     } catch (error) {
       const failure = stopOrFailure(error, { ...this.host, signal });
       if (failure.outcome === 'stopped')
@@ -96,6 +111,7 @@ export class Finish {
       return { text: 'The owner will be told, and your work is kept. End your turn.' };
     }
 
+    await record.save(this.handIn(summary));
     await record.save(await workplace.capture());
     const { conflicts } = record.progress;
     if (conflicts.length > 0) {
@@ -127,13 +143,21 @@ export class Finish {
 
     const { proof } = record.evidence;
     if (proof && mustGoBack(record, 'proof')) {
+      record.note(this.handIn());
       await record.save(sendingBack(record, 'proof'));
       return { text: askForProof(proof), isError: true };
     }
 
-    await record.save({ progress: { phase: 'accepted' } });
+    await record.save({ progress: { phase: 'accepted', handIn: undefined } });
     this.conclusion = conclusion;
     return { text: 'Accepted. A review may follow. Change nothing more, and end your turn.' };
+  }
+
+  private handIn(summary?: string): Update {
+    const { triesLeft, askedAboutOldFailures, conclusion } = this;
+    const reason = conclusion?.reason && this.host.redact(conclusion.reason);
+    const verdict = conclusion && { outcome: conclusion.outcome, reason };
+    return { progress: { handIn: { triesLeft, askedAboutOldFailures, summary, verdict } } };
   }
 
   private sendBack(conclusion: Conclusion, why: string): ToolReply {

@@ -96,12 +96,16 @@ export async function review(
   const thread = host.runner.thread(join(order.dir, 'reviewer-thread.json'));
   const received: Review[] = [];
 
-  function handler(input: unknown): Promise<ToolReply> {
+  async function handler(input: unknown): Promise<ToolReply> {
     const { review, missing } = readSubmission(order.spec.acceptance, input as Submission);
     if (review) received.push(review);
-    if (missing.length === 0) return Promise.resolve({ text: 'Recorded. End your turn.' });
+    if (missing.length === 0) {
+      // At once, so that a crash cannot have the review run again.
+      await record.save({ evidence: { review } });
+      return { text: 'Recorded. End your turn.' };
+    }
     const text = `Criteria without a verdict: ${missing.join(', ')}. Submit all again.`;
-    return Promise.resolve({ text, isError: true });
+    return { text, isError: true };
   }
 
   async function reviewIn(cwd: string) {

@@ -1,6 +1,7 @@
 import { sections } from '@citadel/plain-text';
 import type {
   HostTool,
+  Pauses,
   Prompt,
   RunEnd,
   RunEvent,
@@ -52,7 +53,15 @@ export async function runWorker(
     host.signal.throwIfAborted();
     const cancel = new AbortController();
     const signal = AbortSignal.any([host.signal, cancel.signal]);
-    const run = thread.run(input, settings, { ...host.options, withinBudget, steer, signal });
+    const given = host.options?.pauses;
+    const pauses = given && unlessDelivered(given, task, cancel);
+    const run = thread.run(input, settings, {
+      ...host.options,
+      pauses,
+      withinBudget,
+      steer,
+      signal,
+    });
     for await (const event of run) {
       host.emit?.({ type: 'run', worker, cwd: settings.cwd, event });
       watch?.(event, () => cancel.abort());
@@ -67,4 +76,14 @@ export async function runWorker(
     end = await runOnce('You were paused for budget. Go on where you left off.');
   }
   return end;
+}
+
+/** A worker that has delivered is not waited for, only to hear it say goodbye. */
+function unlessDelivered(pauses: Pauses, task: WorkerTask, cancel: AbortController): Pauses {
+  return {
+    report: (settings, failure) => pauses.report(settings, failure),
+    holds: (settings) => pauses.holds(settings),
+    wait: async (settings, signal) =>
+      task.hasDelivered() ? cancel.abort() : pauses.wait(settings, signal),
+  };
 }

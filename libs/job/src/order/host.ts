@@ -42,7 +42,7 @@ export interface CheckHost extends Host {
   runner: Runner;
   emit?: (event: JobEvent) => void;
   /** How workers and commands reach the owner. Without it, every request is denied. */
-  options?: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost'>;
+  options?: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost' | 'pauses'>;
 }
 
 /** What running a job takes. Only `runner` is required. */

@@ -51,6 +51,8 @@ export interface JobOrder {
   followUp?: string;
   /** The pictures that came with it. */
   followUpImages?: Prompt['images'];
+  /** Tells the developer the answer to something that it asked in an earlier attempt. */
+  answer?: string;
   /** First brings in what the base branch has gained, for the developer to resolve conflicts. */
   catchUp?: boolean;
   /**

@@ -45,10 +45,21 @@ export interface Progress {
   carried?: Pick<Evidence, 'review'>;
   /** While a message of the owner's is with the developer: the result if nothing changes. */
   lastResult?: LastResult;
+  /** How far the developer's calls of `finish_spec` had come in a round that was cut short. */
+  handIn?: HandIn;
 }
 
 export interface LastResult extends Pick<Progress, 'phase' | 'request' | 'sentBackFor'> {
   evidence: Evidence & { outcome: JobOutcome };
+}
+
+export interface HandIn {
+  triesLeft: number;
+  askedAboutOldFailures: boolean;
+  /** Set while a call with "done" is being judged. */
+  summary?: string;
+  /** Set once the round is decided against the work. */
+  verdict?: { outcome: JobOutcome; reason?: string };
 }
 
 export type Fallback = Pick<

@@ -8,7 +8,7 @@ export type JobState =
   'queued' | 'running' | 'passed' | 'kept' | 'merging' | 'undoing' | 'discarding';
 
 /**
- * Why a job that is queued or running does not move. A `paused` one goes on by itself at `until`, in
+ * Why a job does not move. A `paused` one goes on by itself at `until`, in
  * ISO 8601. The `reason` of a `parked` one is its question to the owner.
  */
 export type JobWait =
@@ -38,9 +38,26 @@ export interface JobRecord {
 const jobsFile = (stateDir: string) => join(stateDir, 'jobs.json');
 
 /** Publishes a queue's jobs, in its order. Like `writeEvidence`, it makes no folder above `stateDir`. */
-export async function writeJobs(stateDir: string, jobs: readonly JobRecord[]): Promise<void> {
-  await access(dirname(stateDir));
-  await replaceFile(jobsFile(stateDir), `${JSON.stringify({ version: 1, jobs }, null, 2)}\n`);
+export const writeJobs = (stateDir: string, jobs: readonly JobRecord[]): Promise<void> =>
+  publish(jobsFile(stateDir), { jobs });
+
+/** An account whose work waits for a limit or an outage to end. */
+export interface PauseRecord {
+  account: string;
+  /** Set if it holds only for the models whose names contain one of these. */
+  models?: string[];
+  reason: string;
+  /** In ISO 8601. Once that has passed, the record means nothing. */
+  until: string;
+}
+
+/** Publishes the pauses beside the jobs, as `pauses.json`. */
+export const writePauses = (stateDir: string, pauses: readonly PauseRecord[]): Promise<void> =>
+  publish(join(stateDir, 'pauses.json'), { pauses });
+
+async function publish(file: string, content: object): Promise<void> {
+  await access(dirname(dirname(file)));
+  await replaceFile(file, `${JSON.stringify({ version: 1, ...content }, null, 2)}\n`);
 }
 
 /** Resolves to `undefined` where no queue has published its jobs. */

@@ -8,6 +8,7 @@ export type Step =
   | 'reject'
   | 'run'
   | 'stop'
+  | 'answer'
   | 'merge'
   | 'merge-anyway'
   | 'request-changes'
@@ -58,7 +59,11 @@ const ROWS = {
   held: { title: 'Held up', next: ['stop'] },
 
   // With a job that goes on once its question is answered.
-  parked: { title: 'Waits for your answer', next: ['stop'], needs: 'answer' },
+  parked: {
+    title: 'Waits for your answer',
+    next: ['answer', 'request-changes', 'discard'],
+    needs: 'answer',
+  },
 
   // With work that passed.
   ready: { title: 'Ready to merge', ...PASSED },

@@ -80,7 +80,7 @@ function reasonFor(stage: Stage, { job, evidence }: SpecFacts, foundation: Found
   if (foundation.state === 'held' && (stage === 'held' || stage === 'base-undone')) {
     return `It needs ${some(foundation.by, 5)} first.`;
   }
-  if (!hasResult(job)) return job?.wait?.reason;
+  if (!hasResult(job) || job.wait) return job?.wait?.reason;
   if (stage === 'base-changed') return 'The work beneath it is no longer what it was built on.';
   if (stage === 'conflict') return 'The branch has changed in the same places.';
   if (stage === 'fails-combined') return 'The checks fail with the branch as it has moved.';
@@ -99,6 +99,7 @@ function stageOf(facts: SpecFacts, foundation: Foundation): Stage {
   if (!job || whyOutdated(spec, job)) return stageOfSpec(facts);
   if (job.state === 'queued' && foundation.state === 'held') return 'held';
   if (job.state !== 'passed' && job.state !== 'kept') return job.wait?.stage ?? job.state;
+  if (job.wait) return job.wait.stage;
   // The attempt ended with no record of how.
   if (!evidence || evidence.outcome === 'running') return 'interrupted';
   if (evidence.outcome !== 'passed') return evidence.outcome;

@@ -16,7 +16,10 @@ export type RunResult = Outcome & Pick<RunEnd, 'text' | 'costUsd' | 'fullness'>;
 
 /** A run's options as its agent gets them. These callbacks are always there, and never reject. */
 export type AgentRunOptions = RunOptions &
-  Required<Pick<RunOptions, 'signal' | 'onPermission' | 'onQuestion' | 'onTool' | 'steer'>>;
+  Required<Pick<RunOptions, 'signal' | 'onPermission' | 'onQuestion' | 'onTool' | 'steer'>> & {
+    /** Ask it between turns. On a yes, send no more, and end with a `temporary` failure. */
+    isPaused?: () => boolean;
+  };
 
 /** One process that serves one thread, a run at a time. */
 export interface AgentProcess {

@@ -4,6 +4,7 @@ import type { Outcome } from './agent';
 const causesFor = (agent: string): Record<RunFailure['code'], string> => ({
   'not-logged-in': `${agent} is not logged in`,
   'bad-key': `The API refused the key or login that ${agent} uses`,
+  'no-credit': 'The account has no credit for this request',
   'rate-limited': 'The rate limit or usage limit is reached',
   overloaded: 'The API is overloaded',
   'context-too-long': 'The thread has grown too long for the model',
@@ -22,3 +23,18 @@ export function causeOf(agent: string, code: RunFailure['code'], detail?: string
 export function failureOf(agent: string, code: RunFailure['code'], detail?: string): Outcome {
   return { outcome: 'failed', failure: { code, message: causeOf(agent, code, detail) } };
 }
+
+/** A failure that waiting mends. */
+export function temporaryFailure(
+  agent: string,
+  code: RunFailure['code'],
+  detail?: string,
+): Outcome {
+  return {
+    outcome: 'failed',
+    failure: { code, message: causeOf(agent, code, detail), temporary: true },
+  };
+}
+
+/** How a try ends that has stopped short of a known limit. */
+export const HELD_BACK = temporaryFailure('', 'rate-limited');

@@ -1,9 +1,9 @@
 import { addAbortListener } from 'node:events';
 import { messageOf } from '@citadel/plain-text';
-import type { Prompt, RunOptions } from '../run';
+import type { Prompt, RunFailure, RunOptions } from '../run';
 import type { HostTool } from '../settings';
 import { within } from '../within';
-import type { AgentProcess, Outcome, Progress, RunResult } from './agent';
+import type { AgentProcess, AgentRunOptions, Outcome, Progress, RunResult } from './agent';
 import { Caller } from './caller';
 import { failureOf } from './failures';
 import { Watchdog } from './watchdog';
@@ -17,8 +17,10 @@ export const REPORT_MS = 2000;
 export interface RunRequest {
   task: Prompt | 'compact';
   hostTools: HostTool[];
-  options: RunOptions & { signal: AbortSignal };
+  options: RunOptions & Pick<AgentRunOptions, 'signal' | 'isPaused'>;
   emit: (event: Progress) => void;
+  /** Hears of a failure at once. The run ends only when its process has. */
+  onFailure: (failure: RunFailure) => void;
 }
 
 interface Context {

@@ -109,6 +109,7 @@ export class Supervisor {
     const result = await run.follow(process);
     this.#run = undefined;
     this.#onDeath = () => undefined;
+    if (result.outcome === 'failed') request.onFailure(result.failure);
 
     // An interrupt lets a command that ignores SIGTERM live on. And after a failure, only a new
     // process finds a login that was mended meanwhile.

@@ -24,7 +24,9 @@ export class RunStream {
 
   readonly emit = (event: RunEvent): void => void this.events.push(event);
 
+  /** A run that goes on after a pause has started already. */
   start(threadId: string): void {
+    if (this.#startedAt !== undefined) return;
     this.#startedAt = performance.now();
     this.emit({ type: 'start', threadId });
   }

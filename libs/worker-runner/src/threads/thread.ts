@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '@citadel/plain-text';
 import type { RunResult } from '../agents/agent';
+import { HELD_BACK } from '../agents/failures';
 import type { AgentContext } from '../agents/supervisor';
 import type { RunRequest } from '../agents/supervised-run';
 import type { Prompt, Run, RunOptions } from '../run';
@@ -11,6 +12,7 @@ import type { IdlePool } from './idle-pool';
 import { ThreadProcess } from './thread-process';
 import { RunStream } from './run-stream';
 import { readThreadFile, writeThreadFile, type ThreadInfo } from './thread-file';
+import { throughPauses, type Try } from './through-pauses';
 
 /** One conversation with a worker, which outlives its processes. */
 export interface Thread {
@@ -66,7 +68,11 @@ export class FileThread implements Thread {
     const earlier = this.#queue;
     const ended = run
       .wait(earlier)
-      .then(() => this.#serve(run, task, settings, options))
+      .then(() =>
+        throughPauses({ settings, options, signal: run.signal, emit: run.emit }, (one) =>
+          this.#serve(run, task, settings, one).catch((error: unknown) => notStarted(run, error)),
+        ),
+      )
       .catch((error: unknown) => notStarted(run, error))
       .then((result) => {
         this.#runs.delete(run);
@@ -101,9 +107,11 @@ export class FileThread implements Thread {
     return this.#inOrder(() => this.#endProcess());
   }
 
-  async #serve(run: RunStream, task: Task, settings: WorkerSettings, options: RunOptions) {
+  async #serve(run: RunStream, task: Task, settings: WorkerSettings, one: Try) {
+    const { options, goOn, isPaused, emit, onFailure } = one;
     const process = await this.#processFor(settings);
     const { threadId, supervisor } = await run.wait(process.ready);
+    if (isPaused()) return { ...HELD_BACK, text: '', costUsd: 0 };
     const { storedId } = process;
 
     const known = storedId === threadId ? this.info() : undefined;
@@ -121,11 +129,13 @@ export class FileThread implements Thread {
 
     run.start(threadId);
     if (!known && storedId !== undefined) run.emit({ type: 'thread-lost', threadId: storedId });
+    one.onSend();
     const result = await supervisor.run({
-      task,
+      task: known && goOn && task !== 'compact' ? goOn : task,
       hostTools: settings.hostTools ?? [],
-      options: { ...options, signal: run.signal },
-      emit: run.emit,
+      options: { ...options, signal: run.signal, isPaused },
+      emit,
+      onFailure,
     });
     await saved;
     return result;

@@ -15,6 +15,7 @@ export interface Ask {
   /** A typed message answers it too. */
   takesText?: boolean;
   timeoutMs?: number;
+  silent?: boolean;
   signal: AbortSignal;
   /** Continues an earlier ask's message. */
   slot?: string;
@@ -28,7 +29,7 @@ export type AskOutcome =
 /** Puts an ask to the owner, under the name of the worker that has it. */
 export type AskOwner = (ask: Omit<Ask, 'place' | 'about'>) => Promise<AskOutcome>;
 
-/** The questions that wait for the owner. They belong to live runs, and end with them. */
+/** The questions that wait for the owner. None is kept through a restart: a parked job asks anew. */
 export class Asks {
   readonly #open = new Map<string, Ask & { settle: (answer: AskOutcome) => void }>();
 
@@ -36,7 +37,7 @@ export class Asks {
 
   ask(ask: Ask): Promise<AskOutcome> {
     const { outbox } = this.parts;
-    const { place, text, signal } = ask;
+    const { place, text, signal, silent } = ask;
     if (signal.aborted) return Promise.resolve({ kind: 'withdrawn' });
     // An ask that continues a message keeps the buttons of the one before it valid.
     const id = ask.slot ?? randomUUID();
@@ -65,7 +66,7 @@ export class Asks {
         ),
       );
       this.#store(() => {
-        if (this.#open.get(id) === open) outbox.post(place, { slot, about, text, buttons });
+        if (this.#open.get(id) === open) outbox.post(place, { slot, about, text, buttons, silent });
       });
     });
   }
@@ -82,11 +83,6 @@ export class Asks {
     return [...this.#open]
       .map(([id, ask]) => ({ ...ask, id }))
       .filter(({ about }) => about.project === project);
-  }
-
-  /** Whether any job waits for the owner. */
-  get ofAJob(): boolean {
-    return [...this.#open.values()].some(({ about }) => about.job !== undefined);
   }
 
   /** Takes the buttons off the cards that a crash left behind. */

@@ -4,7 +4,7 @@ import { bold, italic, lines, pre, rich, type Rich } from '../../text/rich';
 import { duration } from '../../text/units';
 import type { AskOwner } from './asks';
 
-const WISHES: Record<PermissionRequest['kind'], string> = {
+export const WISHES: Record<PermissionRequest['kind'], string> = {
   command: 'Run this command outside the sandbox?',
   write: 'Write outside its folder?',
   read: 'Read outside its folder?',

@@ -36,12 +36,12 @@ test('a rate limit and an overload are shown while they last, and then cleared a
   }
 });
 
-test('an API that fails through all retries gives a card, and the next message is served', async () => {
-  const stage = await startCitadel({ env: { CLAUDE_CODE_MAX_RETRIES: '0' } });
-  const steps = { 429: 'limit has reset', 529: 'in a few minutes', 500: 'citadel doctor' };
-  for (const [status, next] of Object.entries(steps)) {
-    stage.model.on(`meet ${status}`, apiError(Number(status) as 429));
-    expect(labels(await stage.telegram.ask(`/c meet ${status}`, next))).toEqual(['Try again']);
+test('a refusal that no waiting mends gives a card, and the next message is served', async () => {
+  const stage = await startCitadel();
+  const steps = { 'Your credit balance is too low': 'Add credit', Odd: 'citadel doctor' };
+  for (const [refusal, next] of Object.entries(steps)) {
+    stage.model.on(`meet ${refusal}`, apiError(400, refusal));
+    expect(labels(await stage.telegram.ask(`/c meet ${refusal}`, next))).toEqual(['Try again']);
   }
   await caughtUp(stage);
 });

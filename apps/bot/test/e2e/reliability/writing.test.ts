@@ -62,7 +62,7 @@ testWithSandbox(
 );
 
 testWithSandbox(
-  'interrupted jobs leave no spec of the bot executing, and no command running',
+  'interrupted jobs resume with their work, and leave no stray spec executing nor command running',
   async () => {
     const { dir, git } = scratchRepository({
       'a.txt': 'a\n',
@@ -87,29 +87,22 @@ testWithSandbox(
     await Promise.all([long.started(), held.reached]);
     await bot.kill('SIGKILL');
 
+    model.on(
+      ({ tools }) => tools.includes('mcp__citadel__finish_spec'),
+      finishSpec(),
+      finishSpec(),
+    );
     await stage.start();
-    const [one, two] = [
-      await telegram.next(/Interrupted.*one/),
-      await telegram.next(/Interrupted.*two/),
-    ];
+    await telegram.next('Checks failed · two');
+    const result = await telegram.next((message) => labels(message).includes('Merge'));
     expect(long.running()).toEqual([]);
     expect(statuses(stage)).toEqual({
-      one: 'approved',
+      one: 'executing',
       two: 'approved',
       theirs: 'executing',
       stray: 'approved',
     });
-    expect(labels(one)).toEqual(
-      expect.arrayContaining([expect.stringContaining('Resume'), 'Discard']),
-    );
-    expect(one.text).toContain('cache.js');
-    expect(asked(stage, 'Implement spec')).toHaveLength(2);
-
-    telegram.press(two, 'Discard');
-    await telegram.next('Discarded');
-    model.on(({ tools }) => tools.includes('mcp__citadel__finish_spec'), finishSpec());
-    telegram.press(one, 'Resume');
-    const result = await telegram.next((message) => labels(message).includes('Merge'));
+    expect(result.text).toContain('cache.js');
     telegram.press(result, 'Merge');
     await until(() => statuses(stage).one === 'done');
     expect(git('ls-files', '*.js')).toBe('cache.js');

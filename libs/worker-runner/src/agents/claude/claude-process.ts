@@ -4,6 +4,7 @@ import type { Prompt } from '../../run';
 import { within } from '../../within';
 import type { AgentProcess, AgentRunOptions, BuiltInHost, Progress, RunResult } from '../agent';
 import { NO_RUN } from '../caller';
+import { HELD_BACK } from '../failures';
 import type { Confined } from './confine';
 import { CostMeter } from './cost-meter';
 import { FullnessMeter } from './fullness';
@@ -52,7 +53,7 @@ export class ClaudeProcess implements AgentProcess {
         return this.#run.options;
       },
       betweenTurns: async ({ agent_id: subagent }) => {
-        const goesOn = await this.#withinBudget();
+        const goesOn = (await this.#withinBudget()) && !this.#stopsForPause();
         if (goesOn && !subagent) await this.#steer();
         return { continue: goesOn };
       },
@@ -144,6 +145,12 @@ export class ClaudeProcess implements AgentProcess {
 
   #died(): void {
     this.#run?.end(failed('process-died', this.parts.host.lastWords()));
+  }
+
+  #stopsForPause(): boolean {
+    if (!this.#run?.options.isPaused?.()) return false;
+    this.#run.stopAs(HELD_BACK);
+    return true;
   }
 
   async #steer(): Promise<void> {

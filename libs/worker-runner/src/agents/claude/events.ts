@@ -1,5 +1,6 @@
 import type { SDKAPIRetryMessage, SDKMessage } from '@anthropic-ai/claude-agent-sdk';
 import type { Progress } from '../agent';
+import { windowsIn } from './limits';
 import { hostToolOf, kindOf } from './tools';
 
 /** The fields of a tool's input that say most about the call, best first. */
@@ -58,6 +59,10 @@ export function eventsOf(message: SDKMessage, cwd: string): Progress[] {
         const { tool_use_id: id, content, is_error: isError = false } = block;
         return [{ type: 'tool-result', id, output: textOf(content), isError }];
       });
+    case 'rate_limit_event': {
+      const windows = windowsIn(message.rate_limit_info);
+      return windows.length > 0 ? [{ type: 'limits', windows }] : [];
+    }
     case 'system':
       return message.subtype === 'api_retry' ? retryOf(message) : [];
     default:

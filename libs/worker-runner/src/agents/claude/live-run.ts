@@ -1,8 +1,8 @@
 import { addAbortListener } from 'node:events';
-import type { SDKAssistantMessageError, SDKMessage } from '@anthropic-ai/claude-agent-sdk';
+import type { SDKMessage } from '@anthropic-ai/claude-agent-sdk';
 import type { AgentRunOptions, Outcome, Progress } from '../agent';
 import { eventsOf } from './events';
-import { failed, outcomeOf } from './outcome';
+import { failed, outcomeOf, type ErrorSigns } from './outcome';
 
 /** The first retry may succeed with a refreshed login. The other nine would take three minutes. */
 const REFUSALS_OF_A_BAD_KEY = 2;
@@ -21,7 +21,7 @@ export class LiveRun {
   #resolve: (outcome: Outcome) => void = () => undefined;
   /** Our own reason to end the run, which counts for more than what Claude Code then reports. */
   #stoppedAs: Outcome | undefined;
-  #apiError: SDKAssistantMessageError | undefined;
+  readonly #signs: ErrorSigns = {};
 
   constructor(
     readonly options: AgentRunOptions,
@@ -38,10 +38,11 @@ export class LiveRun {
 
   receive(message: SDKMessage): void {
     for (const event of eventsOf(message, this.controls.cwd)) this.controls.emit(event);
-    if (message.type === 'assistant') this.#apiError = message.error;
+    if (message.type === 'assistant') this.#signs.answer = message;
+    if (message.type === 'rate_limit_event') this.#signs.limit = message.rate_limit_info;
     if (message.type === 'result') {
       if (message.subtype === 'success' && !message.is_error) this.answer = message.result;
-      this.end(outcomeOf(message, this.#apiError));
+      this.end(outcomeOf(message, this.#signs));
     }
     if (message.type !== 'system') return;
     // An interrupt that came before the turn began found nothing to stop.

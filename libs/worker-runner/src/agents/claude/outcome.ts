@@ -1,15 +1,26 @@
-import type { SDKAssistantMessageError, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
+import type {
+  SDKAssistantMessage,
+  SDKRateLimitInfo,
+  SDKResultMessage,
+} from '@anthropic-ai/claude-agent-sdk';
 import type { Outcome } from '../agent';
 import type { RunFailure } from '../../run';
-import { failureOf } from '../failures';
+import { failureOf, temporaryFailure } from '../failures';
+import { capReached, limitReached } from './limits';
 
 export const NAME = 'Claude Code';
 
 export const failed = (code: RunFailure['code'], detail?: string): Outcome =>
   failureOf(NAME, code, detail);
 
-/** `error` is the kind of the run's last API error, which the result itself does not name. */
-export function outcomeOf(result: SDKResultMessage, error?: SDKAssistantMessageError): Outcome {
+/** What Claude Code says of an API error before the result, which names neither its kind nor its end. */
+export interface ErrorSigns {
+  /** The last one. The SDK does not declare `api_error`, which is finer than `error`. */
+  answer?: SDKAssistantMessage & { api_error?: string };
+  limit?: SDKRateLimitInfo;
+}
+
+export function outcomeOf(result: SDKResultMessage, { answer, limit }: ErrorSigns): Outcome {
   if (result.subtype === 'error_max_turns') return { outcome: 'max-turns' };
   if (result.terminal_reason === 'prompt_too_long' || result.terminal_reason === 'blocking_limit') {
     return failed('context-too-long');
@@ -18,9 +29,17 @@ export function outcomeOf(result: SDKResultMessage, error?: SDKAssistantMessageE
   if (!result.is_error) return { outcome: 'answered' };
 
   const { result: detail, api_error_status: status } = result;
+  const error = answer?.error;
   if (error === 'authentication_failed') {
     return detail.startsWith('Not logged in') ? failed('not-logged-in') : failed('bad-key');
   }
-  if (status === 529 || error === 'overloaded') return failed('overloaded');
-  return failed(error === 'rate_limit' ? 'rate-limited' : 'api-error', detail);
+  const reached = error === 'rate_limit' ? limitReached(limit) : capReached(detail);
+  if (reached) return { outcome: 'failed', failure: reached };
+  const needsCredit = `${answer?.api_error} ${limit?.errorCode}`.includes('credits_required');
+  if (error === 'billing_error' || needsCredit) return failed('no-credit', detail);
+  if (status === 529 || error === 'overloaded') return temporaryFailure(NAME, 'overloaded');
+  if (error === 'rate_limit') return temporaryFailure(NAME, 'rate-limited', detail);
+  // This is also how a network that is down shows.
+  if (error === 'server_error') return temporaryFailure(NAME, 'api-error', detail);
+  return failed('api-error', detail);
 }

@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import type { Project } from '../projects/project';
+import { paragraphs } from '../text/rich';
+import type { AskOwner } from '../workers/asks/asks';
+import { askPermission } from '../workers/asks/permission';
+import { askQuestion } from '../workers/asks/question';
+import { NO_MATERIAL } from '../workers/input/input';
+import { requeued, type JobStore, type QueuedJob } from './store';
+import type { JobParts } from './task';
+import type { JobAnswer, JobAsk, Wish } from './wishes';
+
+const PARKED = 'The job is parked, and goes on when you answer.';
+
+/** Keeps a card open for each parked job of a project, and queues the job when it is answered. */
+export class Parking {
+  readonly #cards = new Map<string, { withdraw: AbortController; answer?: JobAnswer }>();
+
+  constructor(
+    private readonly parts: Pick<JobParts, 'log' | 'workers'>,
+    private readonly store: JobStore,
+    private readonly project: Project,
+    private readonly onQueued: () => void,
+  ) {}
+
+  /** Waits for the transaction that has changed a job to end. */
+  updateSoon(): void {
+    Promise.resolve()
+      .then(() => this.update())
+      .catch((error: unknown) => this.parts.log.error(error));
+  }
+
+  /** Brings the cards in line with the stored jobs. */
+  update(): void {
+    const parked = new Set<string>();
+    for (const job of this.store.list(this.project.dir)) {
+      if (job.ask?.phase !== 'parked') continue;
+      parked.add(job.ask.id);
+      const card = this.#cards.get(job.ask.id);
+      if (!card) this.#show(job, job.ask);
+      // An answer can come while the job's work is still being put away.
+      if (card?.answer && job.state === 'kept') {
+        const answers = [card.answer];
+        this.store.move(requeued({ ...job, answers }));
+        this.onQueued();
+      }
+    }
+    for (const [id, { withdraw }] of this.#cards) {
+      if (parked.has(id)) continue;
+      this.#cards.delete(id);
+      withdraw.abort();
+    }
+  }
+
+  /** Moves a parked job's card to the end of the chat at `place`. Says whether it has one. */
+  askAgain(specId: string, place: QueuedJob['place']): boolean {
+    const job = this.store.get(this.project.dir, specId);
+    if (job?.state !== 'kept' || !job.ask) return false;
+    this.store.save({ ...job, place, ask: { ...job.ask, id: randomUUID() } });
+    return true;
+  }
+
+  #show({ place, specId }: QueuedJob, { id, wish }: JobAsk): void {
+    const { project } = this;
+    const askOwner = this.parts.workers.askingFor({ project, place, specId });
+    const ask: AskOwner = (one) =>
+      askOwner({
+        ...one,
+        slot: id,
+        silent: true,
+        timeoutMs: undefined,
+        text: paragraphs(one.text, PARKED),
+        closing: (outcome) =>
+          outcome.kind === 'withdrawn' ? 'It no longer waits here.' : one.closing(outcome),
+      });
+    const withdraw = new AbortController();
+    this.#cards.set(id, { withdraw });
+    answerTo(wish, ask, withdraw.signal)
+      .then((answer) => {
+        if (withdraw.signal.aborted) return;
+        this.#cards.set(id, { withdraw, answer });
+        this.update();
+      })
+      .catch((error: unknown) => this.parts.log.error(error));
+  }
+}
+
+async function answerTo(wish: Wish, ask: AskOwner, signal: AbortSignal): Promise<JobAnswer> {
+  if ('request' in wish) {
+    return { ...wish, permission: await askPermission(ask, wish.request, 0, signal) };
+  }
+  const given = (await askQuestion(ask, wish.question, signal)) ?? '';
+  const { value: text, attachments = [] } = typeof given === 'string' ? { value: given } : given;
+  return { ...wish, words: { ...NO_MATERIAL, text, attachments } };
+}

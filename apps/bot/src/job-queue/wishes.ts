@@ -1,0 +1,50 @@
+import { oneLine, sections, visible } from '@citadel/plain-text';
+import type { Permission, PermissionRequest, Question } from '@citadel/worker-runner';
+import { WISHES } from '../workers/asks/permission';
+import type { RunInput } from '../workers/input/input';
+
+/** What a job wants of the owner. */
+export type Wish = { question: Question } | { request: PermissionRequest };
+
+/** A wish that has been put to the owner. */
+export interface JobAsk {
+  /** Also names its card, whose buttons thus outlive a restart. */
+  id: string;
+  wish: Wish;
+  /** The wish in one line, redacted. */
+  gist: string;
+  /** `open` while the job's run waits for it. Nothing runs for one that is `parked`. */
+  phase: 'open' | 'parked';
+}
+
+/** An answer that has yet to reach the job. */
+export type JobAnswer =
+  { question: Question; words: RunInput } | { request: PermissionRequest; permission: Permission };
+
+export function gistOf(wish: Wish, redact: (text: string) => string): string {
+  const text =
+    'question' in wish
+      ? wish.question.question
+      : `${WISHES[wish.request.kind]} ${wish.request.subject}`;
+  return oneLine(visible(redact(text)), 300);
+}
+
+/** Tells a developer the answers that came after its run had ended. */
+export async function answersText(
+  answers: readonly JobAnswer[],
+  read: (words: RunInput) => Promise<{ text: string }>,
+): Promise<string> {
+  const texts = answers.map(async (answer) => {
+    if ('question' in answer) {
+      const { text } = await read(answer.words);
+      return `You asked: ${answer.question.question}\n\nThe owner answers: ${text}`;
+    }
+    const { request, permission } = answer;
+    const verdict =
+      typeof permission === 'object'
+        ? 'The owner has denied it. Do without it, or say that you are blocked.'
+        : 'The owner has now allowed it. If it is still needed, try exactly that again.';
+    return `The owner was asked: ${WISHES[request.kind]}\n\n${request.subject}\n\n${verdict}`;
+  });
+  return sections(...(await Promise.all(texts)));
+}

@@ -1,0 +1,74 @@
+import type { Worker } from '@citadel/registry';
+import type { Pauses, RunEvent, RunFailure, WorkerSettings } from '@citadel/worker-runner';
+import type { Place } from '../../chat/chat';
+import type { Outbox } from '../../outbox/outbox';
+import type { Project } from '../../projects/project';
+import type { Journal } from '../journal';
+import type { LiveView } from '../live-view';
+import type { Accounts } from './accounts';
+import { payerOf, type Pause } from './pause';
+import { pauseNotice, pauseText } from './wording';
+
+type Settings = Pick<WorkerSettings, 'model'>;
+
+interface Work {
+  project: Project;
+  place: Place;
+  specId?: string;
+  silent?: boolean;
+  onPause?: (pause: Pause | undefined) => void;
+}
+
+/** Holds one activity's runs to their accounts' pauses, and shows that they wait. */
+export class RunPauses implements Pauses {
+  #isPaused = false;
+  #hasTold = false;
+
+  constructor(
+    private readonly parts: { accounts: Accounts; outbox: Outbox },
+    private readonly work: Work,
+    private readonly shown: { journal: Journal; view: LiveView },
+  ) {}
+
+  holds(settings: Settings): boolean {
+    return this.#pauseOf(settings) !== undefined;
+  }
+
+  report(settings: Settings, failure: RunFailure): void {
+    const { project, place, silent } = this.work;
+    this.parts.accounts.report(payerOf(settings), failure, (pause) => {
+      this.#hasTold = true;
+      this.parts.outbox.post(place, { ...pauseNotice(project, pause), silent });
+    });
+    this.#set(this.#pauseOf(settings));
+  }
+
+  async wait(settings: Settings, signal: AbortSignal): Promise<void> {
+    const pause = this.#pauseOf(settings);
+    if (pause) {
+      const text = pauseText(this.work.project, pause);
+      this.#set(pause);
+      this.shown.journal.write({ event: 'step', text: `Paused: ${text}` });
+      // The owner waits for the answer to a message, and may have missed the notice.
+      const note = this.#hasTold || this.work.specId ? undefined : text;
+      await this.shown.view.whilePaused(this.parts.accounts.wait(payerOf(settings), signal), note);
+    }
+    this.#set(this.#pauseOf(settings));
+  }
+
+  hear(event: RunEvent, worker: Worker): void {
+    const { accounts } = this.parts;
+    if (event.type === 'limits') accounts.noteWindows(payerOf(worker).account, event.windows);
+    // A short pause can be over before the run has come to wait for it.
+    if (['delta', 'tool-use', 'end'].includes(event.type)) this.#set(undefined);
+  }
+
+  #pauseOf(settings: Settings): Pause | undefined {
+    return this.parts.accounts.pauseOf(payerOf(settings));
+  }
+
+  #set(pause: Pause | undefined): void {
+    if (pause ?? this.#isPaused) this.work.onPause?.(pause);
+    this.#isPaused = pause !== undefined;
+  }
+}
