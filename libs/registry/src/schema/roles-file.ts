@@ -120,7 +120,10 @@ export const rolesSchema = {
       },
     },
     checkTimeoutMinutes: { description: 'The time limit of a check. Default: 15.', ...minutes },
-    askTimeoutMinutes: { description: 'How long a question waits. Default: 15.', ...minutes },
+    askTimeoutMinutes: {
+      description: "How long a request, or a job's question, waits for you. Default: 15.",
+      ...minutes,
+    },
     logRetentionDays: {
       description: 'Older logs are deleted; 0 keeps all. Default: 90.',
       type: 'integer',
