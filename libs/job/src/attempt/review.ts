@@ -129,7 +129,7 @@ export async function review(
     if (latest) return latest;
     host.signal.throwIfAborted();
     return end.outcome === 'failed'
-      ? { outcome: 'failed', reason: end.failure.message }
+      ? { outcome: 'failed', reason: end.failure.message, resetsAt: end.failure.resetsAt }
       : { outcome: 'no-verdict', reason: 'The reviewer ended without giving a verdict.' };
   } catch (error) {
     if (host.signal.aborted) throw error;

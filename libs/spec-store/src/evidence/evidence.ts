@@ -99,7 +99,8 @@ export interface Finding {
 export type Review =
   /** One verdict for each acceptance criterion, in the spec's order. */
   | { outcome: 'reviewed'; verdicts: CriterionVerdict[]; findings?: Finding[]; summary: string }
-  | { outcome: 'failed' | 'no-verdict'; reason: string };
+  /** `resetsAt`, in milliseconds since 1970, is the end of a usage limit that it met. */
+  | { outcome: 'failed' | 'no-verdict'; reason: string; resetsAt?: number };
 
 export interface FileChange {
   /** From the project folder. A rename is one deleted and one added file. */

@@ -46,11 +46,10 @@ testWithSandbox(
     await crash();
 
     await telegram.next('Ready to merge');
-    expect(
-      model.requests.slice(before).map(({ prompt, turn }) => [prompt.slice(0, 6), turn]),
-    ).toEqual([
-      ['Review', 0],
-      ['Review', 1],
+    // A worker that outlives the bot may still end its turn, so only new runs count.
+    const runs = model.requests.slice(before).filter(({ turn }) => turn === 0);
+    expect(runs.map(({ prompt }) => prompt)).toEqual([
+      expect.stringContaining('Review the result'),
     ]);
     expect(telegram.transcript()).not.toContain('Resume');
   },
