@@ -48,14 +48,19 @@ async function tellJob(
   input: RunInput,
 ): Promise<Reply | undefined> {
   const { project, id, place, messageId } = request;
-  const job = jobs.store.get(project.dir, specId);
-  const isUnderWay = job?.state === 'queued' || job?.state === 'running';
+  const jobNow = () => jobs.store.get(project.dir, specId);
+  const isUnderWay = () => ['queued', 'running'].includes(jobNow()?.state ?? '');
+  const keep = () => void jobs.messages(project, specId).add({ id, place, messageId, input });
+  if (isUnderWay()) return keep();
+
+  const job = jobNow();
   // An order holds one request, and the one that it has was cut short before it was served.
-  const isSecond = hasResult(job) && job.input !== undefined;
-  if (isUnderWay || isSecond) jobs.messages(project, specId).add({ id, place, messageId, input });
-  if (isUnderWay) return undefined;
+  const unserved = hasResult(job) ? job.input : undefined;
+  if (unserved) keep();
   const found = await findSpec(request, specId);
-  return orderJob(jobs, request, found, { input: isSecond ? job.input : input });
+  const reply = await orderJob(jobs, request, found, { input: unserved ?? input });
+  // A job can also go on by itself, and may just have.
+  return reply?.refused && isUnderWay() ? keep() : reply;
 }
 
 export const authorOf = (project: Project, { author }: Spec): Worker =>

@@ -8,6 +8,7 @@ import {
   type JobHost,
   type JobOrder,
 } from '@citadel/job';
+import { messageOf } from '@citadel/plain-text';
 import { CONFIG_ENTRIES } from '@citadel/registry';
 import {
   foundationOf,
@@ -71,7 +72,16 @@ export async function work(task: Task): Promise<void> {
   const announce = (plan: CheckPlan, activity: Activity) =>
     activity.say({ text: startText(order, plan, moveTo ? 'moved' : start, lacking), silent: true });
   async function attempt(host: JobHost, activity: Activity) {
-    const followUp = job.input && (await activity.read(job.input, stop.signal));
+    let followUp;
+    try {
+      followUp = job.input && (await activity.read(job.input, stop.signal));
+    } catch (error) {
+      if (!stop.signal.aborted) task.save({ input: undefined });
+      const { evidence } = facts;
+      if (stop.signal.aborted || !evidence || moveTo || catchUp) throw error;
+      // A voice message or a file that cannot be fetched must not cost the result its card.
+      return { evidence, failure: undefined, answer: `⚠️ ${messageOf(error)}` };
+    }
     activity.journal.write({ role: 'ceo', text: followUp?.words ?? `Run: ${spec.title}` });
     const { text, images } = followUp ?? {};
     const answer = await answersText(job.answers ?? [], (words) =>

@@ -113,6 +113,11 @@ test('a question to a card gets its answer, and the card stands', async () => {
     replyTo: ready,
   });
   await telegram.ask('are you sure?', 'Quite sure.', { replyTo: answer });
+  telegram.fail('download', { status: 502, html: true });
+  await telegram.ask('and this?', /nothing was passed on[^]*card stands/, {
+    replyTo: ready,
+    photo: png(),
+  });
   expect(unchanging()).toEqual(before);
   expect(before.amendments).toEqual(['a map']);
   expect(reviews(stage)).toHaveLength(1);
