@@ -7,6 +7,7 @@ import type { Chat } from './chat/chat';
 import { errorReply } from './commands/errors';
 import { Focus } from './commands/focus';
 import { orderJobForWorker } from './commands/order-job';
+import { runAllByClock } from './commands/routines';
 import { droppedNotice, stopAll } from './commands/stop';
 import type { Database } from './home/database';
 import type { Home } from './home/home';
@@ -18,6 +19,7 @@ import { JobQueue } from './job-queue/queue';
 import { Outbox } from './outbox/outbox';
 import type { Location } from './projects/locate';
 import { Project } from './projects/project';
+import { Routines } from './routines/routines';
 import { RunQueue } from './runs/queue';
 import { SafetyNet } from './runs/safety-net';
 import type { QueuedRun } from './runs/store';
@@ -92,6 +94,13 @@ export async function openBot(options: BotOptions) {
     workers,
     runSpec: (project, place, order) => orderJobForWorker({ jobs, log }, project, place, order),
   });
+  const routines = new Routines({
+    db,
+    log,
+    outbox,
+    runs,
+    runAll: (project, id) => runAllByClock({ jobs, log, outbox }, project, id),
+  });
   const focus = new Focus(db, projects);
   const commandParts = {
     accounts,
@@ -102,6 +111,7 @@ export async function openBot(options: BotOptions) {
     jobs,
     log,
     outbox,
+    routines,
     runner,
     runs,
     safetyNet,
@@ -129,6 +139,7 @@ export async function openBot(options: BotOptions) {
     safetyNet.recover(project);
     jobs.recover(project);
     runs.recover(project);
+    routines.follow(project);
   }
 
   /** Whether a run or a job of the project can go on without the owner. */
@@ -175,6 +186,7 @@ export async function openBot(options: BotOptions) {
 
     async close(): Promise<void> {
       closing.abort();
+      await routines.close();
       await Promise.all([inbox.close(), runs.close(), jobs.close()]);
       await safetyNet.close();
       for (const folder of stateFolders) await folder.backUpAll();

@@ -1,3 +1,3 @@
-export { appendToList } from './append';
+export { removeValue, setValue } from './edit';
 export { keepComments } from './keep-comments';
 export { parseJsonc, type ParsedJsonc } from './parse';

@@ -1,5 +1,5 @@
 import type { Node } from 'jsonc-parser';
-import { parseJsonc, withPlainSpaces, type Span } from './parse';
+import { endOf, parseJsonc, withPlainSpaces, type Span } from './parse';
 import { parser } from './parser';
 
 /** Where a comment goes in the new text: above the line that holds `offset`, or at its end. */
@@ -7,8 +7,6 @@ interface Anchor {
   offset: number;
   side: 'above' | 'beside';
 }
-
-const endOf = ({ offset, length }: Span) => offset + length;
 
 /**
  * Carries the comments of `before` over to `after`, the indented JSON that replaces it. Each stays

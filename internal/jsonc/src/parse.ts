@@ -6,6 +6,8 @@ export interface Span {
   length: number;
 }
 
+export const endOf = ({ offset, length }: Span): number => offset + length;
+
 export interface ParsedJsonc {
   value: unknown;
   /** The text without its comments and trailing commas. */

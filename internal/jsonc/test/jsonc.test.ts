@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { appendToList, keepComments, parseJsonc } from '../src';
+import { keepComments, parseJsonc, removeValue, setValue } from '../src';
 
 const pretty = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -110,5 +110,60 @@ test.each([
   ['{"ports": [\n  1 // db\n]}', '{"ports": [\n  1, // db\n  2\n]}'],
   ['{\n "a": 1 /* x\n */}', '{\n "a": 1, "ports": [2] /* x\n */}'],
 ])('an item is added to %j, and all else stays as written', (before, after) => {
-  expect(appendToList(before, 'ports', [2])).toBe(after);
+  expect(setValue(before, ['ports', 9], 2)).toBe(after);
+});
+
+test.each([
+  ['{\n\t"w": []\n}', ['w', 0], { id: 'a' }, '{\n\t"w": [\n\t\t{\n\t\t\t"id": "a"\n\t\t}\n\t]\n}'],
+  [
+    '{"w": [{"id": "a"}]}',
+    ['w', 1],
+    { id: 'b', n: 1 },
+    '{"w": [{"id": "a"}, {"id": "b", "n": 1}]}',
+  ],
+  ['{\n "w": [\n  // none\n ]\n}', ['w', 0], 'a', '{\n "w": [\n  // none\n  "a"\n ]\n}'],
+  ['{ "m": /* dear */ "opus" } // x', ['m'], 'haiku', '{ "m": /* dear */ "haiku" } // x'],
+  [
+    '\uFEFF{\r\n "a": 1 // x\r\n}',
+    ['b'],
+    ['$&'],
+    '\uFEFF{\r\n "a": 1, // x\r\n "b": [\r\n  "$&"\r\n ]\r\n}',
+  ],
+])('in %j, a value is set at %j in the style around it', (before, path, value, after) => {
+  expect(setValue(before, path, value)).toBe(after);
+});
+
+test.each([
+  ['[1, 2, 3]', [0], '[2, 3]'],
+  ['[1, 2, 3]', [2], '[1, 2]'],
+  ['{ "a": 1, "b": 2 }', ['b'], '{ "a": 1 }'],
+  ['[\r\n  1, // one\r\n  2\r\n]', [1], '[\r\n  1 // one\r\n]'],
+  ['[\n  1, // one\n  2,\n]', [0], '[\n  // one\n  2,\n]'],
+  ['{"a": 1}', ['b'], '{"a": 1}'],
+])('from %j, %j is removed and all else stays as written', (before, path, after) => {
+  expect(removeValue(before, path)).toBe(after);
+});
+
+test('in any layout, an edit changes its entry alone, and keeps every comment', () => {
+  const gap = fc.constantFrom('', '', ' ', '\n', '\r\n\t', '// note,\n', '/* note\n*/', '\u00a0');
+  const list = fc.array(fc.oneof(fc.nat(9), fc.constant('x')), { maxLength: 3 });
+  fc.assert(
+    fc.property(list, fc.nat(3), fc.boolean(), fc.infiniteStream(gap), (a, at, comma, gaps) => {
+      const json = JSON.stringify({ a }).replace(/(?<!\[)]/, comma ? ',]' : ']');
+      const before = json.replace(
+        /[[\]{},:]/g,
+        (mark) => gaps.next().value + mark + gaps.next().value,
+      );
+      const edits = [
+        [setValue(before, ['a', at], { b: 1 }), { a: a.toSpliced(at, 1, { b: 1 } as any) }],
+        [setValue(before, ['b', 0], 'y'), { a, b: ['y'] }],
+        [removeValue(before, ['a', at]), { a: a.toSpliced(at, 1) }],
+      ] as const;
+      for (const [after, value] of edits) {
+        expect(parseJsonc(after)).toMatchObject({ value });
+        expect(after.split('note').length).toBe(before.split('note').length);
+      }
+    }),
+    { numRuns: 500 },
+  );
 });

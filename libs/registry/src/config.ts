@@ -3,6 +3,9 @@ export type McpServer =
   | { type?: 'stdio'; command: string; args?: string[]; env?: Record<string, string> }
   | { type: 'http' | 'sse'; url: string; headers?: Record<string, string> };
 
+/** How hard a model thinks. */
+export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+
 /** A worker with every default filled in. */
 export interface Worker {
   /** A lower-case slug. */
@@ -12,6 +15,8 @@ export interface Worker {
   /** `chat` can only read. `terminal` may write and run commands. */
   type: 'chat' | 'terminal';
   model: string;
+  /** Unset means the model's own. */
+  effort?: Effort;
   /** Counted for each run. */
   max_turns: number;
   /** The only Claude Code tools offered. */
@@ -30,6 +35,15 @@ export interface Worker {
   /** The prompt file's text, or `''`. */
   prompt: string;
 }
+
+/** Work that the clock starts: a prompt for a read-only worker, or every approved spec. */
+export type Routine = {
+  /** A lower-case slug. */
+  id: string;
+  cron: string;
+  /** Unset means the project's. */
+  timezone?: string;
+} & ({ worker: string; prompt: string } | { run: 'all' });
 
 /** A project's settings with every default filled in. */
 export interface Settings {
@@ -55,6 +69,9 @@ export interface Settings {
   logRetentionDays: number;
   /** The owner's time zone, such as `Europe/Berlin`. Unset means the machine's. */
   timezone?: string;
+  /** What the owner wants every worker to know. */
+  notes: string[];
+  routines: Routine[];
 }
 
 /** Frozen throughout, so whoever holds one can keep it while the files change. */

@@ -1,11 +1,21 @@
-export type { Config, ConfigFiles, ConfigLocation, McpServer, Settings, Worker } from './config';
-export { CONFIG_ENTRIES, readConfigFiles } from './files/config-files';
+export type {
+  Config,
+  ConfigFiles,
+  ConfigLocation,
+  Effort,
+  McpServer,
+  Routine,
+  Settings,
+  Worker,
+} from './config';
+export { CONFIG_ENTRIES, readConfigFiles, ROLES_FILE, WORKERS_FILE } from './files/config-files';
 export { loadConfig } from './load-config';
 export { RegistryError, type RegistryErrorCode } from './registry-error';
 export { READ_ONLY_TOOLS } from './resolve/worker-rules';
+export { scheduleOf, type Schedule } from './schedule';
 export { schemas } from './schema';
-export type { RolesFile } from './schema/roles-file';
-export type { WorkerEntry, WorkersFile } from './schema/workers-file';
+export type { RolesFile, RoutineEntry } from './schema/roles-file';
+export { EFFORTS, type WorkerEntry, type WorkersFile } from './schema/workers-file';
 export {
   activeWorker,
   readActiveRole,

@@ -10,8 +10,7 @@ export function loadConfig(location: ConfigLocation): Config {
 
 export function resolveConfig(layers: Layer[]): Config {
   const workers = resolveWorkers(layers);
-  const ids = workers.map((worker) => worker.id);
-  return deepFreeze({ workers, settings: resolveSettings(layers, ids) });
+  return deepFreeze({ workers, settings: resolveSettings(layers, workers) });
 }
 
 function deepFreeze<T>(value: T): T {

@@ -8,6 +8,9 @@ import { builtinDir, errorOf, load, roles, workers } from './fixtures';
 const refusal = (files: Files) => errorOf(() => load(files));
 const chat = (fields: object) => ({ id: 'x', type: 'chat', ...fields });
 const terminal = (fields: object) => ({ id: 'x', type: 'terminal', ...fields });
+const routine = (fields = {}) => ({
+  routines: [{ id: 'r', cron: '0 9 * * 1', worker: 'consultant', prompt: 'Look.', ...fields }],
+});
 
 test('an error names the file, the worker, the field and the mend', () => {
   const dir = scratchDir(workers(chat({ maxTurns: 3 })));
@@ -61,6 +64,16 @@ test.each<[unknown, string]>([
   [[], 'the file must be an object'],
   [{ defaults: { activeRole: 'consultent' } }, 'is no worker. Did you mean "consultant"?'],
   [{ timezone: 'new york' }, 'is no time zone. Did you mean "America/New_York"?'],
+  [routine({ cron: '0 9:00 * * 1' }), 'routine "r": "cron" is "0 9:00 * * 1", but must be minute'],
+  [routine({ cron: 'every monday' }), 'such as "0 9 * * MON"'],
+  [routine({ cron: '0 0 30 2 *' }), 'a day that never comes'],
+  [routine({ timezone: 'Berlin' }), 'Did you mean "Europe/Berlin"?'],
+  [routine({ worker: 'developer' }), 'which can write, and a routine may only read. Use'],
+  [routine({ worker: 'Consultant' }), 'which is no worker. Did you mean "consultant"?'],
+  [routine({ prompt: undefined }), 'it needs "worker" and "prompt", or "run": "all"'],
+  [routine({ run: 'all' }), '"run" takes the place of "worker" and "prompt"'],
+  [{ routines: [...routine().routines, ...routine().routines] }, '"id" is used twice'],
+  [{ notes: [' '] }, '"notes[0]" is " ", but must be text, and not blank'],
   [{ timezone: '+01:00' }, '"timezone" is "+01:00", which is no time zone. Use a name such as'],
   [{ defaults: { specAutoApprove: 'false' } }, 'is "false", but must be true or false'],
   [{ defaults: { checks: [] } }, '"defaults.checks". Move it to the top level'],

@@ -30,6 +30,8 @@ test('a project with no config folder gets the built-in workers and the default 
     checkTimeoutMinutes: 15,
     askTimeoutMinutes: 15,
     logRetentionDays: 90,
+    notes: [],
+    routines: [],
   });
 });
 

@@ -18,6 +18,10 @@ export type CitadelCommand =
   | { kind: 'workers' }
   | { kind: 'new' }
   | { kind: 'compact'; worker?: string }
+  /** Any of a worker, a model and an effort, as typed. Only the registry can tell them apart. */
+  | { kind: 'model'; words: string[] }
+  | { kind: 'notes' }
+  | { kind: 'routines' }
   | { kind: 'specs' }
   | { kind: 'spec'; id: string }
   | { kind: 'approve'; ids: string[] }

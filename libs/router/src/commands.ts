@@ -10,6 +10,9 @@ const LINES: [name: string, takes: string, description: string, parser: Parser][
   ['workers', '',              'List the workers',                         parse.noArguments('workers')],
   ['new',     '',              'Start a fresh thread',                     parse.noArguments('new')],
   ['compact', '[worker]',      'Shorten a thread to a summary',            parse.compact],
+  ['model',   '[worker] [model] [effort]', "Show or set a worker's model", parse.model],
+  ['notes',   '',              'List what all workers are told',           parse.noArguments('notes')],
+  ['routines', '',             'List, pause and run the routines',         parse.noArguments('routines')],
   ['specs',   '',              'List the specs',                           parse.noArguments('specs')],
   ['spec',    '<id>',          'Show one spec and its next steps',         parse.oneId('spec')],
   ['approve', '<id>… or all',  'Approve drafts, without starting them',    parse.approve],
@@ -31,7 +34,10 @@ const LINES: [name: string, takes: string, description: string, parser: Parser][
 const OTHER_WORDS: Record<string, string[]> = {
   c: ['consultant'],
   d: ['developer', 'dev'],
+  model: ['effort'],
   new: ['clear'],
+  notes: ['remember', 'memory'],
+  routines: ['cron', 'schedule'],
   stop: ['cancel'],
 };
 

@@ -48,6 +48,13 @@ export const diff = optionalId((id) => ({ kind: 'diff', ...(id && { id }) }));
 
 export const stop = optionalId((target) => ({ kind: 'stop', ...(target && { target }) }));
 
+/** A model's name may end in a bracket, as `opus[1m]` does, so only spaces and commas part the words. */
+export const model: Parser = (rest) => {
+  const words = withoutInvisibles(rest).match(/[^\s,`]+/g) ?? [];
+  if (words.length > 3) return 'extra';
+  return { kind: 'model', words: words.map((word) => word.replace(/\.$/, '')) };
+};
+
 export const approve: Parser = (rest) => ({ kind: 'approve', ids: distinctIds(rest) });
 
 export const reject: Parser = (rest) => {

@@ -49,6 +49,8 @@ export interface WorkerSettings {
   /** `read-only` can read `cwd` and `readDirs`, and nothing else. */
   access: 'read-only' | 'write';
   model?: string;
+  /** How hard the model thinks. A model that lacks a level uses the nearest, or none. */
+  effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
   /** Counted for each run. */
   maxTurns?: number;
   /** The only built-in tools offered. */

@@ -24,11 +24,13 @@ export interface RequestBody {
   tools?: { name: string }[];
   messages: ModelMessage[];
   stream?: boolean;
+  output_config?: { effort?: string };
 }
 
 /** One request of a worker to the model. */
 export interface ModelRequest {
   model: string;
+  effort?: string;
   system: string;
   /** The names of the tools offered. */
   tools: string[];
@@ -68,6 +70,7 @@ export function readRequest(body: RequestBody, receivedAt: number): ModelRequest
     blocks.findIndex(({ id }) => id === result.tool_use_id);
   return {
     model,
+    effort: body.output_config?.effort,
     system: textOf(body.system),
     tools: body.tools?.map(({ name }) => name) ?? [],
     messages,

@@ -9,6 +9,7 @@ export function heading(project: Project, title: string, ...details: Part[]): Ri
   return join([bold(title), ...details, project.served.length > 1 && project.name], ' · ');
 }
 
-export function workerHeading(project: Project, worker: Worker, specId?: string): Rich {
-  return heading(project, workerName(worker), specId && code(specId));
+/** `subject` names the spec or the routine that it works on. */
+export function workerHeading(project: Project, worker: Worker, subject?: string): Rich {
+  return heading(project, workerName(worker), subject && code(subject));
 }

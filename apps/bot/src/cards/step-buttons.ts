@@ -11,6 +11,7 @@ import {
 import type { Seen } from '../outbox/intent';
 import { button, type Button } from '../outbox/message';
 import type { Project } from '../projects/project';
+import { strongerButtons } from './model-cards';
 
 /** What a button must know of the thing that it acts on. */
 type Shown = Pick<SpecFacts, 'spec' | 'evidence'>;
@@ -104,7 +105,12 @@ export function jobButtons(project: Project, facts: SpecFacts): Button[][] {
     stepButton(project, step, facts, step === 'run' ? RUN_LABELS[stage] : undefined),
   );
   if (!next.includes('discard')) return [buttons];
-  return [[...buttons.slice(0, 1), ...diff], buttons.slice(1, 3), buttons.slice(3)];
+  return [
+    [...buttons.slice(0, 1), ...diff],
+    buttons.slice(1, 3),
+    buttons.slice(3),
+    strongerButtons(project, facts),
+  ];
 }
 
 /** What is left to do with work that cannot be merged. */

@@ -14,15 +14,19 @@ import { done } from './done';
 import { cancel, release, sendNow } from './held-run';
 import { help, start } from './help';
 import { invalid } from './invalid';
+import { decline, keep, remove } from './keep';
 import { merge, mergeAll } from './merge';
 import { message } from './message';
+import { model, retryStronger, setModel } from './model';
 import { newThread } from './new-thread';
+import { notes } from './notes';
 import { openPort } from './open-port';
 import { project } from './project';
 import { reject } from './reject';
 import type { CommandParts, Handler, Replies, Request } from './request';
 import { restore } from './restore';
 import { role } from './role';
+import { routines, routineStep } from './routines';
 import { catchUp, reviewAgain, run } from './run';
 import { spec } from './spec';
 import { page, specs } from './specs';
@@ -39,6 +43,8 @@ const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } 
   run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, 'merge-all': mergeAll, discard, undo, restore,
   stop, release, cancel, 'send-now': sendNow, answer, config, 'open-port': openPort, 'never-mind': neverMind,
   'try-now': tryNow, 'ask-again': askAgain,
+  model, 'set-model': setModel, 'retry-stronger': retryStronger,
+  notes, routines, routine: routineStep, keep, decline, remove,
   status, cost, help, start, invalid, ignore: () => undefined,
 };
 

@@ -20,7 +20,7 @@ import { busyText } from './kept-work';
 import { refusal, type Reply, type Request, type Uses } from './request';
 
 /** What an order may bring beside its specs. */
-interface More extends Pick<JobRequest, 'input' | 'catchUp' | 'note'> {
+interface More extends Pick<JobRequest, 'input' | 'catchUp' | 'note' | 'stronger'> {
   asPlan?: boolean;
 }
 
@@ -32,7 +32,7 @@ export async function orderJob(
   jobs: JobQueue,
   request: Request,
   { project, spec }: Found,
-  more: Pick<More, 'input' | 'catchUp'> = {},
+  more: Pick<More, 'input' | 'catchUp' | 'stronger'> = {},
 ): Promise<Reply | undefined> {
   const facts = await jobs.factsOfEach(project, [spec]);
   const [reply] = await orderJobs(jobs, { ...request, project }, facts, more);
@@ -98,7 +98,7 @@ async function order(
   project: Project,
   place: Place,
   chosen: SpecFacts[],
-  { asPlan, ...request }: More,
+  { asPlan, stronger, ...request }: More,
 ): Promise<Ordered[]> {
   const checkedOut = await currentBranch(project.dir);
   const inspection = checkedOut ? undefined : await inspectRepository(project.dir);
@@ -115,7 +115,8 @@ async function order(
     const branch = facts.job?.branch ?? checkedOut;
     if (!branch && inspection?.kind === 'refused') throw new Refusal(inspection.reason);
     const onlyMoves = !hasNews && standingOf(facts).stage === 'base-changed';
-    return { ...request, facts, place, branch, move: onlyMoves ? 'ordered' : undefined };
+    // A stronger model holds for one order, so one that names none clears it.
+    return { ...request, facts, place, branch, stronger, move: onlyMoves ? 'ordered' : undefined };
   });
   await jobs.order(project, orders, { asPlan });
   return decided.map((one) => {

@@ -8,6 +8,7 @@ import type { Intent, IntentOf } from '../outbox/intent';
 import type { About, Button, Message } from '../outbox/message';
 import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
+import type { Routines } from '../routines/routines';
 import type { RunQueue } from '../runs/queue';
 import type { SafetyNet } from '../runs/safety-net';
 import type { Accounts } from '../workers/accounts/accounts';
@@ -41,6 +42,7 @@ export interface CommandParts {
   jobs: JobQueue;
   log: Log;
   outbox: Outbox;
+  routines: Routines;
   runner: Runner;
   runs: RunQueue;
   safetyNet: SafetyNet;
@@ -55,6 +57,8 @@ export interface Reply extends Message {
   wantsText?: boolean;
   /** Nothing was done, so text that an earlier reply asked for is still to come. */
   refused?: boolean;
+  /** It says only that there was nothing to do, which a routine keeps to itself. */
+  idle?: boolean;
 }
 
 export type Replies = Reply | Reply[] | undefined;

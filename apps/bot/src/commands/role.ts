@@ -5,8 +5,8 @@ import { bold, lines, rich } from '../text/rich';
 import { count } from '../text/units';
 import type { Handler } from './request';
 
-export const abilities = ({ type, model }: Worker): string =>
-  `${type === 'chat' ? 'reads only' : 'edits and runs commands'}, on ${model}`;
+export const abilities = ({ type, model, effort }: Worker): string =>
+  `${type === 'chat' ? 'reads only' : 'edits and runs commands'}, on ${model}${effort ? ` at ${effort} effort` : ''}`;
 
 export const role: Handler<'role', 'focus' | 'runner'> = (
   { worker: id },

@@ -67,7 +67,9 @@ export async function runAll(
   const leftOut =
     ids.length > 0 &&
     `Left out, since you discarded or undid the work: ${some(ids, 8)}. To run one again, name it: /run ${ids[0]}`;
-  return none || leftOut ? [...replies, { text: lines(none, leftOut), refused: !!none }] : replies;
+  return none || leftOut
+    ? [...replies, { text: lines(none, leftOut), refused: !!none, idle: true }]
+    : replies;
 }
 
 /** A typed id may belong to another project, so each project gets an order of its own. */

@@ -7,6 +7,7 @@ import { withCode } from '../cards/with-code';
 import { button, type Button } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { fullnessText, shareOf, ThreadFullness } from '../runs/fullness';
+import { threadOf } from '../runs/store';
 import { code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';
 import { count, duration } from '../text/units';
 import { ACCOUNT } from '../workers/accounts/pause';
@@ -39,10 +40,11 @@ export const status: Handler<
   const running = parts.runs.running(project);
   const working = [
     ...running.map(({ run, startedAt }) => {
-      const queued = parts.runs.store.countQueued(project.dir, run.worker);
+      const queued = parts.runs.store.countQueued(project.dir, threadOf(run));
       const more = queued ? `, with ${count(queued, 'message')} queued` : '';
       const state = run.paused ? 'paused' : `running for ${duration(Date.now() - startedAt)}`;
-      return `${nameOf(run.worker)}: ${state}${more}`;
+      const name = run.routine ? `⏰ ${run.routine.id}` : nameOf(run.worker);
+      return `${name}: ${state}${more}`;
     }),
     ...jobs.filter((job) => !hasResult(job)).map(lineOf),
   ];

@@ -80,7 +80,8 @@ async function stopOne(
   const { project } = request;
   const worker = project.registry.worker(target);
   if (worker) {
-    const active = underWay(queues, project).find((run) => run.worker === worker.id);
+    const its = underWay(queues, project).filter((run) => run.worker === worker.id);
+    const active = its.find(({ routine }) => !routine) ?? its[0];
     if (active) return [queues.runs.cancel(active)];
     return worker.id === 'developer' ? stopJobs(queues, project) : [];
   }

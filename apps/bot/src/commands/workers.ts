@@ -1,13 +1,10 @@
 import { oneLine } from '@citadel/plain-text';
 import { heading, workerName } from '../cards/heading';
-import { button, type Button } from '../outbox/message';
+import { button, MOST_BUTTONS, type Button } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { bold, code, lines, rich } from '../text/rich';
 import type { Handler } from './request';
 import { abilities } from './role';
-
-/** Telegram takes no more buttons on one message. */
-const MOST_BUTTONS = 100;
 
 export const workers: Handler<'workers', 'focus'> = (_, { project, place }, { focus }) => {
   const active = focus.worker(place, project);

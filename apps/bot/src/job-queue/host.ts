@@ -3,6 +3,7 @@ import type { CheckPlan } from '@citadel/spec-store';
 import { hindranceText } from '../cards/checks';
 import { markdown } from '../text/markdown';
 import type { Activity } from '../workers/activity';
+import { noteTool, notesOf } from '../workers/proposals';
 import { SEND_FILE } from '../workers/send-file';
 import { Asking } from './asking';
 import { runIdOf } from './store';
@@ -75,8 +76,12 @@ export async function hosted<T>(
       options: { ...activity.options, onCost, onPermission, onQuestion },
       tools: (role, settings) =>
         role === 'developer'
-          ? [{ ...SEND_FILE, handler: (input) => activity.sendFile(input, settings) }]
+          ? [
+              { ...SEND_FILE, handler: (input) => activity.sendFile(input, settings) },
+              noteTool(activity.propose),
+            ]
           : [],
+      notes: () => notesOf(project),
       onError: (error) => parts.log.error(error),
     };
     return await work(host, activity);

@@ -29,7 +29,7 @@ import { work } from './work';
 
 export type JobRequest = { facts: SpecFacts } & Pick<
   QueuedJob,
-  'place' | 'branch' | 'note' | 'input' | 'catchUp' | 'move'
+  'place' | 'branch' | 'note' | 'input' | 'catchUp' | 'move' | 'stronger'
 >;
 
 export type MergeOrder = MergeRequest & { specId: string };

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { jobBranch, type CutShort, type JobOrder, type MergeRequest } from '@citadel/job';
+import type { Worker } from '@citadel/registry';
 import { specDigest, type JobRecord, type JobWait } from '@citadel/spec-store';
 import type { PermissionRequest } from '@citadel/worker-runner';
 import type { LeftOut } from '../cards/merge-cards';
@@ -26,6 +27,8 @@ interface JobRow extends Pick<
   /** The obstacle that it had before, and has again if `input` is a mere question. */
   lastObstacle?: JobRecord['obstacle'];
   catchUp?: boolean;
+  /** For this order, in place of what the developer's entry says. */
+  stronger?: Partial<Pick<Worker, 'model' | 'effort'>>;
   /** Set once it has started. */
   order?: JobOrder;
   startedAt?: number;

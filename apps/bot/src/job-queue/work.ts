@@ -34,7 +34,7 @@ import { parkedWith } from './asking';
 import { factsOf } from './facts';
 import { hosted } from './host';
 import { STATES } from './states';
-import { recordOf } from './store';
+import { recordOf, type QueuedJob } from './store';
 import type { Task } from './task';
 import { answersText } from './wishes';
 
@@ -193,9 +193,13 @@ async function folderFor(
 
 function orderFor({ parts, project, job }: Task, spec: Spec, folder: JobFolder): JobOrder {
   const { checks, setup, preview, checkTimeoutMinutes } = project.settings;
-  const worker = (id: string) => ({
+  const worker = (id: string, stronger?: QueuedJob['stronger']) => ({
     id,
-    settings: parts.workers.settings(project, project.worker(id), { inWorkCopy: !!folder.base }),
+    settings: parts.workers.settings(
+      project,
+      { ...project.worker(id), ...stronger },
+      { inWorkCopy: !!folder.base },
+    ),
   });
   return {
     ...folder,
@@ -204,7 +208,7 @@ function orderFor({ parts, project, job }: Task, spec: Spec, folder: JobFolder):
     cacheDir: join(parts.home.cache, project.slug),
     spec,
     note: job.note,
-    developer: worker('developer'),
+    developer: worker('developer', job.stronger),
     reviewer: worker('reviewer'),
     checks: checks && [...checks],
     setup: setup && [...setup],

@@ -1,4 +1,6 @@
+import type { Effort, Routine } from '@citadel/registry';
 import type { Command } from '@citadel/router';
+import type { Proposal } from '../projects/proposal';
 
 /** A spec as a card showed it: by the digest of its text, or the commit of its result. */
 export interface Seen {
@@ -27,6 +29,14 @@ type ButtonOnly =
   | { kind: 'restore'; id: string }
   /** Adds a port to `localPorts`, for the job of the spec `id`. */
   | { kind: 'open-port'; port: number; id: string }
+  /** Sets what is given, and shows the worker in the card `slot`. */
+  | { kind: 'set-model'; worker: string; model?: string; effort?: Effort | 'default'; slot: string }
+  /** Runs the job of the spec `id` once more, with these in place of the developer's own. */
+  | { kind: 'retry-stronger'; id: string; model?: string; effort?: Effort }
+  | { kind: 'keep' | 'decline'; proposal: Proposal; slot: string }
+  // The `slot` of the next two is the list that they were pressed on.
+  | { kind: 'remove'; kept: Proposal; slot: string }
+  | { kind: 'routine'; step: 'run' | 'pause' | 'resume'; routine: Routine; slot: string }
   | { kind: 'config'; apply: boolean };
 
 type Split<I extends { kind: string }> = I extends unknown

@@ -38,6 +38,14 @@ export interface Message {
   silent?: boolean;
 }
 
+/** Telegram takes no more on one message. */
+export const MOST_BUTTONS = 100;
+
+export function inRows(buttons: Button[], width: number): Button[][] {
+  const length = Math.ceil(buttons.length / width);
+  return Array.from({ length }, (_, row) => buttons.slice(row * width, (row + 1) * width));
+}
+
 export function button(
   project: { dir: string },
   label: string,

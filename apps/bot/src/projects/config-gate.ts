@@ -90,9 +90,14 @@ export class ConfigGate {
     this.#remember({ trusted: digest });
   }
 
-  /** A file as it last passed. */
-  trustedText(name: string): string | undefined {
-    return this.#passed[name];
+  /** The files as they last passed. */
+  get passed(): Readonly<ConfigFiles> {
+    return this.#passed;
+  }
+
+  /** Shows the owner the held change again. */
+  remind(): void {
+    if (this.held) this.onHeld(this.held);
   }
 
   /** The owner has had one file rewritten. Any other change is held as before. */

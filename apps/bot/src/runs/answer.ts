@@ -6,6 +6,7 @@ import { italic, lines, paragraphs, styled, type Part } from '../text/rich';
 import { count } from '../text/units';
 import type { Activity } from '../workers/activity';
 import { fileDraft, filePlan, isBlock, isPlan, segmentsOf } from './drafts';
+import { reportOf } from './routine-report';
 import type { Answer, QueuedRun } from './store';
 
 /** An answer longer than this also comes as a file. */
@@ -16,9 +17,12 @@ const TOOL_LINES = 25;
 export async function answerMessages(
   activity: Activity,
   run: QueuedRun,
-  answer: Answer,
+  given: Answer,
 ): Promise<Message[]> {
   const { project, heading, about } = activity;
+  const answer = run.routine ? reportOf(given) : given;
+  if (!answer)
+    return run.routine?.asked ? [{ text: lines(heading, 'Nothing to report.'), about }] : [];
   const source = sections(...answer.earlier, answer.text);
   const messages: Message[] = [];
   let lead = toolActivity(answer.toolLines);

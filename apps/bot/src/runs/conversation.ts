@@ -27,8 +27,8 @@ import { Passages } from './passages';
 import { GO_ON, runPrompt } from './prompt';
 import type { SafetyNet, Watch } from './safety-net';
 import { SentNow } from './send-now';
-import { conversationSettings, type SpecOrder } from './settings';
-import type { Answer, QueuedRun } from './store';
+import { conversationSettings, routineSettings, type SpecOrder } from './settings';
+import { threadOf, type Answer, type QueuedRun } from './store';
 import { takeUp } from './take-up';
 
 export interface ConversationParts extends HoldParts {
@@ -60,10 +60,12 @@ export class Conversation {
     private readonly run: QueuedRun,
     private readonly stop: AbortController,
   ) {
-    this.#thread = parts.runner.thread(project.threadFile(worker.id));
-    this.#settings = conversationSettings(parts.workers, project, worker, {
+    this.#thread = parts.runner.thread(project.threadFile(threadOf(run)));
+    const settingsOf = run.routine ? routineSettings : conversationSettings;
+    this.#settings = settingsOf(parts.workers, project, worker, {
       runSpec: (order) => this.#runSpec(order as SpecOrder),
       sendFile: (input) => this.#activity.sendFile(input, this.#settings),
+      propose: (proposal) => this.#activity.propose(proposal),
     });
     this.#watch = parts.safetyNet.watch(project, worker, run.place);
     this.#activity = parts.workers.begin({
@@ -71,6 +73,7 @@ export class Conversation {
       worker,
       place: run.place,
       runId: run.id,
+      routine: run.routine,
       stop: { kind: 'cancel', run: run.id, round: run.round },
       onPause: (pause) => this.#onPause(pause !== undefined),
     });
@@ -88,6 +91,8 @@ export class Conversation {
       else await this.#conclude(() => this.#activity.say({ text: '🆕 Started a new thread.' }));
       // Lets the outbox send the answer before a process is started.
       await nextTurn();
+      // A routine's process would idle until its next time.
+      if (run.routine) return await this.#thread.close();
       this.#keepFullness();
       // A new thread, a stop or a fault may have ended its process.
       if (!this.parts.closing.aborted) this.#thread.warm(this.#settings);

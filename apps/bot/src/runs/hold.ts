@@ -107,7 +107,11 @@ export function holdRun(
     outbox.post(run.place, {
       slot: holdSlot(run),
       text: lines(
-        heading(project, worker ? workerName(worker) : run.worker),
+        heading(
+          project,
+          worker ? workerName(worker) : run.worker,
+          run.routine && `⏰ ${run.routine.id}`,
+        ),
         text,
         cancel && quote(oneLine(run.input?.text ?? '', 300)),
       ),

@@ -11,11 +11,11 @@ import { doubtAbout, holdRun, holdSlot } from './hold';
 import { noteSending, postNotice, removeNotice } from './queued-notice';
 import { recoverRuns } from './recover';
 import { conversationSettings } from './settings';
-import { RunStore, type QueuedRun } from './store';
+import { RunStore, threadOf, type QueuedRun } from './store';
 
 export type NewRun = Pick<
   QueuedRun,
-  'id' | 'place' | 'messageId' | 'sentAt' | 'input' | 'fresh' | 'compact'
+  'id' | 'place' | 'messageId' | 'sentAt' | 'input' | 'fresh' | 'compact' | 'routine'
 >;
 
 export type RunParts = Omit<ConversationParts, 'store' | 'closing'> & {
@@ -35,9 +35,9 @@ interface Active {
   ended: Promise<void>;
 }
 
-const laneOf = ({ project, worker }: QueuedRun) => `${worker}\n${project}`;
+const laneOf = (run: QueuedRun) => `${threadOf(run)}\n${run.project}`;
 
-/** Each worker of each project serves its messages one at a time, in order. */
+/** Each thread of each project serves its messages one at a time, in order. */
 export class RunQueue {
   readonly store: RunStore;
   readonly #active = new Map<string, Active>();
@@ -61,7 +61,7 @@ export class RunQueue {
       forReader: worker.type === 'chat',
     };
     const busy = this.#active.has(laneOf(run));
-    const ahead = busy ? this.store.countQueued(project.dir, worker.id) + 1 : 0;
+    const ahead = busy ? this.store.countQueued(project.dir, threadOf(run)) + 1 : 0;
     if (ahead > LIMITS.queuedRuns) {
       throw new Refusal(
         `${worker.label} already has ${LIMITS.queuedRuns} messages waiting, so this one was not ` +
@@ -147,11 +147,11 @@ export class RunQueue {
     await Promise.allSettled(active.map(({ ended }) => ended));
   }
 
-  /** Starts the next run of the worker that `like` is for, unless it is busy. */
+  /** Starts the next run of the thread that `like` is for, unless it is busy. */
   #pump(project: Project, like: QueuedRun): void {
     const lane = laneOf(like);
     if (this.#active.has(lane) || this.#closing.signal.aborted) return;
-    const run = this.store.next(like.project, like.worker);
+    const run = this.store.next(like.project, threadOf(like));
     if (!run) return;
     const stop = new AbortController();
     const ended = this.#serve(project, run, stop)

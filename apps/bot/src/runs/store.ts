@@ -19,6 +19,8 @@ export interface QueuedRun {
   id: string;
   project: string;
   worker: string;
+  /** Set for a routine's run. With `asked`, the owner started it and not the clock. */
+  routine?: { id: string; asked: boolean };
   /** The `Chat` that `place` and `messageId` belong to. */
   chat?: string;
   place: Place;
@@ -51,15 +53,23 @@ export interface QueuedRun {
   answer?: Answer;
 }
 
+/** No worker's id has a dot. */
+export const routineThread = (id: string): string => `routine.${id}`;
+
+/** Names the thread that a run is for, and so the queue in which it waits. */
+export const threadOf = ({ worker, routine }: QueuedRun): string =>
+  routine ? routineThread(routine.id) : worker;
+
+/** The column `worker` holds the name of a run's thread. */
 export class RunStore {
   constructor(private readonly db: Database) {}
 
   /** Says whether the run is new. */
   add(run: QueuedRun): boolean {
-    const { id, project, worker, state } = run;
+    const { id, project, state } = run;
     const sql = `INSERT OR IGNORE INTO runs (id, project, worker, state, updated_at, run)
                  VALUES (?, ?, ?, ?, ?, ?)`;
-    return this.db.run(sql, id, project, worker, state, Date.now(), JSON.stringify(run)) > 0;
+    return this.db.run(sql, id, project, threadOf(run), state, Date.now(), JSON.stringify(run)) > 0;
   }
 
   /** Of a run that is done, only the id is kept. */
@@ -75,21 +85,28 @@ export class RunStore {
     return this.db.values<QueuedRun>(sql, id)[0];
   }
 
-  next(project: string, worker: string): QueuedRun | undefined {
+  next(project: string, thread: string): QueuedRun | undefined {
     const sql = `SELECT run AS json FROM runs WHERE state IN ('answered', 'queued')
                  AND project = ? AND worker = ? ORDER BY state = 'queued', seq LIMIT 1`;
-    return this.db.values<QueuedRun>(sql, project, worker)[0];
+    return this.db.values<QueuedRun>(sql, project, thread)[0];
   }
 
-  countQueued(project: string, worker: string): number {
+  countQueued(project: string, thread: string): number {
     const sql = `SELECT count(*) AS count FROM runs
                  WHERE state = 'queued' AND project = ? AND worker = ?`;
-    return this.db.all<{ count: number }>(sql, project, worker)[0]?.count ?? 0;
+    return this.db.all<{ count: number }>(sql, project, thread)[0]?.count ?? 0;
   }
 
   list(project: string, state: Exclude<QueuedRun['state'], 'done'>): QueuedRun[] {
     const sql = 'SELECT run AS json FROM runs WHERE state = ? AND project = ? ORDER BY seq';
     return this.db.values(sql, state, project);
+  }
+
+  /** A thread's runs that are not done. */
+  open(project: string, thread: string): QueuedRun[] {
+    const sql = `SELECT run AS json FROM runs
+                 WHERE state != 'done' AND project = ? AND worker = ? ORDER BY seq`;
+    return this.db.values(sql, project, thread);
   }
 
   prune(doneBefore: number, heldBefore: number): void {

@@ -19,6 +19,7 @@ import type { Intent } from '../outbox/intent';
 import { button, type About, type Message } from '../outbox/message';
 import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
+import type { Proposal } from '../projects/proposal';
 import { abridge, ABRIDGED } from '../text/abridge';
 import { lines, quote, rich, type Rich } from '../text/rich';
 import { duration } from '../text/units';
@@ -34,6 +35,7 @@ import { NO_MATERIAL, type RunInput } from './input/input';
 import { ownerPrompt, type OwnerPrompt } from './input/owner-prompt';
 import { Journal } from './journal';
 import { LiveView } from './live-view';
+import { offer } from './proposals';
 import { sendFile } from './send-file';
 import { filesDir } from './settings';
 import { kindOfWork, toolLine } from './tool-steps';
@@ -65,6 +67,8 @@ export interface Assignment {
   runId: string;
   /** Set for a job. */
   specId?: string;
+  /** Set for a routine. One that the owner has not `asked` for now shows no progress. */
+  routine?: { id: string; asked: boolean };
   /** What its Stop button does. */
   stop: Intent;
   /** Its asks and notices make no sound. */
@@ -98,14 +102,15 @@ export class Activity {
     private readonly parts: ActivityParts,
     private readonly assignment: Assignment,
   ) {
-    const { project, worker, place, runId, specId } = assignment;
+    const { project, worker, place, runId, specId, routine } = assignment;
     this.project = project;
-    this.heading = workerHeading(project, worker, specId);
+    this.heading = workerHeading(project, worker, routine ? `⏰ ${routine.id}` : specId);
     this.about = { project: project.dir, worker: worker.id, job: specId };
     this.journal = this.#journalOf(worker);
     const stop = button(project, 'Stop', assignment.stop, 'danger');
     const { heading, about } = this;
     this.#view = new LiveView(parts, { place, slot: runId, heading, about, stop });
+    if (routine && !routine.asked) this.#view.close();
     this.#pauses = new RunPauses(parts, assignment, { journal: this.journal, view: this.#view });
     this.options.pauses = this.#pauses;
   }
@@ -169,6 +174,13 @@ export class Activity {
       this.say({ text: caption, file: { name: secrets.redact(name), bytes } }),
     );
   }
+
+  /** Serves the tools with which a worker proposes a note or a routine. */
+  readonly propose = (proposal: Proposal): Promise<ToolReply> => {
+    const { project, runId } = this.assignment;
+    const { secrets } = this.parts;
+    return Promise.resolve(offer(proposal, { project, runId, secrets }, (card) => this.say(card)));
+  };
 
   close(): void {
     this.#view.close();

@@ -38,6 +38,7 @@ export function workerSettings(
     cwd: project.dir,
     access: writes ? 'write' : 'read-only',
     model: worker.model,
+    effort: worker.effort,
     maxTurns: worker.max_turns,
     tools: worker.tools === 'all' ? 'all' : [...worker.tools],
     systemPrompt: systemPrompt.filter(Boolean).join('\n\n'),

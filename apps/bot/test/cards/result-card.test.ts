@@ -66,7 +66,12 @@ function cardOf(change: object = {}) {
     evidence.outcome === 'passed' ? ['executing', 'passed'] : ['approved', 'kept'];
   const spec: any = { ...SAMPLE_SPEC, id: 'k3v9x2qa', revision: 1, status };
   const job: any = { state, work: { digest: specDigest(spec) } };
-  const project: any = { dir: '/shop', name: 'shop', served: [1] };
+  const project: any = {
+    dir: '/shop',
+    name: 'shop',
+    served: [1],
+    worker: () => ({ model: 'opus' }),
+  };
   const { text, entities } = resultCard(project, { spec, specs: [spec], job, evidence })
     .text as any;
   const { offset, length } = entities.find(({ type }) => type === 'expandable_blockquote');

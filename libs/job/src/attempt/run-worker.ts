@@ -55,7 +55,8 @@ export async function runWorker(
     const signal = AbortSignal.any([host.signal, cancel.signal]);
     const given = host.options?.pauses;
     const pauses = given && unlessDelivered(given, task, cancel);
-    const run = thread.run(input, settings, {
+    const noted = { ...settings, systemPrompt: sections(settings.systemPrompt, host.notes?.()) };
+    const run = thread.run(input, noted, {
       ...host.options,
       pauses,
       withinBudget,

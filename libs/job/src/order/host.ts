@@ -56,6 +56,8 @@ export interface JobHost extends CheckHost {
   messages?: () => Promise<Steering[]>;
   /** The host's own tools for a worker, given the settings with which it works in the job's folder. */
   tools?: (role: 'developer' | 'reviewer', settings: WorkerSettings) => HostTool[];
+  /** Asked before each run, for text that ends the system prompt of either worker. */
+  notes?: () => string;
 }
 
 /** A host with its defaults filled in. */

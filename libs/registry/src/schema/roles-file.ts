@@ -1,14 +1,28 @@
 import type { Settings } from '../config';
+import { SLUG, SLUG_RULE } from './workers-file';
 
 type Defaults = Pick<Settings, 'activeRole' | 'specAutoApprove' | 'maxDraftSpecs'>;
 
+/** A routine as it is written: with `worker` and `prompt`, or with `run`. */
+export interface RoutineEntry {
+  id: string;
+  cron: string;
+  timezone?: string;
+  worker?: string;
+  prompt?: string;
+  run?: 'all';
+}
+
 /** The content of `project_roles.json`. */
-export interface RolesFile extends Partial<Omit<Settings, keyof Defaults | 'checks' | 'setup'>> {
+export interface RolesFile extends Partial<
+  Omit<Settings, keyof Defaults | 'checks' | 'setup' | 'routines'>
+> {
   $schema?: string;
   version?: 1;
   defaults?: Partial<Defaults>;
   checks?: string | string[];
   setup?: string | string[];
+  routines?: RoutineEntry[];
 }
 
 const command = { type: 'string', pattern: '\\S' } as const;
@@ -24,6 +38,34 @@ const minutes = { type: 'number', exclusiveMinimum: 0, maximum: 10_080 } as cons
 const timezone = {
   errorMessage: 'must name a time zone, such as "Europe/Berlin"',
   type: 'string',
+} as const;
+
+const words = {
+  errorMessage: 'must be text, and not blank',
+  type: 'string',
+  pattern: '\\S',
+} as const;
+
+const routine = {
+  type: 'object',
+  required: ['id', 'cron'],
+  additionalProperties: false,
+  properties: {
+    id: {
+      description: 'Names the routine in the chat.',
+      errorMessage: `${SLUG_RULE}, such as "flaky-tests"`,
+      type: 'string',
+      pattern: `^${SLUG}$`,
+    },
+    cron: {
+      description: 'Minute, hour, day, month and weekday. "0 9 * * MON" is Monday at 9:00.',
+      type: 'string',
+    },
+    timezone: { description: "The zone of its times. Default: the project's.", ...timezone },
+    worker: { description: 'The chat worker that gets the prompt.', type: 'string' },
+    prompt: { description: 'What the worker is asked each time.', ...words },
+    run: { description: 'In place of worker and prompt: starts the approved specs.', const: 'all' },
+  },
 } as const;
 
 export const rolesSchema = {
@@ -130,5 +172,7 @@ export const rolesSchema = {
       minimum: 0,
     },
     timezone: { description: "Your time zone. Default: the machine's.", ...timezone },
+    notes: { description: 'What every worker is told.', type: 'array', items: words },
+    routines: { description: 'Work that starts by the clock.', type: 'array', items: routine },
   },
 } as const;

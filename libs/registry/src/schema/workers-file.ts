@@ -12,8 +12,11 @@ export interface WorkersFile {
   workers?: WorkerEntry[];
 }
 
-const SLUG = '[a-z0-9][a-z0-9_-]{0,31}';
-const SLUG_RULE = 'must be up to 32 lower-case letters, digits, "-" or "_"';
+export const SLUG = '[a-z0-9][a-z0-9_-]{0,31}';
+export const SLUG_RULE = 'must be up to 32 lower-case letters, digits, "-" or "_"';
+
+/** From the least to the most. */
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
 const strings = { type: 'object', additionalProperties: { type: 'string' } } as const;
 
@@ -68,6 +71,7 @@ const worker = {
       type: 'string',
       pattern: '^[^\\s-]\\S*$',
     },
+    effort: { description: "How hard the model thinks. Default: the model's own.", enum: EFFORTS },
     max_turns: {
       description: 'Model turns for each run. Default: 40.',
       type: 'integer',

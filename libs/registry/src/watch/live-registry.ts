@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { watchPaths } from '@citadel/folder-watch';
-import type { Config, Worker } from '../config';
+import type { Config, ConfigFiles, Worker } from '../config';
 import { CONFIG_ENTRIES } from '../files/config-files';
 import { foldersOf, readLayers, type Layer } from '../files/layers';
 import { resolveConfig } from '../load-config';
@@ -66,6 +66,10 @@ class LiveRegistry implements Registry {
       return;
     }
     this.#accept(next);
+  }
+
+  preview(files: ConfigFiles): Config {
+    return resolveConfig(readLayers(this.#folders, () => files));
   }
 
   on<Event extends keyof RegistryEvents>(event: Event, listener: RegistryEvents[Event]) {

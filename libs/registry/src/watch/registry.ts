@@ -34,6 +34,8 @@ export interface Registry {
   worker(id: string): Worker | undefined;
   /** Reads the files now. It never throws: a broken file leads to `error`, as any other time. */
   reload(): void;
+  /** What the project's folder would give if it held `files`. Throws a `RegistryError` if they are broken. */
+  preview(files: ConfigFiles): Config;
   /** Adds a listener, and returns the function that removes it. */
   on<Event extends keyof RegistryEvents>(event: Event, listener: RegistryEvents[Event]): () => void;
   /** Stops watching. No event follows, and `current` stays readable. */

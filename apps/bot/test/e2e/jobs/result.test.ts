@@ -71,7 +71,15 @@ testWithSandbox('work that keeps failing is kept, and merging it anyway is recor
   model.on('Implement spec', write('cache.js', '1'), ...Array(5).fill(finishSpec()));
   const card = await telegram.ask('/run s1', 'Checks failed');
   expect(card.text).toContain('passed before, fails now');
-  expect(labels(card)).toEqual(['Retry', 'Diff', 'Request changes', 'Discard', 'Merge anyway']);
+  expect(labels(card)).toEqual([
+    'Retry',
+    'Diff',
+    'Request changes',
+    'Discard',
+    'Merge anyway',
+    'Try on fable',
+    'Try at max effort',
+  ]);
   expect(stage.status()).toBe('approved');
 
   await telegram.ask('/merge s1', 'Merging it waives the checks');

@@ -51,7 +51,7 @@ export function optionsFor(
   }: Pick<Confined, 'options' | 'note'> & Pick<AgentHost, 'instructions'>,
   { run, betweenTurns }: Wiring,
 ): Options {
-  const { cwd, model, maxTurns, systemPrompt, hostTools = [] } = settings;
+  const { cwd, model, effort, maxTurns, systemPrompt, hostTools = [] } = settings;
   const append = note ? [note, systemPrompt].filter(Boolean).join('\n\n') : systemPrompt;
   const { env, hooks, disallowedTools = [] } = confined;
   const told = instructionHooks(instructions, run);
@@ -60,6 +60,7 @@ export function optionsFor(
     ...confined,
     cwd,
     model,
+    effort,
     maxTurns,
     // Without `snapshot: false`, a resumed thread keeps its first system prompt.
     systemPrompt: { type: 'preset', preset: 'claude_code', append, snapshot: false },
