@@ -2,8 +2,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { messageOf } from '@citadel/plain-text';
 import { openSpecStore, type Spec, type SpecStatus } from '@citadel/spec-store';
 import { CITADEL_BIN, cleanUp, rolesFile, scratchDir, scratchRepository } from '../test-kit';
+import { tryForge } from './forge';
 
 const CHECK = 'grep -qi hello ./*.txt';
 const FIRST = 'Send: /c Draft a spec that adds greeting.txt with the word hello';
@@ -25,6 +27,16 @@ async function smoke(): Promise<boolean> {
   say('This uses your Claude account, and the bot of TELEGRAM_BOT_TOKEN if that is set.');
   const [problems] = (await once(citadel('doctor'), 'close')) as [number | null];
   if (problems !== 0) return false;
+
+  const repository = process.env.CITADEL_SMOKE_REPOSITORY;
+  if (repository) {
+    try {
+      await tryForge(repository, say);
+    } catch (error) {
+      say(messageOf(error));
+      return false;
+    }
+  } else say('To try pull requests too, set CITADEL_SMOKE_REPOSITORY to a repository to clone.');
 
   say(FIRST);
   const bot = citadel('start');

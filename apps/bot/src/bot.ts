@@ -17,6 +17,7 @@ import { dispatch } from './inbox/dispatch';
 import { Inbox } from './inbox/inbox';
 import { JobQueue } from './job-queue/queue';
 import { Outbox } from './outbox/outbox';
+import type { Forges } from './projects/forges';
 import type { Location } from './projects/locate';
 import { Project } from './projects/project';
 import { Routines } from './routines/routines';
@@ -34,12 +35,14 @@ import { tellOfUnserved } from './upkeep/unserved';
 import { Accounts } from './workers/accounts/accounts';
 import { Asks } from './workers/asks/asks';
 import { Attachments } from './workers/input/attachments';
+import { LinkedIssues } from './workers/input/linked-issues';
 import type { Transcription } from './workers/input/transcribe';
 import { Workers } from './workers/workers';
 
 export interface BotOptions {
   chat: Chat;
   db: Database;
+  forges: Forges;
   home: Home;
   log: Log;
   secrets: Secrets;
@@ -52,7 +55,7 @@ export interface BotOptions {
 
 /** Puts the parts together, each from those beneath it. */
 export async function openBot(options: BotOptions) {
-  const { chat, db, home, log, secrets, ownerId } = options;
+  const { chat, db, forges, home, log, secrets, ownerId } = options;
   const ownerPlace = { chatId: ownerId };
   const closing = new AbortController();
   const runner = createRunner({ env: options.env, dir: join(home.private, 'processes') });
@@ -68,6 +71,7 @@ export async function openBot(options: BotOptions) {
   const accounts = new Accounts({ db, outbox });
   const asks = new Asks({ db, outbox });
   const attachments = new Attachments(chat, options.transcription);
+  const issues = new LinkedIssues({ db, forges, secrets });
   const workers = new Workers({
     accounts,
     asks,
@@ -75,6 +79,7 @@ export async function openBot(options: BotOptions) {
     chat,
     db,
     home,
+    issues,
     log,
     outbox,
     runner,

@@ -61,6 +61,8 @@ export interface Settings {
   localPorts: number[];
   /** How to serve the project's pages, and which of them to picture before and after a job. */
   preview?: { command: string; port: number; paths?: string[] };
+  /** How finished work leaves: merged into the local branch, or as a pull request. */
+  delivery: 'merge' | 'pull-request';
   parallelSpecs: number;
   budgetUsd: { spec?: number; day?: number };
   checkTimeoutMinutes: number;

@@ -25,6 +25,7 @@ test('a project with no config folder gets the built-in workers and the default 
     maxDraftSpecs: 20,
     allowedHosts: [],
     localPorts: [],
+    delivery: 'merge',
     parallelSpecs: 2,
     budgetUsd: {},
     checkTimeoutMinutes: 15,

@@ -39,6 +39,8 @@ export interface Spec extends SpecContent {
   readonly approvedAt?: string;
   /** The thread in which it was written. */
   readonly consultantThread?: string;
+  /** The link of the issue that it was drafted from. It is no content, so no author can set it. */
+  readonly issue?: string;
   /** Who created or last revised it. */
   readonly author?: string;
   /** Who made the last change. */

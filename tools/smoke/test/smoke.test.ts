@@ -2,9 +2,11 @@ import { fileURLToPath } from 'node:url';
 import {
   CITADEL_BIN,
   finishSpec,
+  FORGE_PASSWORD,
   setStage,
   spawnCitadel,
   specBlock,
+  startFakeGitHub,
   testWithSandbox,
   tool,
   until,
@@ -24,7 +26,9 @@ function smoke({ env }: Stage) {
 }
 
 testWithSandbox('the smoke run passes for an owner who follows its instructions', async () => {
-  const stage = await setStage();
+  const forge = await startFakeGitHub();
+  const repository = forge.url.replace('//', `//owner:${FORGE_PASSWORD}@`) + '.git';
+  const stage = await setStage({ env: { ...forge.env, CITADEL_SMOKE_REPOSITORY: repository } });
   const { telegram, model } = stage;
   model.on('Draft a spec', specBlock({ files: ['greeting.txt'] }));
   model.on('Implement spec', tool('Bash', { command: 'echo hello > greeting.txt' }), finishSpec());
@@ -40,7 +44,8 @@ testWithSandbox('the smoke run passes for an owner who follows its instructions'
   await telegram.next(({ buttons }) => buttons.some(({ label }) => label === 'Merge'));
   await follow('/merge');
   expect(await run.exited).toBe(0);
-  expect(run.output()).toContain('Passed');
+  expect(run.output()).toMatch(/Opened \S+\/pull\/1[^]*Merged it[^]*Passed/);
+  expect(await forge.serverGit('branch', '--format=%(refname:short)')).toBe('main');
   expect(stage.has('state')).toBe(false);
 });
 

@@ -64,6 +64,7 @@ export function specCard(
     ),
     section('Proof', [rich`${code(proof)} · ${PROOF_DEMANDS[proof]}`]),
     section('After', spec.after?.map(asCode), ', '),
+    spec.issue && section('Issue', [visible(spec.issue)]),
     spec.reason && section('Last note', [visible(spec.reason)]),
   );
   const about = { project: project.dir, spec: { id: spec.id, digest: specDigest(spec) } };

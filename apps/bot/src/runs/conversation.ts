@@ -225,6 +225,7 @@ export class Conversation {
     const answer = this.parts.secrets.redactJson({
       ...this.#passages.endingIn(text),
       toolLines: this.#activity.toolLines,
+      issues: this.#activity.sentIssues,
       threadId: this.#thread.info()?.threadId,
     });
     return this.#save({ state: 'answered', answer });

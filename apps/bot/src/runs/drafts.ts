@@ -13,6 +13,7 @@ import { specChanges } from '../cards/spec-changes';
 import type { Message } from '../outbox/message';
 import { FolderGone, type Project } from '../projects/project';
 import { lines, pre } from '../text/rich';
+import { issueBehind } from './issue-behind';
 import type { Answer, QueuedRun } from './store';
 
 type Block = Exclude<Segment, { kind: 'text' }>;
@@ -89,9 +90,12 @@ export async function fileDraft(
   if (project.isGone) return refused(new FolderGone(project).message);
 
   const { specs } = project;
-  const options = draftOptions(project, run, index);
   try {
     const before = block.revises === undefined ? undefined : await project.findSpec(block.revises);
+    const options = {
+      ...draftOptions(project, run, index),
+      issue: issueBehind(run, block.content, before),
+    };
     const draft = await (block.revises === undefined
       ? specs.create(block.content, options)
       : specs.revise(before?.id ?? block.revises, block.content, options));
@@ -119,8 +123,13 @@ export async function filePlan(
   if (invalid) return refused(invalid.problem);
   if (project.isGone) return refused(new FolderGone(project).message);
   try {
-    const options = draftOptions(project, run, 'plan');
-    const drafts = await project.specs.filePlan(blocks.filter(isValid), options);
+    const parts = blocks.filter(isValid);
+    const problem = sections(...parts.map(({ content }) => content.problem));
+    const issue = issueBehind(run, { problem }) ?? undefined;
+    const drafts = await project.specs.filePlan(parts, {
+      ...draftOptions(project, run, 'plan'),
+      issue,
+    });
     const specs: Spec[] = [];
     for (const draft of inBuildOrder(drafts)) specs.push(await autoApproved(project, draft));
     const card = planCard(project, specs, specs.map(autoNote).find(Boolean));

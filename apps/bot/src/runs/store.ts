@@ -2,6 +2,7 @@ import type { ThreadInfo } from '@citadel/worker-runner';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
 import type { RunInput } from '../workers/input/input';
+import type { Sent } from '../workers/input/linked-issues';
 
 /** A worker's words, stored before anything is made of them. */
 export interface Answer {
@@ -12,6 +13,8 @@ export interface Answer {
   earlier: string[];
   toolLines: string[];
   threadId?: string;
+  /** The issues that its specs may come from. */
+  issues?: Sent[];
 }
 
 /** One message to a worker, from its arrival to its answer. */

@@ -32,6 +32,7 @@ import { askPermission } from './asks/permission';
 import { askQuestion } from './asks/question';
 import type { Attachments } from './input/attachments';
 import { NO_MATERIAL, type RunInput } from './input/input';
+import type { LinkedIssues, Sent } from './input/linked-issues';
 import { ownerPrompt, type OwnerPrompt } from './input/owner-prompt';
 import { Journal } from './journal';
 import { LiveView } from './live-view';
@@ -53,6 +54,7 @@ export interface ActivityParts {
   chat: Chat;
   db: Database;
   home: Home;
+  issues: LinkedIssues;
   log: Log;
   outbox: Outbox;
   runner: Pick<Runner, 'canRead'>;
@@ -149,15 +151,22 @@ export class Activity {
     outbox.post(place, { about, text: ABRIDGED, file, silent: true });
   }
 
-  /** Fetches what the owner attached, and shows them what was heard in a voice message. */
+  /** Fetches what the owner attached or linked to, and shows them what was heard in a voice message. */
   async read(input: RunInput, signal: AbortSignal): Promise<OwnerPrompt> {
-    const { attachments, home } = this.parts;
+    const { attachments, home, issues } = this.parts;
     const folder = filesDir(home, this.project);
     const received = await attachments.receive(input.attachments, folder, signal);
     for (const transcript of received.transcripts) {
       this.say({ text: rich`🎙 You said:\n${quote(transcript)}`, silent: true });
     }
-    return ownerPrompt(input, received);
+    const linked = await issues.read(this.project, input, this.assignment.runId, signal);
+    for (const problem of linked.problems) this.say({ text: `⚠️ ${problem}`, silent: true });
+    return ownerPrompt(input, received, linked);
+  }
+
+  /** The open issues that the owner has sent in this project. */
+  get sentIssues(): Sent[] {
+    return this.parts.issues.sentIn(this.project);
   }
 
   /** The next run's check of its budgets. The owner may answer a spent one by aborting `stop`. */

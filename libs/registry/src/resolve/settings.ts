@@ -18,6 +18,7 @@ export function resolveSettings(layers: Layer[], workers: Worker[]): Settings {
     maxDraftSpecs: 20,
     allowedHosts: [],
     localPorts: [],
+    delivery: 'merge',
     parallelSpecs: 2,
     budgetUsd: {},
     checkTimeoutMinutes: 15,

@@ -147,6 +147,10 @@ export const rolesSchema = {
         },
       },
     },
+    delivery: {
+      description: 'How finished work leaves: merged here, or as a pull request. Default: "merge".',
+      enum: ['merge', 'pull-request'],
+    },
     parallelSpecs: {
       description: 'Jobs that run at once. Default: 2.',
       type: 'integer',

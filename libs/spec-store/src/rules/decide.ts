@@ -66,10 +66,11 @@ function approvalTime(specs: readonly Spec[], now: string): string {
   return new Date(time).toISOString();
 }
 
-function signed(spec: Spec, { by, thread, key }: DraftOptions): Spec {
+function signed(spec: Spec, { by, thread, issue, key }: DraftOptions): Spec {
   return {
     ...spec,
     consultantThread: thread ?? spec.consultantThread,
+    issue: issue === null ? undefined : (issue ?? spec.issue),
     author: by ?? spec.author,
     changedBy: by,
     keys: key === undefined ? spec.keys : [...(spec.keys ?? []), key],

@@ -6,6 +6,8 @@ export interface DraftOptions {
   by?: string;
   /** The thread in which it was written. Stored as `consultantThread`. */
   thread?: string;
+  /** The link of the issue that it comes from. A revision keeps the old one, unless this is `null`. */
+  issue?: string | null;
   /** Makes the call safe to repeat: a key that the file knows returns its spec, unchanged. */
   key?: string;
   /** Overrides the store's cap on drafts for this call. */

@@ -55,6 +55,7 @@ export const SPEC_QUEUE_SCHEMA = {
       updatedAt: string,
       approvedAt: string,
       consultantThread: string,
+      issue: string,
       author: string,
       changedBy: string,
       reason: string,

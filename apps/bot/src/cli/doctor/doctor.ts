@@ -7,6 +7,7 @@ import { dashboardSettings } from '../dashboard/settings';
 import { loadAccount } from '../../home/account';
 import type { Home } from '../../home/home';
 import { Secrets } from '../../home/secrets';
+import { Forges } from '../../projects/forges';
 import { chooseProjects, type Location, type ProjectOptions } from '../../projects/locate';
 import { transcriptionFrom } from '../../workers/input/transcribe';
 import { enterHome } from '../enter-home';
@@ -14,6 +15,7 @@ import { isRunning } from '../is-running';
 import { engines } from '../manifest';
 import { examineChecks, OFFER } from './checks';
 import { about, type Finding } from './finding';
+import { examineForge } from './forge';
 import { examineGit, examineNode, examineWorkers } from './machine';
 import { examineProject } from './project';
 import { examineTelegram } from './telegram';
@@ -49,10 +51,11 @@ export async function doctor(options: ProjectOptions & { runChecks?: boolean }):
   if (home) await part('Dashboard', () => dashboardSettings(home, '', env));
   findings.push(...(await examineWorkers({ ...process.env })));
   if (account) findings.push(...(await examineTelegram(account, env, running ?? false)));
+  const forges = new Forges(env, secrets);
   const locations: Location[] = [];
   await part('Projects', async () => {
     for (const location of chooseProjects(home ? readProjects(home.dir) : [], options)) {
-      findings.push(...(await examineProject(location)));
+      findings.push(...(await examineProject(location)), ...(await examineForge(forges, location)));
       locations.push(location);
     }
   });

@@ -4,6 +4,7 @@ import { inferChecks, type Commands } from '@citadel/job';
 import type { RolesFile, WorkersFile } from '@citadel/registry';
 import { confirm, log, text } from '@clack/prompts';
 import { BUILTIN_CONFIG_DIR, given } from '../../home/home';
+import { chooseDelivery } from './delivery';
 import { answer, type SetUp } from './options';
 
 /** Writes the config files that the project lacks. One that is there is never touched. */
@@ -34,8 +35,14 @@ export async function setUpConfig(setUp: SetUp, dir: string): Promise<void> {
 
   const isNew = await create('project_roles', async (): Promise<RolesFile> => {
     const { checks, setup } = await chooseCommands(setUp, dir);
+    const delivery = await chooseDelivery(setUp, dir);
     // An empty list would turn inference off for good.
-    return { version: 1, ...(setup.length && { setup }), ...(checks.length && { checks }) };
+    return {
+      version: 1,
+      ...(setup.length && { setup }),
+      ...(checks.length && { checks }),
+      ...delivery,
+    };
   });
   if (!isNew && (setUp.check ?? setUp.setup)) {
     log.warn('--check and --setup were not applied. Set them in config/project_roles.json.');

@@ -4,6 +4,7 @@ import { readable, visible } from '@citadel/plain-text';
 import { confirm, intro, log, outro } from '@clack/prompts';
 import { loadAccount } from '../../home/account';
 import { Secrets } from '../../home/secrets';
+import { Forges } from '../../projects/forges';
 import { Refusal } from '../../refusal';
 import { examineChecks, OFFER } from '../doctor/checks';
 import { examineWorkers } from '../doctor/machine';
@@ -23,7 +24,8 @@ export async function init(options: InitOptions): Promise<void> {
   const secrets = new Secrets(loadAccount(home, env), env);
   secrets.removeFrom(process.env);
   const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && options.token !== '-';
-  const setUp = { ...options, home, env, interactive: hasTerminal && !options.yes };
+  const forges = new Forges(env, secrets);
+  const setUp = { ...options, home, forges, env, interactive: hasTerminal && !options.yes };
   // A folder that will not do is refused before anyone has fetched a token.
   const {
     location: { dir },

@@ -1,5 +1,6 @@
 import { cancel, isCancel } from '@clack/prompts';
 import type { Home } from '../../home/home';
+import type { Forges } from '../../projects/forges';
 
 /** The flags of `citadel init`. */
 export interface InitOptions {
@@ -19,6 +20,7 @@ export interface InitOptions {
 
 export interface SetUp extends InitOptions {
   home: Home;
+  forges: Forges;
   env: NodeJS.ProcessEnv;
   /** Someone is there to answer questions. */
   interactive: boolean;

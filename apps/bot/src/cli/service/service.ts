@@ -11,7 +11,8 @@ import { launchd } from './launchd';
 import { systemd } from './systemd';
 
 const MANAGERS = { systemd, launchd };
-const READ_BY_THE_BOT = /^(TELEGRAM_|CITADEL_(?!HOME$)|ANTHROPIC_|CLAUDE_|(HTTPS?|NO)_PROXY$)/i;
+const READ_BY_THE_BOT =
+  /^(TELEGRAM_|CITADEL_(?!HOME$)|ANTHROPIC_|CLAUDE_|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|GH_(HOST|CONFIG_DIR)$|(HTTPS?|NO)_PROXY$)/i;
 
 interface ServiceOptions extends ProjectOptions {
   manager: keyof typeof MANAGERS;

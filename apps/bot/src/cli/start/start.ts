@@ -5,6 +5,7 @@ import { loadAccount } from '../../home/account';
 import { Database } from '../../home/database';
 import { createLog } from '../../home/log';
 import { Secrets } from '../../home/secrets';
+import { Forges } from '../../projects/forges';
 import { chooseProjects, type ProjectOptions } from '../../projects/locate';
 import { transcriptionFrom } from '../../workers/input/transcribe';
 import { launchDashboard } from '../dashboard/launch';
@@ -38,7 +39,8 @@ export async function start(options: ProjectOptions): Promise<void> {
   const opened = await openChat({ home, account, env, log, signal, onInterrupt });
   if (!opened) process.exit();
 
-  const parts = { home, db, log, secrets, transcription, locations };
+  const forges = new Forges(env, secrets);
+  const parts = { home, db, forges, log, secrets, transcription, locations };
   const bot = await openBot({ ...parts, ...opened, env: { ...process.env } });
   markServed(home, locations);
   for (const { name, registry } of bot.projects) {
