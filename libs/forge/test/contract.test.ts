@@ -1,4 +1,4 @@
-import { checkPush, findForge, type Forge, pushRefusal } from '@citadel/forge';
+import { checkPush, findForge, type Forge, pushRefusal } from '../src';
 import { type TestForge, testOnForges, until } from '@citadel/test-kit';
 
 const connect = async ({ checkout, env }: TestForge) =>

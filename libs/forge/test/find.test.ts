@@ -1,5 +1,5 @@
 import { chmodSync } from 'node:fs';
-import { findForge, type Forge, pushRefusal } from '@citadel/forge';
+import { findForge, type Forge, pushRefusal } from '../src';
 import { scratchDir, scratchRepository } from '@citadel/test-kit';
 
 const GITEA = { CITADEL_GITEA_URL: 'https://git.example:3000/code/', CITADEL_GITEA_TOKEN: 'tea' };

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { findForge, type Forge } from '@citadel/forge';
+import { findForge, type Forge } from '../src';
 import { startFakeGitHub } from '@citadel/test-kit';
 
 async function start() {

@@ -1,4 +1,4 @@
-import { findForge, type Forge, harmless } from '@citadel/forge';
+import { findForge, type Forge, harmless } from '../src';
 import { startGitea, testWithGitea, until } from '@citadel/test-kit';
 
 const shown = (text: string) => harmless(text).replaceAll('\u2060', '|');

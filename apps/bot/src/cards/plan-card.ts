@@ -1,3 +1,4 @@
+import { visible } from '@citadel/plain-text';
 import { specDigest, type Spec } from '@citadel/spec-store';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
@@ -25,6 +26,7 @@ export function planCard(project: Project, specs: readonly Spec[], note?: Part):
     return join([`${at + 1}. ${specTitle(spec)}`, ...remarks], ' · ');
   });
 
+  const issues = new Set(specs.flatMap(({ issue }) => issue ?? []));
   const seen = specs.map((spec) => ({ id: spec.id, seen: specDigest(spec) }));
   const decide = (label: string, run: boolean) =>
     button(project, label, { kind: 'approve-all', specs: seen, run }, run ? 'success' : undefined);
@@ -44,6 +46,7 @@ export function planCard(project: Project, specs: readonly Spec[], note?: Part):
       heading(project, '🗺 Plan', count(specs.length, 'spec')),
       note,
       lines(...rows),
+      lines(...[...issues].map((issue) => `Issue: ${visible(issue)}`)),
       'Tap a number to read that spec. Nothing lands until you merge.',
     ),
     buttons,

@@ -37,9 +37,9 @@ export class Api {
       baseUrl,
       ...(route.includes(REPO) && { owner, repo }),
       ...parameters,
-    });
+    }) as Omit<Outgoing, 'body'> & { url: string; body?: object };
     const request = { method, headers, body: body ? JSON.stringify(body) : undefined };
-    return this.#connection.send(url, request as Outgoing);
+    return this.#connection.send(url, request);
   }
 
   async json<T>(route: string, parameters?: Parameters): Promise<T> {
