@@ -50,8 +50,11 @@ async function tellJob(
   const { project, id, place, messageId } = request;
   const jobNow = () => jobs.store.get(project.dir, specId);
   const isUnderWay = () => ['queued', 'running'].includes(jobNow()?.state ?? '');
-  const keep = () => void jobs.messages(project, specId).add({ id, place, messageId, input });
-  if (isUnderWay()) return keep();
+  const keep = () => jobs.messages(project, specId).add({ id, place, messageId, input });
+  if (isUnderWay()) {
+    keep();
+    return undefined;
+  }
 
   const job = jobNow();
   // An order holds one request, and the one that it has was cut short before it was served.
@@ -60,7 +63,9 @@ async function tellJob(
   const found = await findSpec(request, specId);
   const reply = await orderJob(jobs, request, found, { input: unserved ?? input });
   // A job can also go on by itself, and may just have.
-  return reply?.refused && isUnderWay() ? keep() : reply;
+  if (!reply?.refused || !isUnderWay()) return reply;
+  keep();
+  return undefined;
 }
 
 export const authorOf = (project: Project, { author }: Spec): Worker =>

@@ -77,7 +77,7 @@ export class JobMessages {
   /** The job has stopped short, and the owner decides whether it goes on. */
   holdOver(): void {
     const text =
-      '📨 The job ended before the developer got this. It is kept for when the job goes on.';
+      '📨 The job stopped before the developer got this. It is kept for when the job goes on.';
     for (const message of this.waiting) this.#notify(message, text);
   }
 

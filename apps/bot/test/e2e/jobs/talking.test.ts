@@ -70,7 +70,6 @@ test('words for a queued job, and for one that a kill cuts short, are kept until
   await stage.bot.kill('SIGKILL');
   model.on('use blue', write('cache.js', 'blue\n'), finishSpec());
   await stage.start();
-  telegram.press(await telegram.next('Interrupted'), 'Resume');
   await until(
     () => [first, second].every(({ text }) => text.includes('It has reached')),
     telegram.transcript,
