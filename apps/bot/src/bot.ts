@@ -91,6 +91,7 @@ export async function openBot(options: BotOptions) {
     accounts,
     botId: chat.id,
     db,
+    jobs,
     log,
     outbox,
     runner,

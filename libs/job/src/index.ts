@@ -1,5 +1,6 @@
 export type { Conclusion } from './attempt/conclusion';
 export { isDecided } from './attempt/last-result';
+export { reportJob } from './attempt/report';
 export { captureJob, type CutShort, type JobResult, runJob } from './attempt/run-job';
 export {
   checkCommit,
@@ -20,6 +21,7 @@ export { undoMerge, type UndoOrder, type UndoResult } from './delivery/undo';
 export { type Failure, JobError, type JobErrorCode } from './error';
 export type { Byproducts } from './git/byproducts';
 export { type Diff, uncommittedDiff } from './git/diff';
+export { recentHistory } from './git/history';
 export {
   currentBranch,
   holdsCommit,

@@ -20,7 +20,14 @@ import { fit, heightOf } from './fit';
 import { heading } from './heading';
 import { previewLines } from './pictures';
 import { portButtons } from './port-cards';
-import { changeRows, checkRows, proofRows, reviewRows, type Rows } from './result-rows';
+import {
+  amendmentRows,
+  changeRows,
+  checkRows,
+  proofRows,
+  reviewRows,
+  type Rows,
+} from './result-rows';
 import { specTitle } from './spec-card';
 import { STAGE_ICONS } from './stage-icons';
 import { specsBeneath } from './start-text';
@@ -38,7 +45,7 @@ export type ResultFacts = SpecFacts & { evidence: Evidence };
 /** What the owner needs to judge a job, on one phone screen. What is fine is folded into a quote. */
 export function resultCard(project: Project, facts: ResultFacts, failure?: RunFailure): Message {
   const { spec, evidence } = facts;
-  const { outcome, summary } = evidence;
+  const { outcome } = evidence;
   const { title, reason } = verdictOn(facts);
   const top = lines(heading(project, title, code(spec.id)), bold(specTitle(spec, 76)));
   const why = failure ? faultText(failure) : whyRow(evidence, reason);
@@ -53,11 +60,7 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
   const all = (kind: keyof Rows) => subjects.flatMap((rows) => rows[kind] ?? []);
   const room = SCREEN_LINES - heightOf(top) - heightOf(bottom) - FOLDED_LINES - 1;
   const { shown, rest } = fit([why, ...all('trouble'), ...all('summary'), ...all('remarks')], room);
-  const account =
-    summary &&
-    summary !== evidence.reason &&
-    `The developer says: ${oneLine(readable(summary), 600)}`;
-  const folded = fold(...rest, account, ...all('details'));
+  const folded = fold(...rest, ...accountRows(evidence), ...all('details'));
   const text = why
     ? paragraphs(lines(top, shown[0]), lines(...shown.slice(1), folded, bottom))
     : paragraphs(top, lines(...shown, folded, bottom));
@@ -82,12 +85,24 @@ function whyRow({ outcome, changes, reason }: Evidence, doubt: string | undefine
   return outcome === 'passed' ? doubt && withCode(doubt) : oneLine(readable(reason ?? ''), 1200);
 }
 
+/** The developer's first summary, which describes the work, and its latest. */
+function accountRows({ rounds = [], summary, reason }: Evidence): Part[] {
+  const said = [...new Set([rounds[0]?.summary, summary])].filter(
+    (text) => text && text !== reason,
+  );
+  return said.map(
+    (text = '', at) =>
+      `${at ? 'And lastly' : 'The developer says'}: ${oneLine(readable(text), 600)}`,
+  );
+}
+
 function subjectsOf(evidence: Evidence, reason: string | undefined): Rows[] {
   const { outcome, base, proof, review, changes, setback } = evidence;
   const passed = outcome === 'passed';
   const cameToNothing =
     setback && `↩️ Sent back, with no better result: ${oneLine(readable(setback), 400)}`;
   return [
+    amendmentRows(evidence),
     checkRows(evidence),
     passed && proof ? proofRows(proof, reason) : {},
     passed && base ? reviewRows(review, reason) : {},

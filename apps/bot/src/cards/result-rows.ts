@@ -30,8 +30,19 @@ export interface Rows {
 }
 
 const EDITOR_FILE = /(^|\/)\.(vscode|idea)\//i;
+const AMENDMENTS_SHOWN = 2;
 const TONE_ICONS = { good: '✅', bad: '❌', note: '▫️' };
-const VERDICT_ICONS = { met: '✅', unmet: '❌', unclear: '❔' };
+const VERDICT_ICONS = { met: '✅', unmet: '❌', unclear: '❔', withdrawn: '➖' };
+
+/** The latest of the owner's change requests are in view, and the others folded. */
+export function amendmentRows({ amendments = [] }: Evidence): Rows {
+  const row = (longest: number) => (text: string) =>
+    `✏️ You asked: ${oneLine(visible(text), longest)}`;
+  return {
+    summary: amendments.slice(-AMENDMENTS_SHOWN).map(row(100)),
+    details: amendments.slice(0, -AMENDMENTS_SHOWN).map(row(200)),
+  };
+}
 
 export function checkRows({ checks, combination, plan }: Evidence): Rows {
   const fine = checks.filter(passesSurely);
@@ -81,15 +92,20 @@ export function reviewRows(review: Review | undefined, said: string | undefined)
   const having = (wanted: string) => verdicts.filter(({ verdict }) => verdict === wanted);
   const found = (wanted: string) => findings.filter(({ severity }) => severity === wanted);
   const [met, blockers] = [having('met'), found('blocker')];
-  const icon = met.length === verdicts.length && blockers.length === 0 ? '✅' : '▫️';
-  const criteria = verdicts.length === 1 ? 'criterion' : 'criteria';
+  const withdrawn = having('withdrawn');
+  const due = verdicts.length - withdrawn.length;
+  const icon = met.length === due && blockers.length === 0 ? '✅' : '▫️';
+  const criteria = due === 1 ? 'criterion' : 'criteria';
   const blocking = blockers.length > 0 ? `, ${count(blockers.length, 'blocker')}` : '';
   return {
     trouble: [
       ...blockers.map(findingRow),
       ...[...having('unmet'), ...having('unclear')].map(verdictRow),
     ],
-    summary: [`${icon} Review: ${met.length} of ${verdicts.length} ${criteria} met${blocking}`],
+    summary: [
+      `${icon} Review: ${met.length} of ${due} ${criteria} met${blocking}`,
+      ...withdrawn.map(verdictRow),
+    ],
     remarks: found('note').map(findingRow),
     details: [
       summary && `The reviewer says: ${oneLine(readable(summary), 400)}`,

@@ -9,6 +9,7 @@ import { BUILTIN_CONFIG_DIR, type Home } from '../home/home';
 import { StoredValue } from '../home/stored-value';
 import { Refusal } from '../refusal';
 import { ConfigGate, type HeldChange } from './config-gate';
+import { KnownChecks } from './known-checks';
 import { checkStateDir, makeStateDir, type Location } from './locate';
 import { SPECS_FILE, StateBackup } from './state-backup';
 
@@ -37,6 +38,7 @@ export class Project {
   readonly specsFile: string;
   readonly logs;
   readonly #specs: SpecStore;
+  readonly #knownChecks: KnownChecks;
   #ledger: Ledger;
 
   private constructor(
@@ -54,6 +56,7 @@ export class Project {
     this.slug = `${this.name.replaceAll(/[^\w-]/g, '_').slice(0, 40)}-${fingerprint(this.dir, 6)}`;
     this.specsFile = join(this.stateDir, SPECS_FILE);
     this.#specs = openSpecStore(this.specsFile);
+    this.#knownChecks = new KnownChecks(this.dir);
     this.logs = openLogs(join(this.stateDir, 'logs'));
     this.#ledger = openLedger(join(this.stateDir, 'costs'));
   }
@@ -82,7 +85,9 @@ export class Project {
     });
     gate.markValid();
     registry.on('change', () => gate.markValid());
-    return new Project(location, home, registry, gate, backup, served);
+    const project = new Project(location, home, registry, gate, backup, served);
+    if (!project.settings.checks) await project.#knownChecks.refresh();
+    return project;
   }
 
   /** Nothing may be written then: a folder made in its place would be in the way of its return. */
@@ -115,6 +120,11 @@ export class Project {
 
   get settings(): Settings {
     return this.registry.current.settings;
+  }
+
+  /** The checks that a job would run now. */
+  get checks(): readonly string[] {
+    return this.settings.checks ?? this.#knownChecks.current;
   }
 
   get workers(): readonly Worker[] {

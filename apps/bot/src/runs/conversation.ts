@@ -13,6 +13,7 @@ import type {
 import { faultText } from '../cards/faults';
 import type { Place } from '../chat/chat';
 import type { Secrets } from '../home/secrets';
+import type { JobQueue } from '../job-queue/queue';
 import type { Project } from '../projects/project';
 import { markdown } from '../text/markdown';
 import { paragraphs } from '../text/rich';
@@ -23,6 +24,7 @@ import { answerMessages } from './answer';
 import { mendRequest } from './drafts';
 import { fullnessText, ThreadFullness } from './fullness';
 import { holdRun, type Hold, type HoldParts } from './hold';
+import { gitHistory, readSpec } from './insight';
 import { Passages } from './passages';
 import { GO_ON, runPrompt } from './prompt';
 import type { SafetyNet, Watch } from './safety-net';
@@ -32,6 +34,7 @@ import { threadOf, type Answer, type QueuedRun } from './store';
 import { takeUp } from './take-up';
 
 export interface ConversationParts extends HoldParts {
+  jobs: Pick<JobQueue, 'facts' | 'factsOfEach'>;
   runner: Pick<Runner, 'thread'>;
   safetyNet: Pick<SafetyNet, 'watch'>;
   secrets: Secrets;
@@ -66,6 +69,8 @@ export class Conversation {
       runSpec: (order) => this.#runSpec(order as SpecOrder),
       sendFile: (input) => this.#activity.sendFile(input, this.#settings),
       propose: (proposal) => this.#activity.propose(proposal),
+      readSpec: (input) => readSpec(parts.jobs, project, input),
+      gitHistory: (input) => gitHistory(project, parts.secrets.redact, input),
     });
     this.#watch = parts.safetyNet.watch(project, worker, run.place);
     this.#activity = parts.workers.begin({

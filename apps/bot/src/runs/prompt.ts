@@ -25,7 +25,8 @@ export async function runPrompt(
   // A damaged spec queue is reported on its own, and the owner may want to talk about it.
   const specs = await activity.project.specs.list().catch(() => []);
   const context = specContext(worker, specs, { threadId, revises: input.revises });
-  return { ...prompt, text: sections(prompt.text, goOn === 'interrupted' && INTERRUPTED, context) };
+  const text = sections(prompt.text, goOn === 'interrupted' && INTERRUPTED, context);
+  return { ...prompt, text, typed: words };
 }
 
 /** What a worker must know of the specs. It goes in the message, since it changes between runs. */
@@ -52,7 +53,8 @@ function specContext(
   return context && `<citadel>\n${context}\n</citadel>`;
 }
 
-const specLine = ({ id, status, title }: Spec) => `${id} (${status}) ${title}`;
+const specLine = ({ id, status, title }: Spec) =>
+  `${id} (${status === 'executing' ? 'executing, or waiting to be merged' : status}) ${title}`;
 
 function specJson(spec: Spec): string {
   const { id, title, problem, approach, acceptance, files, complexity, checks, proof, after } =

@@ -6,14 +6,16 @@ import type { Activity } from '../workers/activity';
 import { noteTool, notesOf, routineTool } from '../workers/proposals';
 import { SEND_FILE } from '../workers/send-file';
 import type { Workers } from '../workers/workers';
+import { GIT_HISTORY, READ_SPEC } from './insight';
 import { ROUTINE_INSTRUCTIONS } from './routine-report';
 
 const RUN_SPEC: HostTool = {
   name: 'run_spec',
   description:
-    'Queues a job for an approved spec and returns at once. The job runs in a thread of its own, ' +
-    'and the owner gets its result. This is the only way for a spec to become done, so never ' +
-    'implement an approved spec yourself.',
+    'Queues a job for an approved spec, when the owner asks for it to be built. The job runs in a ' +
+    'thread of its own and the owner gets its result, so say that it has started and do not wait. ' +
+    'Only a job is checked and reviewed: never implement a spec yourself. If it is unclear which ' +
+    'spec is meant, ask.',
   input: {
     type: 'object',
     properties: {
@@ -23,6 +25,23 @@ const RUN_SPEC: HostTool = {
     required: ['id'],
   },
 };
+
+const ABOUT_SPECS =
+  'A spec is shown as a card, so do not repeat it in prose. Its developer and its reviewer never ' +
+  'see this conversation or its pictures, so it must stand alone. Only the owner approves one. A ' +
+  '<citadel> block at the end of a message is the current state of the specs, added by Citadel.';
+
+const FOR_A_WRITER =
+  'Answer questions, and make small, direct changes yourself. For large or risky work, propose a ' +
+  "spec. This is the owner's own folder: leave their uncommitted work alone, and commit, push or " +
+  'deploy only when asked.';
+
+function aboutChecks(project: Project): string {
+  const { checks } = project;
+  return checks.length > 0
+    ? `Citadel runs the project's checks on every job:\n${checks.map((line) => `- ${line}`).join('\n')}`
+    : 'Citadel knows of no check for this project, so a job runs only those that its spec names or its work adds.';
+}
 
 /** The input of `run_spec`. */
 export interface SpecOrder {
@@ -34,14 +53,18 @@ export interface SpecOrder {
 interface Handlers {
   runSpec?: HostTool['handler'];
   sendFile?: HostTool['handler'];
+  readSpec?: HostTool['handler'];
+  gitHistory?: HostTool['handler'];
   propose?: Activity['propose'];
 }
 
-const SPECS = [
-  SPEC_FORMAT,
-  'A <citadel> block at the end of a message is the current state of the specs, added by ' +
-    'Citadel. Only the owner approves a spec.',
-];
+/** The tools with which a worker looks at specs and history. One with a shell has git itself. */
+function insightTools({ type }: Worker, handlers: Handlers): HostTool[] {
+  return [
+    { ...READ_SPEC, handler: handlers.readSpec },
+    ...(type === 'terminal' ? [] : [{ ...GIT_HISTORY, handler: handlers.gitHistory }]),
+  ];
+}
 
 /**
  * A worker's settings in a conversation. But for the handlers they change only with its
@@ -54,10 +77,18 @@ export function conversationSettings(
   handlers: Handlers = {},
 ): WorkerSettings {
   return workers.settings(project, worker, {
-    instructions: [...SPECS, notesOf(project)],
+    instructions: [
+      '# This is a conversation with the owner',
+      ...(worker.type === 'terminal' ? [FOR_A_WRITER] : []),
+      SPEC_FORMAT,
+      ABOUT_SPECS,
+      aboutChecks(project),
+      notesOf(project),
+    ],
     hostTools: [
       ...(worker.prompt_style === 'gsd' ? [{ ...RUN_SPEC, handler: handlers.runSpec }] : []),
       { ...SEND_FILE, handler: handlers.sendFile },
+      ...insightTools(worker, handlers),
       noteTool(handlers.propose),
       routineTool(handlers.propose),
     ],
@@ -77,8 +108,14 @@ export function routineSettings(
     project,
     { ...worker, tools },
     {
-      instructions: [...SPECS, ROUTINE_INSTRUCTIONS, notesOf(project)],
-      hostTools: [{ ...SEND_FILE, handler: handlers.sendFile }],
+      instructions: [
+        SPEC_FORMAT,
+        ABOUT_SPECS,
+        aboutChecks(project),
+        ROUTINE_INSTRUCTIONS,
+        notesOf(project),
+      ],
+      hostTools: [{ ...SEND_FILE, handler: handlers.sendFile }, ...insightTools(worker, handlers)],
     },
   );
 }

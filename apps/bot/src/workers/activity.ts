@@ -57,7 +57,7 @@ export interface ActivityParts {
   issues: LinkedIssues;
   log: Log;
   outbox: Outbox;
-  runner: Pick<Runner, 'canRead'>;
+  runner: Pick<Runner, 'canRead' | 'tmpDirOf'>;
   secrets: Secrets;
 }
 
@@ -179,7 +179,8 @@ export class Activity {
   sendFile(input: unknown, settings: WorkerSettings): Promise<ToolReply> {
     const { runner, secrets } = this.parts;
     const mayRead = (path: string) => runner.canRead(path, settings);
-    return sendFile(input, { cwd: settings.cwd, mayRead }, (caption, name, bytes) =>
+    const { cwd } = settings;
+    return sendFile(input, { cwd, tmpDir: runner.tmpDirOf(cwd), mayRead }, (caption, name, bytes) =>
       this.say({ text: caption, file: { name: secrets.redact(name), bytes } }),
     );
   }

@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import { open, realpath, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { isInside } from '@citadel/paths';
+import { isInside, targetOf } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
 import type { HostTool, ToolReply } from '@citadel/worker-runner';
 import { LIMITS } from '../limits';
@@ -10,8 +10,8 @@ import { Refusal } from '../refusal';
 export const SEND_FILE: HostTool = {
   name: 'send_file',
   description:
-    'Sends the owner a file from your working folder, such as a screenshot or a report. ' +
-    'The owner cannot open paths, so use this whenever they should see a file.',
+    'Sends the owner a file from your working folder, or one that your commands left in $TMPDIR, ' +
+    'such as a screenshot or a report. The owner cannot open paths, so use this whenever they should see a file.',
   input: {
     type: 'object',
     properties: { path: { type: 'string' }, caption: { type: 'string' } },
@@ -22,13 +22,18 @@ export const SEND_FILE: HostTool = {
 /** Serves `SEND_FILE`. `mayRead` judges a path whose links are resolved. */
 export async function sendFile(
   input: unknown,
-  { cwd, mayRead }: { cwd: string; mayRead: (real: string) => boolean },
+  { cwd, tmpDir, mayRead }: { cwd: string; tmpDir: string; mayRead: (real: string) => boolean },
   send: (caption: string, name: string, bytes: Buffer) => void,
 ): Promise<ToolReply> {
   const { path, caption = '' } = input as { path: string; caption?: string };
-  const isAllowed = (real: string) => isInside(cwd, real) && mayRead(real);
+  const isAllowed = (real: string) =>
+    [cwd, tmpDir].some((dir) => isInside(dir, real)) && mayRead(real);
+  const named = resolve(
+    cwd,
+    path.replace(/^\$(TMPDIR|\{TMPDIR\})(?=\/)/, () => tmpDir),
+  );
   try {
-    send(caption, basename(path), await readAllowed(resolve(cwd, path), isAllowed));
+    send(caption, basename(path), await readAllowed(named, isAllowed));
     return { text: 'Sent.' };
   } catch (error) {
     return { text: `Not sent: ${messageOf(error)}`, isError: true };
@@ -37,8 +42,11 @@ export async function sendFile(
 
 /** Opens first and checks after, so that a link swapped in between gains nothing. */
 async function readAllowed(path: string, mayRead: (real: string) => boolean): Promise<Buffer> {
-  const forbidden = new Refusal('only a file that you may read, inside your folder, can be sent.');
-  if (!mayRead(await realpath(path))) throw forbidden;
+  const forbidden = new Refusal(
+    'only a file that you may read, inside your folder or $TMPDIR, can be sent.',
+  );
+  // What a command wrote to /tmp is not there for this process, and needs the same advice.
+  if (!mayRead(targetOf(path))) throw forbidden;
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const real = await realpath(process.platform === 'linux' ? `/proc/self/fd/${file.fd}` : path);

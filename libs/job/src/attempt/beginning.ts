@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { withAmendment } from '../record/amend';
 import type { JobSoFar, Update } from '../record/stored-job';
+import { withRound } from './second-round';
 
 const CUT_OFF = ['running', 'interrupted', 'stopped'];
 
@@ -27,7 +28,7 @@ export function beginning({ order, progress, evidence }: JobSoFar): Update {
     progress: {
       ...(!goesOn && { request, sentBackFor: [], fallback: undefined, carried: undefined }),
       ...((!resumes || order.catchUp) && { handIn: undefined }),
-      ...(isRevised && { objections: [] }),
+      ...(isRevised && { objections: [], remarks: [] }),
       phase: reopens ? 'prepared' : progress.phase,
       briefing: isRevised && progress.briefing === 'current' ? 'outdated' : progress.briefing,
     },
@@ -38,6 +39,8 @@ export function beginning({ order, progress, evidence }: JobSoFar): Update {
       ...(!goesOn && { review: undefined }),
       ...(reopens && { setback: undefined }),
       amendments: order.followUp ? withAmendment({ amendments }, order.followUp) : amendments,
+      // Version 0.1.0 kept no rounds.
+      ...(evidence.outcome === 'passed' && !evidence.rounds && { rounds: withRound(evidence) }),
       revision: order.spec.revision,
       outcome: 'running',
       reason: undefined,

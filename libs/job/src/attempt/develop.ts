@@ -7,12 +7,13 @@ import type { JobHost, WithDefaults } from '../order/host';
 import { allChecks, planOf } from '../order/order';
 import type { Progress } from '../record/progress';
 import type { StoredJob } from '../record/stored-job';
+import { baseInstructions } from './base-instructions';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { Dialogue } from './dialogue';
 import { Finish } from './finish';
 import { goBackTo, Unchanged } from './last-result';
 import type { OwnerMessages } from './owner-messages';
-import { developerInstructions, developerPrompt } from './prompts';
+import { developerInstructions, developerPrompt, developerReminder } from './prompts';
 import { runWorker, type WorkerTask } from './run-worker';
 import type { Workplace } from './workplace';
 
@@ -72,11 +73,14 @@ export async function develop(
     ...(order.developer.settings.pathFirst ?? []),
     ...pathFirstFor({ projectDir: order.projectDir, cwd: workplace.cwd }, folders),
   ];
+  const instructions =
+    workplace.repository && (await baseInstructions(record, workplace.repository));
   const task: WorkerTask = {
     role: 'developer',
     thread,
-    settings: { ...settingsIn(order, order.developer, workplace), pathFirst },
-    instructions: developerInstructions(order, workplace.cwd),
+    settings: { ...settingsIn(order, order.developer, workplace), pathFirst, instructions },
+    instructions: developerInstructions(order),
+    reminder: () => developerReminder(record),
     tool: finish.tool,
     hasDelivered: () => finish.conclusion !== undefined,
     // Once the round is decided, a message has to open another.

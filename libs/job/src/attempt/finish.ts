@@ -7,7 +7,7 @@ import type { StoredJob, Update } from '../record/stored-job';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { askForProof } from './proof-prompts';
 import { describeChecks, describeFileTrouble } from './prompts';
-import { mustGoBack, sendingBack } from './second-round';
+import { mustGoBack, sendingBack, withRound } from './second-round';
 import type { Workplace } from './workplace';
 
 /** How often a failure goes back to the developer in one attempt. */
@@ -16,7 +16,7 @@ const TRIES = 3;
 const FINISH_SPEC = {
   name: 'finish_spec',
   description:
-    'Ends the job. With "done", Citadel runs the checks, puts your tests to the proof, and either accepts the work or returns what is wrong.',
+    'Hands in your work. With "done", Citadel runs the checks, puts your tests to the proof, and either accepts the work or returns what is wrong.',
   input: {
     type: 'object',
     properties: {
@@ -24,7 +24,7 @@ const FINISH_SPEC = {
       summary: {
         type: 'string',
         description:
-          'For the owner and the commit: what the whole job changed and why, or what blocks you.',
+          "For the owner and the commit's body, in a few plain sentences: what you changed and why, or what blocks you. It replaces your last summary, unless you were told that that one is kept.",
       },
     },
     required: ['outcome', 'summary'],
@@ -141,6 +141,7 @@ export class Finish {
       };
     }
 
+    record.note({ evidence: { rounds: withRound(record.evidence) } });
     const { proof } = record.evidence;
     if (proof && mustGoBack(record, 'proof')) {
       record.note(this.handIn());

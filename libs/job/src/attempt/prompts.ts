@@ -1,5 +1,6 @@
 import { sections } from '@citadel/plain-text';
 import {
+  accountOf,
   CHECK_VERDICTS,
   type CheckEvidence,
   type Evidence,
@@ -12,7 +13,8 @@ import type { JobSoFar } from '../record/stored-job';
 import { PROOF_BRIEFS, reportProof } from './proof-prompts';
 import { isMendable } from './second-round';
 
-const section = (title: string, body: string | undefined) => (body ? `## ${title}\n\n${body}` : '');
+export const section = (title: string, body: string | undefined) =>
+  body ? `## ${title}\n\n${body}` : '';
 export const bullets = (items: readonly string[]) => items.map((item) => `- ${item}`).join('\n');
 
 /** A fence that nothing in `text` can close. */
@@ -22,7 +24,7 @@ export function fenced(text: string): string {
   return `${fence}\n${text.trimEnd()}\n${fence}`;
 }
 
-export function describeSpec(spec: Spec): string {
+export function describeSpec(spec: Spec, amendments: readonly string[] = []): string {
   return sections(
     `# ${spec.title}`,
     section('Problem', spec.problem),
@@ -32,6 +34,10 @@ export function describeSpec(spec: Spec): string {
       spec.acceptance.map((text, at) => `${at + 1}. ${text}`).join('\n'),
     ),
     section('Files', bullets(spec.files)),
+    section(
+      'What the owner has asked for since, oldest first. It amends the text above',
+      sections(...amendments.map(fenced)),
+    ),
   );
 }
 
@@ -59,43 +65,42 @@ export function describeFileTrouble({ changes }: Evidence): string {
   );
 }
 
-export function developerInstructions(order: JobOrder, cwd: string): string {
+/** The same for every job of a project, so that they share the model's prompt cache. */
+export function developerInstructions({ base }: Pick<JobOrder, 'base'>): string {
   return sections(
     '# This is a job',
-    'You are implementing one spec that the owner approved. Do what it says and no more. Never weaken a test or a check to make it pass.',
-    order.base &&
-      `You work in a copy of the project, ${cwd}. The project's own folder is read-only, so use the copy wherever that is named. Citadel commits the files as you leave them, so do not commit or push. It checks them in a clean checkout: ignored files that the spec does not list, installed packages and edits inside a submodule do not come along.`,
-    'End by calling finish_spec: "done" once every criterion is met, or "blocked" if you cannot get there. Citadel then runs the checks itself, and tells you what fails. Once it accepts the work, change nothing more unless a later message sends it back. Work that ends without finish_spec has failed.',
+    bullets([
+      'You are implementing one spec that the owner approved. Meet every criterion, and change nothing that it does not need. Mention other faults that you notice instead of mending them. What the owner writes to you during the job amends the spec.',
+      'The owner is probably away. Settle small doubts as a careful colleague would, and note the choice.',
+      ...(base ? [IN_A_COPY] : []),
+      'End by calling finish_spec: work that is not handed in with it has failed. Say "done" only when every criterion is met and you have seen the checks pass, with none weakened. If the spec is contradictory, or needs a decision or access that you lack, say "blocked" and exactly what would unblock it. That is a good outcome; a false "done" is not.',
+    ]),
   );
 }
 
+const IN_A_COPY =
+  "Your working folder is a copy of the project. The project's own folder is read-only, so use the copy wherever that is named. Do not commit, switch branches or push, whatever the project's instructions say: Citadel commits the files as you leave them, and the owner merges. It checks them in a clean checkout, so ignored files that the spec does not list, installed packages and edits inside a submodule do not come along. A reviewer then reads the diff, and never hears your account.";
+
 const ANSWER_OBJECTIONS =
-  'The reviewer read your result against the spec. Look into each objection. If it is right, mend the cause, with a test where one can show it. If it is wrong, or asks for more than the spec or the owner does, leave the code and say why in your summary, which must still cover the whole job. Changed work is checked, proven and reviewed afresh, and any objection that remains then goes to the owner.';
+  'Look into each objection. If it is right, mend the cause, with a test where one can show it. If it is wrong, or asks for more than the spec or the owner does, leave the code and say why in your summary. Changed work is checked, proven and reviewed afresh, and any objection that remains then goes to the owner.';
 
 const ANSWER_OR_FINISH =
   'If the owner only asks a question, answer it and end your turn, with no file changed and without finish_spec: your last result then stands. Otherwise, call finish_spec when you are done.';
 
-/** What the developer is told at the start of each round. */
-export function developerPrompt(
-  { order, progress, evidence }: JobSoFar,
-  followUp?: string,
-): string {
-  const { briefing, broughtIn, objections = [] } = progress;
-  const failed = evidence.checks.filter(({ blocks }) => blocks);
-  const brief = sections(
-    `Implement spec ${order.spec.id}.`,
-    briefing === 'outdated' &&
-      'It has been revised. This text replaces the one that you were given.',
-    describeSpec(order.spec),
-    section(
-      'Checks that Citadel will run',
-      bullets(allChecks(order, planOf(order, progress.inferred))),
-    ),
-    order.base && section('How your work will be proven', PROOF_BRIEFS[proofKindOf(order.spec)]),
+/** The task itself. `amendments` are those that no message beside it brings. */
+function brief({ order, progress }: JobSoFar, amendments?: readonly string[]): string {
+  const plan = planOf(order, progress.inferred);
+  const { base } = progress;
+  return sections(
+    describeSpec(order.spec, amendments),
+    base &&
+      `The result is for the branch ${base.branch}. Your copy has no branch of that name: compare with HEAD.`,
+    section('Checks that Citadel will run', bullets(allChecks(order, plan))),
+    base && section('How your work will be proven', PROOF_BRIEFS[proofKindOf(order.spec)]),
     section(
       'Checks that cannot work on the base. Mend one only if the spec is meant to: the owner has been told',
       bullets(
-        hindrances(planOf(order, progress.inferred), progress.before).map(
+        hindrances(plan, progress.before).map(
           ({ command, cause }) => `${command}: ${cause.line ?? cause.text}`,
         ),
       ),
@@ -108,10 +113,33 @@ export function developerPrompt(
       'A note from the worker that queued this job. Where it differs, the spec holds',
       order.note,
     ),
+  );
+}
+
+/** For a developer whose history has been replaced by a summary. */
+export const developerReminder = (state: JobSoFar): string =>
+  sections(
+    `Your job is spec ${state.order.spec.id}. Here it is again, word for word.`,
+    brief(state, state.evidence.amendments),
+    section('What the reviewer objected to', bullets(state.progress.objections ?? [])),
+  );
+
+/** What the developer is told at the start of each round. */
+export function developerPrompt(state: JobSoFar, followUp?: string): string {
+  const { order, progress, evidence } = state;
+  const { briefing, broughtIn, objections = [], remarks = [] } = progress;
+  const failed = evidence.checks.filter(({ blocks }) => blocks);
+  const earlierRequests = evidence.amendments?.filter((text) => text !== followUp?.trim());
+  const account = accountOf({ rounds: evidence.rounds });
+  const opening = sections(
+    `Implement spec ${order.spec.id}.`,
+    briefing === 'outdated' &&
+      'It has been revised. This text replaces the one that you were given, and what the owner asked for until now.',
+    brief(state, earlierRequests),
     evidence.commit && 'Earlier work on this spec is in the folder already.',
   );
   return sections(
-    briefing !== 'current' && brief,
+    briefing !== 'current' && opening,
     followUp
       ? `The owner writes:\n\n${followUp}`
       : briefing === 'current' && 'Go on with the job from where it stands.',
@@ -125,7 +153,14 @@ export function developerPrompt(
     isMendable(evidence.proof) && section('What is not proven', reportProof(evidence.proof)),
     objections.length > 0 &&
       section('What the reviewer objects to', sections(bullets(objections), ANSWER_OBJECTIONS)),
+    (Boolean(followUp) || objections.length > 0) &&
+      section(
+        'What the reviewer remarks, which calls for no change unless the owner asks',
+        bullets(remarks),
+      ),
     describeFileTrouble(evidence),
+    account &&
+      `Your summary so far is kept for the commit, so in the next say only what you change from here on:\n\n${fenced(account)}`,
     progress.lastResult ? ANSWER_OR_FINISH : 'Call finish_spec when you are done.',
   );
 }

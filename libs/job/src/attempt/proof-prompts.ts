@@ -42,6 +42,6 @@ export function askForProof(proof: Proof): string {
     reportProof(proof),
     MENDS[proof.verdict],
     Boolean(proof.silenced?.count) && MEND_SILENCED,
-    'Then call finish_spec again, with "done" and a summary of the whole job. You are asked this only once, and it does not count as a failed check. If no test can show it, say why in that summary: the owner is shown what is still unproven.',
+    'Then call finish_spec again, with "done". Your summary is kept, so in the next say only what you have changed since. You are asked this only once, and it does not count as a failed check. If no test can show it, say why: the owner is shown what is still unproven.',
   );
 }

@@ -58,8 +58,8 @@ export async function captureResult(
     evidence.changes !== undefined &&
     evidence.base?.commit === base.commit &&
     tree === (known ? await treeOf(repository, known) : baseTree);
-  const newCommit = () =>
-    commitTree(repository, tree, [base.commit], redact(commitMessage(order.spec, evidence)));
+  const message = commitMessage(order.spec, { ...evidence, commit: undefined });
+  const newCommit = () => commitTree(repository, tree, [base.commit], redact(message));
   const [commit, diff, secrets] = await Promise.all([
     tree === baseTree ? undefined : isSame ? known : newCommit(),
     diffTrees(repository, base.commit, tree),
@@ -98,10 +98,10 @@ export async function restoreResult(
   { order, progress, evidence }: JobSoFar,
   repository: Repository,
   redact: (text: string) => string,
-  { commit, summary, changes, plan, checks, proof, review }: Fallback,
+  { commit, summary, rounds, changes, plan, checks, proof, review }: Fallback,
 ): Promise<Update> {
   // Named one by one, since a field that the stored result lacks has to go.
-  const earlier = { commit, summary, changes, plan, checks, proof, review };
+  const earlier = { commit, summary, rounds, changes, plan, checks, proof, review };
   const state = { order, progress, evidence: { ...evidence, ...earlier } };
   const work = treeOf(repository, commitsOf(state).result).then((tree) => ({ tree, leftOut: [] }));
   const { diff } = await captureResult(state, repository, redact, work);

@@ -17,7 +17,7 @@ import { beginningOfMove, checkMoved } from './move-over';
 import { OwnerMessages } from './owner-messages';
 import { captureResult, restoreResult } from './result';
 import { review } from './review';
-import { mustGoBack, objectionsIn, sendingBack } from './second-round';
+import { mustGoBack, objectionsIn, remarksIn, sendingBack } from './second-round';
 import { inProjectFolder, type Workplace } from './workplace';
 
 /** How an attempt ended, and all that is known of the job. Its text is redacted. */
@@ -87,7 +87,7 @@ async function attempt(record: StoredJob, host: WithDefaults<JobHost>): Promise<
     }
     const latest = record.redactedEvidence.review;
     if (latest?.outcome === 'reviewed')
-      record.note({ progress: { objections: objectionsIn(latest) } });
+      record.note({ progress: { objections: objectionsIn(latest), remarks: remarksIn(latest) } });
   }
 
   let followUp = order.followUp

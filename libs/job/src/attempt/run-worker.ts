@@ -20,6 +20,8 @@ export interface WorkerTask {
   settings: WorkerSettings;
   /** Added to its own system prompt. */
   instructions: string;
+  /** Its task, for when its history has been compacted. */
+  reminder: () => string;
   /** The tool with which it delivers. */
   tool: HostTool;
   /** Whether it has, and so needs no more budget. */
@@ -39,7 +41,7 @@ export async function runWorker(
   task: WorkerTask,
   prompt: Prompt | string,
 ): Promise<RunEnd> {
-  const { role, thread, tool, steer, watch } = task;
+  const { role, thread, tool, steer, reminder, watch } = task;
   const worker = record.order[role].id;
   const settings = {
     ...task.settings,
@@ -61,6 +63,7 @@ export async function runWorker(
       pauses,
       withinBudget,
       steer,
+      reminder,
       signal,
     });
     for await (const event of run) {

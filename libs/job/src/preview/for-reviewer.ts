@@ -4,13 +4,10 @@ import type { Prompt } from '@citadel/worker-runner';
 import type { JobSoFar } from '../record/stored-job';
 
 /** Adds the pictures of the result to the reviewer's prompt, with what each one shows. */
-export async function withPictures(
-  text: string,
-  { order, evidence }: JobSoFar,
-): Promise<Prompt | string> {
+export async function withPictures(text: string, { order, evidence }: JobSoFar): Promise<Prompt> {
   const pictures = await readPictures(order.stateDir, evidence);
   const notes = previewNotes(evidence);
-  if (pictures.length + notes.length === 0) return text;
+  if (pictures.length + notes.length === 0) return { text };
   return {
     text: sections(
       text,

@@ -1,16 +1,20 @@
-import { sections, some } from '@citadel/plain-text';
-import type { Evidence, OwnerCommit, Spec } from '@citadel/spec-store';
+import { oneLine, sections, some } from '@citadel/plain-text';
+import { accountOf, type Evidence, type OwnerCommit, type Spec } from '@citadel/spec-store';
 
 /** The message of a result's commit. It is not redacted. */
 export function commitMessage(
   spec: Spec,
-  { summary, ownerCommits = [] }: Pick<Evidence, 'summary' | 'ownerCommits'>,
+  evidence: Pick<Evidence, 'summary' | 'rounds' | 'commit' | 'amendments' | 'ownerCommits'>,
   ...trailers: string[]
 ): string {
+  const { amendments = [], ownerCommits = [] } = evidence;
+  // What follows a request's first line may be attached or forwarded, and is not for the history.
+  const asked = amendments.map((text) => `- ${oneLine(text.replace(/\n[^]*/, ''), 200)}`);
   const added = ownerCommits.map(({ subject }) => `- ${subject}`);
   return sections(
     spec.title.replace(/\s+/g, ' '),
-    summary,
+    accountOf(evidence),
+    asked.length > 0 && ['Asked for after the spec was approved:', ...asked].join('\n'),
     added.length > 0 && ["With these commits from the job's branch:", ...added].join('\n'),
     [`Spec: ${spec.id}`, ...trailers].join('\n'),
   );

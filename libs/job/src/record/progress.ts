@@ -39,6 +39,8 @@ export interface Progress {
   sentBackFor?: ('proof' | 'review')[];
   /** The unmet criteria and blockers of the latest review, which outlast the result that it judged. */
   objections?: string[];
+  /** What else that review said. */
+  remarks?: string[];
   /** While work that passed its checks is back with the developer: the result if none better comes. */
   fallback?: Fallback;
   /** While a result that had passed is moved over with no developer: the review that it keeps. */
@@ -64,7 +66,7 @@ export interface HandIn {
 
 export type Fallback = Pick<
   Evidence,
-  'commit' | 'summary' | 'changes' | 'plan' | 'checks' | 'proof' | 'review'
+  'commit' | 'summary' | 'rounds' | 'changes' | 'plan' | 'checks' | 'proof' | 'review'
 >;
 
 export const progressFile = (order: JobOrder) => join(order.dir, 'job.json');

@@ -82,7 +82,8 @@ export interface UnmetPin {
 
 export interface CriterionVerdict {
   criterion: string;
-  verdict: 'met' | 'unmet' | 'unclear';
+  /** `withdrawn`: one of the owner's amendments has dropped it. */
+  verdict: 'met' | 'unmet' | 'unclear' | 'withdrawn';
   note: string;
   file?: string;
   line?: number;
@@ -172,8 +173,10 @@ export interface Evidence {
   reason?: string;
   /** What the owner asked for after approving this revision, oldest first. It amends the spec. */
   amendments?: string[];
-  /** The developer's own account. */
+  /** The developer's own account of its latest round. `accountOf` gives that of the whole job. */
   summary?: string;
+  /** Each result that passed its checks, with the account of the round that made it. */
+  rounds?: { commit: string; summary: string }[];
   /** Absent outside git, as are `branch`, `commit`, `changes` and `review`. */
   base?: Base;
   /** The job's own branch. */

@@ -1,3 +1,4 @@
+export * from './account';
 export * from './evidence';
 export { EvidenceError, evidenceDir, readEvidence, readEvidenceDiff, writeEvidence } from './files';
 export * from './plan-words';

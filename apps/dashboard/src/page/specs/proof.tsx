@@ -9,8 +9,9 @@ const MARKS = {
   met: <CircleCheck className="good" />,
   unmet: <CircleX className="bad" />,
   unclear: <CircleAlert className="warn" />,
+  withdrawn: <Circle className="faint" />,
 };
-const TONES = { met: 'good', unmet: 'bad', unclear: 'warn' };
+const TONES = { met: 'good', unmet: 'bad', unclear: 'warn', withdrawn: 'faint' };
 
 /** Each criterion, with the reviewer's verdict once there is one. */
 export function Criteria({ criteria, review }: { criteria: readonly string[]; review?: Review }) {
