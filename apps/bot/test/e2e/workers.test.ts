@@ -41,8 +41,10 @@ test('every field of a worker takes effect', async () => {
   expect(request.model).toBe('claude-test-model');
   expect(request.tools.sort()).toEqual([
     'Read',
+    'mcp__citadel__git_history',
     'mcp__citadel__propose_note',
     'mcp__citadel__propose_routine',
+    'mcp__citadel__read_spec',
     'mcp__citadel__run_spec',
     'mcp__citadel__send_file',
   ]);
@@ -177,8 +179,10 @@ test('a running turn keeps its settings; the next has the new ones, and its hist
   expect(request).toMatchObject({ model: 'claude-new', system: expect.stringContaining('pirate') });
   expect(request.tools.sort()).toEqual([
     'Grep',
+    'mcp__citadel__git_history',
     'mcp__citadel__propose_note',
     'mcp__citadel__propose_routine',
+    'mcp__citadel__read_spec',
     'mcp__citadel__send_file',
   ]);
   expect(history(request)).toContain('walrus');

@@ -129,7 +129,7 @@ export function developerPrompt(state: JobSoFar, followUp?: string): string {
   const { order, progress, evidence } = state;
   const { briefing, broughtIn, objections = [], remarks = [] } = progress;
   const failed = evidence.checks.filter(({ blocks }) => blocks);
-  const earlierRequests = evidence.amendments?.filter((text) => text !== followUp?.trim());
+  const earlierRequests = evidence.amendments?.filter((text) => !followUp?.includes(text));
   const account = accountOf({ rounds: evidence.rounds });
   const opening = sections(
     `Implement spec ${order.spec.id}.`,

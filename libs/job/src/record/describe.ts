@@ -9,7 +9,11 @@ export function commitMessage(
 ): string {
   const { amendments = [], ownerCommits = [] } = evidence;
   // What follows a request's first line may be attached or forwarded, and is not for the history.
-  const asked = amendments.map((text) => `- ${oneLine(text.replace(/\n[^]*/, ''), 200)}`);
+  // Nor is a line that only leads up to that.
+  const asked = amendments
+    .map((text) => text.replace(/\n[^]*/, '').trim())
+    .filter((line) => !line.endsWith(':'))
+    .map((line) => `- ${oneLine(line, 200)}`);
   const added = ownerCommits.map(({ subject }) => `- ${subject}`);
   return sections(
     spec.title.replace(/\s+/g, ' '),
