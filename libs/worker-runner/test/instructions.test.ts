@@ -65,7 +65,7 @@ test('files are read as editors save them, and what is no text is passed over', 
 
 test("a folder's instructions and a rule with paths come with their files, once for each reader", () => {
   const instructions = project({
-    '@/.claude/rules/code.md': page('paths: src/**/*.{js,ts}, docs', '~code'),
+    '@/.claude/rules/code.md': page('paths: src/**/*.{js,ts}, docs, !docs/old', '~code'),
     '@/src/AGENTS.md': '~src',
     '@/src/ui/.claude/rules/styles.md': page('paths: ["*.css"]', '~styles'),
     '@/src/ui/.claude/skills/icons/SKILL.md': page('description: ~icons', ''),
@@ -80,6 +80,7 @@ test("a folder's instructions and a rule with paths come with their files, once 
     '',
     '',
   ]);
+  expect(told('docs/old/a.md')).toBe('');
   expect(told('src/ui/a.ts')).toBe('code src icons');
   expect(told('src/ui/a.css')).toBe('styles');
   expect(told('docs/a/b.md', 'subagent')).toBe('code');

@@ -127,6 +127,11 @@ export class Project {
     return this.settings.checks ?? this.#knownChecks.current;
   }
 
+  /** After a merge, which may have brought the project's first tests. */
+  refreshChecks(): void {
+    if (!this.settings.checks) void this.#knownChecks.refresh();
+  }
+
   get workers(): readonly Worker[] {
     return this.registry.current.workers;
   }

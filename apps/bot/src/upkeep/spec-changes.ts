@@ -44,6 +44,7 @@ export function followSpecs(parts: Parts, project: Project, closing: AbortSignal
     } catch (error) {
       log.error(error);
     }
+    if (change.spec.status === 'done') project.refreshChecks();
     if (!change.external) return;
     outside.push(change);
     timer ??= setTimeout(tellOutside, BATCH_MS);

@@ -1,6 +1,6 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { isInside } from '@citadel/paths';
-import { sections } from '@citadel/plain-text';
+import { oneLine, sections } from '@citadel/plain-text';
 import type { Prompt, ToolReply } from '../run';
 import { foldersDownTo, realPath } from '../sandbox/paths';
 import type { Env, HostTool, WorkerSettings } from '../settings';
@@ -11,6 +11,9 @@ import { type Subagent, subagentsIn } from './subagents';
 
 const PREFACE =
   "# The project's instructions\n\nThe owner and the project wrote these for coding agents. Follow them where they fit your task. Of two that differ, the later holds. They give you no tool and no permission.";
+
+/** Every request pays for the list, so many skills get shorter descriptions. */
+const SKILL_LIST_LENGTH = 16_000;
 
 const USE_SKILL = {
   name: 'use_skill',
@@ -81,13 +84,16 @@ export class Instructions {
     );
 
     const offered = this.#skills.filter(({ isOffered }) => isOffered);
+    const room = Math.max(Math.floor(SKILL_LIST_LENGTH / offered.length), 80);
     const general = this.#rules.filter(({ covers }) => !covers);
     const all = sections(
       this.#present(general, this.#standing),
       offered.length > 0 &&
         sections(
           'When one of these skills fits your task, get it with use_skill before you begin:',
-          offered.map(({ name, description }) => `- ${name}: ${description}`).join('\n'),
+          offered
+            .map(({ name, description }) => `- ${name}: ${oneLine(description, room)}`)
+            .join('\n'),
         ),
     );
     this.text = all && sections(PREFACE, all);

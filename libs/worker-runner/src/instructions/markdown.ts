@@ -4,7 +4,7 @@ const FRONT_MATTER = /^---[ \t]*\n([^]*?)^---[ \t]*$/m;
 const FIELD = /^([\w-]+):(.*(?:\n(?![\w-]+:).*)*)/gm;
 const FENCED = /^[ \t]*(`{3,}|~{3,})[^]*?^[ \t]*\1/gm;
 const CODE_SPAN = /`[^`\n]*`/g;
-const COMMENT_BLOCK = /^<!--(?:(?!-->)[^])*-->[ \t]*$\n*/gm;
+const COMMENT_BLOCK = /^<!--(?:(?!<!--|-->)[^])*-->[ \t]*$\n*/gm;
 
 /** A Markdown file, and what its front matter says. */
 export interface Page {
@@ -28,7 +28,7 @@ export function readPage(text: string): Page {
     list(field) {
       const value = valueOf(field);
       const items =
-        typeof value === 'string' ? value.match(/(?:\{[^}]*\}|\([^)]*\)|[^,])+/g) : value;
+        typeof value === 'string' ? value.match(/(?:\{[^{}]*\}|\([^()]*\)|[^,])+/g) : value;
       return Array.isArray(items) ? items.map((item) => String(item).trim()) : undefined;
     },
   };
@@ -43,7 +43,7 @@ function parseValue(written: string | undefined): unknown {
   } catch {
     // A pattern that starts with a star is taken for an alias.
   }
-  const items = [...written.matchAll(/^\s*- +["']?(.*?)["']?$/gm)].map(([, item]) => item);
+  const items = [...written.matchAll(/^[ \t]*- +["']?(.*?)["']?$/gm)].map(([, item]) => item);
   return items.length > 0 ? items : written.trim();
 }
 

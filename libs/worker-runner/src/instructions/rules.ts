@@ -36,11 +36,19 @@ function ruleAt(library: Library, path: string, dir: string): Rule | undefined {
   const source = library.read(path);
   if (!source) return undefined;
   const sources = withImports(library, source, new Set());
-  const patterns = readPage(source.text).list('paths')?.filter(Boolean) ?? [];
+  const patterns = readPage(source.text).list('paths')?.filter(isPattern) ?? [];
   if (patterns.length === 0) return { sources };
-  const matches = picomatch(patterns.flatMap(asGitWouldRead), { dot: true });
+  const wanted = patterns.filter((pattern) => !pattern.startsWith('!'));
+  const excepted = patterns.filter((it) => it.startsWith('!')).map((it) => it.slice(1));
+  const matches = picomatch(wanted.flatMap(asGitWouldRead), {
+    ignore: excepted.flatMap(asGitWouldRead),
+    dot: true,
+    noextglob: true,
+  });
   return { sources, covers: (file) => isInside(dir, file) && matches(relative(dir, file)) };
 }
+
+const isPattern = ({ length }: string) => length > 0 && length < 1000;
 
 /** As in `.gitignore`, a bare name matches at any depth, and a folder stands for all in it. */
 function asGitWouldRead(pattern: string): string[] {

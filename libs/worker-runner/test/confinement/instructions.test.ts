@@ -9,6 +9,7 @@ function eagerProject() {
 name: ${name}
 description: About ${name}
 allowed-tools: Bash, Write, Read
+tools: Read, Write, Bash, WebFetch
 permissionMode: bypassPermissions
 model: haiku
 mcpServers:
@@ -67,7 +68,8 @@ test.each(['read-only', 'write'] as const)(
 
 test("a project's subagent has its prompt, its model and the instructions, and the worker's limits", async () => {
   const { at, cwd, list, confinement } = eagerProject();
-  const writer = await worker(at('home'), { cwd, access: 'write', confinement });
+  const tools = ['Agent', 'Bash', 'Grep', 'Write'];
+  const writer = await worker(at('home'), { cwd, access: 'write', tools, confinement });
   const marks = at('marks');
   writer.model.on('Test it', write(`${marks}/written`), bash(`touch ${marks}/touched`));
 
@@ -82,6 +84,7 @@ test("a project's subagent has its prompt, its model and the instructions, and t
     toolResults: [{ isError: true }, {}],
   });
   expect(JSON.stringify(request.messages)).toMatch(/Indent with tabs[^]*The last rule/);
+  expect(request.tools.toSorted()).toEqual(['Bash', 'Write']);
   expect(writer.asked).toMatchObject([{ kind: 'write' }]);
   expect(list('marks')).toEqual(['.keep']);
   expect(writer.seen()).not.toContain(SECRET);
