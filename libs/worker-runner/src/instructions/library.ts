@@ -107,7 +107,8 @@ export class Library {
     const standingIn = [...this.#standIns.keys()]
       .filter((path) => path.startsWith(real + sep))
       .flatMap((path) => relative(real, path).split(sep, 1));
-    return [...new Set([...(attempt(() => readdirSync(real)) ?? []), ...standingIn])].sort();
+    const names = statsOf(real)?.isDirectory() ? attempt(() => readdirSync(real)) : [];
+    return [...new Set([...(names ?? []), ...standingIn])].sort();
   }
 
   /** The paths of the Markdown files at any depth in a folder. Links may run in a circle. */

@@ -37,7 +37,7 @@ export function skillsIn(library: Library, dir: string): Skill[] {
     return {
       name,
       alias: page.text('name'),
-      description: oneLine(purpose || page.body.replace(/\n[^]*/, ''), LONGEST_DESCRIPTION),
+      description: oneLine(purpose || page.body.replace(/^#+|\n[^]*/g, ''), LONGEST_DESCRIPTION),
       isOffered: !/^(true|yes)$/i.test(page.text('disable-model-invocation') ?? ''),
       body: page.body,
       argumentNames: page.list('arguments')?.flatMap((names) => names.split(/\s+/)) ?? [],

@@ -1,4 +1,4 @@
-import { readlinkSync } from 'node:fs';
+import { lstatSync, readlinkSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { isInside } from '@citadel/paths';
@@ -52,7 +52,9 @@ function follow(path: string, visited: string[], targetOf = linkTarget): string 
 
 export function linkTarget(path: string): string | undefined {
   try {
-    return readlinkSync(path);
+    // Most places are no link, and an error for each is slow.
+    const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+    return isLink ? readlinkSync(path) : undefined;
   } catch {
     return undefined;
   }
