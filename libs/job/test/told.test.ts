@@ -78,7 +78,7 @@ test("workers get the base's instructions and the ignored ones, in a system prom
   git('switch', '--quiet', '--create', 'elsewhere');
   commit({ 'AGENTS.md': '~other-branch' });
   const plant =
-    'mkdir lib; for f in style.md src/CLAUDE.md lib/AGENTS.md; do echo planted > $f; done';
+    'mkdir lib; for f in style.md src/CLAUDE.md lib/AGENTS.md; do echo "~planted" > $f; done';
   model.on('Implement spec', bash(plant), ({ prompt }) => {
     // What the owner's folder holds of the job's work is no instruction either.
     if (prompt.includes('abc12345')) writeFiles(dir, { 'lib/AGENTS.md': '~planted' });
@@ -93,7 +93,8 @@ test("workers get the base's instructions and the ignored ones, in a system prom
     ({ turn }) => turn === 0,
   );
   expect(marks(developer)).toBe('base style ignored local');
-  expect(marks([reviewer.system, reviewer.prompt])).toBe('base style ignored local nested');
+  expect(marks(reviewer.system)).toBe('base style ignored local');
+  expect(marks(reviewer.prompt.split('the files at hand')[1])).toBe('nested');
   // The first line is not cached, and differs with the prompt.
   const cached = ({ system, tools }) => [tools, system.replace(/^x-anthropic.*/, '')];
   expect([nextDeveloper, nextReviewer].map(cached)).toEqual([developer, reviewer].map(cached));
@@ -107,7 +108,8 @@ test('a developer whose history is compacted gets its spec again, however long',
   const { order, host, model } = await setUp(dir, { spec: { approach } });
   const isCompacted = (request) => JSON.stringify(request.messages).includes('Half is done.');
   model.on('Implement spec', bash('echo 2 > answer'), bash('true'), bash('true'), TOO_LONG);
-  model.on(isCompacted, finishSpec());
+  // Claude Code keeps the last turn beside its summary.
+  model.on(isCompacted, finishSpec(), finishSpec());
   model.on('TEXT ONLY', '<summary>Half is done.</summary>');
 
   const { outcome } = await runJob({ ...order, followUp: 'Use ~blue' }, host);
