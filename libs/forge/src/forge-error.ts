@@ -17,6 +17,7 @@ export type ForgeErrorCode =
 /** Every failure of this library. Its message is the problem and then the mend, and holds no token. */
 export class ForgeError extends Error {
   override readonly name = 'ForgeError';
+  readonly isCitadelError = true;
   /** The forge's HTTP status, if it answered. */
   readonly status?: number;
   /** With `RATE_LIMITED`, when to ask again, in milliseconds since 1970. */

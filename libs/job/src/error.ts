@@ -25,6 +25,7 @@ export type JobErrorCode =
 /** A fault that the user can mend. The message gives the cause, and the mend where one is known. */
 export class JobError extends Error {
   override readonly name: string = 'JobError';
+  readonly isCitadelError = true;
 
   constructor(
     readonly code: JobErrorCode,

@@ -10,6 +10,7 @@ export type LogErrorCode =
 /** Every error of this library. `cause` holds the system's own error, where there is one. */
 export class LogError extends Error {
   override readonly name = 'LogError';
+  readonly isCitadelError = true;
 
   constructor(
     readonly code: LogErrorCode,

@@ -12,6 +12,7 @@ export type RegistryErrorCode =
 /** Every failure of this library. Its message names the file, the place in it and the mend. */
 export class RegistryError extends Error {
   override readonly name = 'RegistryError';
+  readonly isCitadelError = true;
 
   constructor(
     readonly code: RegistryErrorCode,

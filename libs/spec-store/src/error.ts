@@ -14,6 +14,7 @@ export type SpecStoreErrorCode =
 /** Every failure of the store. Branch on `code`; `message` is fit to show to a person. */
 export class SpecStoreError extends Error {
   override readonly name = 'SpecStoreError';
+  readonly isCitadelError = true;
   readonly code: SpecStoreErrorCode;
 
   constructor(code: SpecStoreErrorCode, message: string, options?: { cause?: unknown }) {

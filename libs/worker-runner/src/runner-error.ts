@@ -1,6 +1,7 @@
 /** Why a process could not start. A run reports it as an event and never throws it. */
 export class RunnerError extends Error {
   override readonly name = 'RunnerError';
+  readonly isCitadelError = true;
 
   constructor(
     readonly code: 'thread-lost' | 'cannot-start',

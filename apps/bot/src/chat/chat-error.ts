@@ -16,6 +16,7 @@ export type ChatFault =
 /** Its message never holds the bot token, and it has no `cause` that could. */
 export class ChatError extends Error {
   override readonly name = 'ChatError';
+  readonly isCitadelError = true;
 
   constructor(
     readonly code: ChatFault,

@@ -121,6 +121,7 @@ export class Database {
 /** The disk is full, or failing. What was stored before is whole. */
 export class CannotStore extends Error {
   override readonly name = 'CannotStore';
+  readonly isCitadelError = true;
   readonly code = 'cannot-store';
 
   constructor(file: string, cause: unknown) {

@@ -67,10 +67,7 @@ export class StateBackup {
   /** Copies the files under `entry` that have changed. */
   save(entry: string): void {
     this.restoreIfLost();
-    for (const file of filesUnder(this.stateDir, entry)) {
-      const [original, saved] = [join(this.stateDir, file), join(this.dir, file)];
-      if (differs(original, saved)) copy(original, saved);
-    }
+    for (const file of filesUnder(this.stateDir, entry)) this.#saveIfChanged(file);
   }
 
   /** Saves a spec's evidence, or puts it back. */
@@ -94,8 +91,14 @@ export class StateBackup {
       existsSync(dir) ? readdirSync(dir).filter((name) => SMALL_FILE.test(name)) : [],
     ) as [string[], string[]];
     if (!present.includes(IGNORE_FILE)) return;
-    for (const name of present) this.save(name);
+    this.restoreIfLost();
+    for (const name of present) this.#saveIfChanged(name);
     for (const name of saved) if (!present.includes(name)) rmSync(join(this.dir, name));
+  }
+
+  #saveIfChanged(file: string): void {
+    const [original, saved] = [join(this.stateDir, file), join(this.dir, file)];
+    if (differs(original, saved)) copy(original, saved);
   }
 }
 
@@ -107,7 +110,7 @@ function filesUnder(root: string, entry: string): string[] {
 
 function differs(original: string, saved: string): boolean {
   const [a, b] = [original, saved].map((path) => statSync(path, { throwIfNoEntry: false }));
-  return !!a && (a.size !== b?.size || Math.abs(a.mtimeMs - b.mtimeMs) > 0.01);
+  return !!a?.isFile() && (a.size !== b?.size || Math.abs(a.mtimeMs - b.mtimeMs) > 0.01);
 }
 
 /** The copy appears whole, and has the original's time, by which a later change is noticed. */

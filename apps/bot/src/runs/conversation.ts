@@ -82,7 +82,7 @@ export class Conversation {
       stop: { kind: 'cancel', run: run.id, round: run.round },
       onPause: (pause) => this.#onPause(pause !== undefined),
     });
-    this.#sentNow = new SentNow(parts, this.#activity, worker, stop.signal);
+    this.#sentNow = new SentNow(parts, this.#activity, worker, threadOf(run), stop.signal);
   }
 
   async serve(): Promise<void> {

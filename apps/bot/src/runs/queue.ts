@@ -78,8 +78,8 @@ export class RunQueue {
     });
     if (!isNew) return;
     const pause = this.#parts.accounts.pauseOf(payerOf(worker));
-    if (busy) postNotice(outbox, project, worker, run, { ahead, pause });
-    else this.#pump(project, run);
+    if (!busy) this.#pump(project, run);
+    else if (!run.routine) postNotice(outbox, project, worker, run, { ahead, pause });
   }
 
   /** Puts a held run back in its place in the queue. Says whether it has to wait there. */

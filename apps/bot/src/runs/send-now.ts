@@ -18,13 +18,14 @@ export class SentNow {
     private readonly parts: { outbox: Outbox; store: RunStore },
     private readonly activity: Activity,
     private readonly worker: Worker,
+    private readonly thread: string,
     private readonly signal: AbortSignal,
   ) {}
 
   readonly steer = async (): Promise<Steering[]> => {
-    const queued = this.parts.store.list(this.activity.project.dir, 'queued');
-    const waiting = queued.filter(
-      ({ id, worker, sendNow }) => sendNow && worker === this.worker.id && !this.#reached.has(id),
+    const open = this.parts.store.open(this.activity.project.dir, this.thread);
+    const waiting = open.filter(
+      ({ id, state, sendNow }) => sendNow && state === 'queued' && !this.#reached.has(id),
     );
     return (await Promise.all(waiting.map((run) => this.#read(run)))).flat();
   };

@@ -108,7 +108,8 @@ export class RunStore {
   /** A thread's runs that are not done. */
   open(project: string, thread: string): QueuedRun[] {
     const sql = `SELECT run AS json FROM runs
-                 WHERE state != 'done' AND project = ? AND worker = ? ORDER BY seq`;
+                 WHERE state IN ('queued', 'running', 'answered', 'held')
+                 AND project = ? AND worker = ? ORDER BY seq`;
     return this.db.values(sql, project, thread);
   }
 

@@ -30,6 +30,8 @@ export class StateFolder {
   #seen: readonly Spec[] | undefined;
   #isDamaged = false;
   #isGone = false;
+  /** Another program has changed the specs, perhaps by putting an older state folder in place. */
+  #isChangedOutside = false;
   /** What has come back, and is told of once the deleting has surely ended. */
   #restored: RestoredFiles | undefined;
   #lastFault: string | undefined;
@@ -48,7 +50,10 @@ export class StateFolder {
       this.#isDamaged ||= error instanceof SpecStoreError && error.code === 'damaged';
     });
     await this.#lost.load();
-    specs.on('change', () => this.#try(async () => this.#lost.save(await specs.list())));
+    specs.on('change', ({ external }) => {
+      this.#isChangedOutside ||= external;
+      return this.#try(async () => this.#lost.save(await specs.list()));
+    });
     for (let round = 0; !closing.aborted; round++) {
       await this.#try(() => this.#look(round % FULL_BACKUP_ROUNDS === 1));
       await sleep(ROUND_MS, undefined, { signal: closing }).catch(() => undefined);
@@ -84,8 +89,10 @@ export class StateFolder {
     const isRestoring = this.#finishRestoring(specs);
     const loss = !isRestoring && this.#lost.keepAside(specs);
     if (loss) notices.warn(loss);
+    if (wasGone || isRestoring || loss || this.#isChangedOutside) jobs.refresh(project);
+    this.#isChangedOutside = false;
     if (isNews || isRestoring) {
-      jobs.refresh(project);
+      jobs.wake(project);
       await releaseAbandoned(jobs.store, outbox, project);
     }
     keepOutOfGit(project);

@@ -10,6 +10,7 @@ const VERSION = 1;
 /** An evidence file that cannot be read or understood. */
 export class EvidenceError extends Error {
   override readonly name = 'EvidenceError';
+  readonly isCitadelError = true;
 
   constructor(
     readonly code: 'evidence-damaged' | 'evidence-too-new',

@@ -48,7 +48,7 @@ export async function openScratch(cwd: string, env: Env): Promise<Scratch> {
   const stats = await lstat(root);
   if (!stats.isDirectory() || stats.uid !== process.getuid?.()) {
     const message = `${root} is not a folder of this user. Remove it, or set TMPDIR.`;
-    throw Object.assign(new Error(message), { code: 'scratch-taken' });
+    throw Object.assign(new Error(message), { code: 'scratch-taken', isCitadelError: true });
   }
   for (const dir of [scratch.tmp, scratch.cache]) await mkdir(dir, { recursive: true });
   await symlink(cwd, join(scratch.dir, OWNER_LINK)).catch(() => undefined);
