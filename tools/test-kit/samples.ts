@@ -53,3 +53,9 @@ export function heldStep(then: Step = 'Released.') {
   };
   return { step, reached, release };
 }
+
+/** Matches the owner's words to a job's developer, and not the review that quotes them later. */
+export const toDeveloper =
+  (words: string) =>
+  ({ prompt }: { prompt: string }): boolean =>
+    prompt.includes(words) && !prompt.startsWith('Review the result');

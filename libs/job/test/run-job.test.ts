@@ -1,7 +1,14 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readEvidence, writeEvidence } from '@citadel/spec-store';
-import { apiError, scratchDir, scratchRepository, tool, writeFiles } from '@citadel/test-kit';
+import {
+  apiError,
+  scratchDir,
+  scratchRepository,
+  tool,
+  writeFiles,
+  toDeveloper,
+} from '@citadel/test-kit';
 import { captureJob, mergeJob, runJob } from '../src';
 import { finishedJob, read, setUp } from './fixture';
 
@@ -116,7 +123,7 @@ describe('in git', () => {
       false,
     ]);
 
-    model.on('Make it 22', bash('echo 22 > answer'), finish());
+    model.on(toDeveloper('Make it 22'), bash('echo 22 > answer'), finish());
     const second = await runJob({ ...order, followUp: 'Make it 22' }, host);
     const reviewing = model.requests.findLast(
       ({ prompt, turn }) => prompt.startsWith('Review') && turn === 0,

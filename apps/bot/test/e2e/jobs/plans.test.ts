@@ -1,5 +1,5 @@
 import { readJobs } from '@citadel/spec-store';
-import { finishSpec, specBlock } from '@citadel/test-kit';
+import { finishSpec, specBlock, toDeveloper } from '@citadel/test-kit';
 import { gitStage, labels, verdict, write } from './git-stage';
 
 const block = (key: string, after: string[] = [], files = [`${key}.js`]) =>
@@ -67,7 +67,7 @@ test('what stands on a changed result moves over with no model, and merges with 
   const summary = await telegram.next('2 of 2 ready');
 
   const before = model.requests.length;
-  model.on('make it quick', write('cache.js', 'quick\n'), finishSpec());
+  model.on(toDeveloper('make it quick'), write('cache.js', 'quick\n'), finishSpec());
   await telegram.ask('make it quick', '2 of 2 ready', { replyTo: card });
   const aboutS2 = model.requests.slice(before).filter((one) => /Use it/.test(JSON.stringify(one)));
   expect(aboutS2).toEqual([]);

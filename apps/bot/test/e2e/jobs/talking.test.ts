@@ -1,4 +1,4 @@
-import { finishSpec, heldStep, until } from '@citadel/test-kit';
+import { finishSpec, heldStep, until, toDeveloper } from '@citadel/test-kit';
 import { png } from '../chat/parts';
 import { gitStage, labels, sh, verdict, write } from './git-stage';
 
@@ -21,7 +21,7 @@ test('a reply reaches a running job at its next step, and one during the review 
     finishSpec(),
   );
   model.on('Review the result', reviewing.step);
-  model.on('and dark', write('cache.js', 'dark blue\n'), finishSpec());
+  model.on(toDeveloper('and dark'), write('cache.js', 'dark blue\n'), finishSpec());
 
   const started = await telegram.ask('/run s1', 'Started');
   await working.reached;
@@ -68,7 +68,7 @@ test('words for a queued job, and for one that a kill cuts short, are kept until
   await telegram.ask('/status', 'Working');
 
   await stage.bot.kill('SIGKILL');
-  model.on('use blue', write('cache.js', 'blue\n'), finishSpec());
+  model.on(toDeveloper('use blue'), write('cache.js', 'blue\n'), finishSpec());
   await stage.start();
   await until(
     () => [first, second].every(({ text }) => text.includes('It has reached')),
@@ -90,7 +90,7 @@ test('a question to a card gets its answer, and the card stands', async () => {
   const unchanging = () => ({ ...evidenceOf(stage), costUsd: 0, durationMs: 0, updatedAt: 0 });
   model.on('Implement spec', finishSpec('Which cache?', 'blocked'));
   model.on('which are there', 'Redis, or a map.');
-  model.on('a map', write('cache.js', 'map\n'), finishSpec());
+  model.on(toDeveloper('a map'), write('cache.js', 'map\n'), finishSpec());
   model.on('why is this file there', sh('cat cache.js'), 'It holds the map.');
   model.on('are you sure', finishSpec('Quite sure.'));
 
