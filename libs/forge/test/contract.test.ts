@@ -16,6 +16,12 @@ const refusal = (promise: Promise<unknown>) =>
     () => 'none',
     (error) => error.code,
   );
+/** On a busy machine Gitea examines a pull request for longer than `merge` waits. */
+const mergeOnceClean = (forge: Forge, number: number, head: string) =>
+  until(async () => {
+    const code = await refusal(forge.merge(number, order(head)));
+    return code !== 'CONFLICT' && code;
+  });
 
 testOnForges(
   'a pull request opens once as a draft, shows its CI and reviews, and merges only as the rules allow',
@@ -95,13 +101,13 @@ testOnForges(
     const second = await site.push('citadel/cache', { 'cache.js': 'one\n' });
     await until(async () => (await forge.pullRequest(number)).head === second);
     expect(await refusal(forge.merge(number, order(first)))).toBe('HEAD_MOVED');
-    expect(await refusal(forge.merge(number, order(second)))).toBe('BLOCKED');
+    expect(await mergeOnceClean(forge, number, second)).toBe('BLOCKED');
     await site.finishWorkflow(second, 'success');
     await site.reportStatus(second, { name: 'lint', state: 'success' });
     expect((await forge.ci(second)).state).toBe('passed');
     await site.review(number, { verdict: 'approved' });
-    const merged = await forge.merge(number, order(second));
-    expect(merged).toMatchObject({
+    expect(await mergeOnceClean(forge, number, second)).toBe('none');
+    expect(await forge.pullRequest(number)).toMatchObject({
       state: 'merged',
       mergeCommit: await site.serverGit('rev-parse', 'main'),
     });
@@ -140,7 +146,7 @@ testOnForges(
       body: 'Why',
     });
     await site.allowOnly('merge');
-    await forge.merge(upper.number, order(head));
+    expect(await mergeOnceClean(forge, upper.number, head)).toBe('none');
     expect(await site.serverGit('rev-parse', 'main^2')).toBe(head);
 
     const rival = await forge.openPullRequest(proposal('rival'));

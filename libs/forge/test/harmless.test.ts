@@ -56,6 +56,7 @@ testWithGitea(
       title,
       body: text,
     });
+    await until(async () => (await forge.pullRequest(number)).conflict === 'none');
     await forge.merge(number, { head, title, message: `${text}\n\nCloses #${control.number}` });
 
     await until(async () => (await forge.issue(control.number)).state === 'closed');

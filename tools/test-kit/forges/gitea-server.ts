@@ -51,7 +51,15 @@ export async function startGiteaServer() {
   if (isRoot) execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, dir]);
   const options = {
     cwd: dir,
-    env: { PATH: process.env.PATH, HOME: dir, USER: 'git', GITEA_WORK_DIR: dir },
+    // With one thread and little collecting, each of Gitea's many starts costs about half.
+    env: {
+      PATH: process.env.PATH,
+      HOME: dir,
+      USER: 'git',
+      GITEA_WORK_DIR: dir,
+      GOMAXPROCS: '1',
+      GOGC: '400',
+    },
     ...(isRoot && { uid: NOBODY, gid: NOBODY }),
   };
   const server = spawn(GITEA, ['web'], options);

@@ -103,10 +103,13 @@ export async function startGitea({ files, workflow }: ForgeOptions = {}) {
         default_merge_style: method,
       }),
     async merge(number, method = 'merge') {
-      await until(
-        async () => (await api<{ mergeable: boolean }>(`GET ${REPO}/pulls/${number}`)).mergeable,
+      const notYet = (error: Error) => {
+        if (!error.message.includes('try again later')) throw error;
+        return false;
+      };
+      await until(() =>
+        api(`POST ${REPO}/pulls/${number}/merge`, { Do: method }).then(() => true, notYet),
       );
-      await api(`POST ${REPO}/pulls/${number}/merge`, { Do: method });
     },
     close: (number) => api(`PATCH ${REPO}/issues/${number}`, { state: 'closed' }),
     async fileIssue(title, body) {

@@ -71,7 +71,7 @@ export class Gitea extends RestForge {
     return toPullRequest(raw, { title: titled(raw.title), branch: raw.head.label, conflict });
   }
 
-  protected async mergeOpen({ number }: PullRequest, { head, title, message }: MergeOrder) {
+  protected async tryMerge(number: number, { head, title, message }: MergeOrder) {
     const settings = await this.api.json<Record<string, unknown>>(`GET ${REPO}`);
     const [method] = Object.entries(METHODS).find(([, setting]) => settings[setting]) ?? [];
     if (!method) throw blocked(`${this.url} allows no way to merge pull request ${number}.`);
@@ -83,19 +83,16 @@ export class Gitea extends RestForge {
     };
     try {
       await this.api.send(`POST ${PULL}/merge`, { number, ...fields });
+      return true;
     } catch (error) {
-      if (error instanceof ForgeError && /try again later/i.test(error.problem)) {
-        const now = await this.pullRequest(number);
-        if (now.state === 'open' && now.conflict === 'none') {
-          throw new ForgeError(
-            'UNAVAILABLE',
-            `Gitea was still examining pull request ${number}.`,
-            'Try again.',
-          );
-        }
-      }
+      if (error instanceof ForgeError && /try again later/i.test(error.problem)) return false;
       throw error;
     }
+  }
+
+  protected unsettled(number: number): ForgeError {
+    const problem = `Pull request ${number} has a conflict, or Gitea is still examining it.`;
+    return new ForgeError('CONFLICT', problem, 'Resolve any conflict, then merge again.');
   }
 
   protected async checks(commit: string): Promise<Check[]> {

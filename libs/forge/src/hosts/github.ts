@@ -41,7 +41,7 @@ export class GitHub extends RestForge {
     const repository = await this.writableRepository(login);
     const warnings: string[] = [];
     // Only a classic token lists its scopes. A fine-grained one shows its limits when it is used.
-    const scopes = user?.headers['x-oauth-scopes']?.split(/,\s*/);
+    const scopes = user?.headers['x-oauth-scopes']?.match(/[\w:]+/g);
     if (
       scopes &&
       !scopes.includes('repo') &&
@@ -103,16 +103,10 @@ export class GitHub extends RestForge {
     return toPullRequest(raw, { title: raw.title, branch: raw.head.ref, conflict });
   }
 
-  protected async mergeOpen({ number }: PullRequest, { head, title, message }: MergeOrder) {
+  protected async tryMerge(number: number, { head, title, message }: MergeOrder) {
     const { mergeable_state: state } = await this.api.json<Pull>(`GET ${PULL}`, { number });
     if (PROTECTED[state]) throw blocked(`Pull request ${number} ${PROTECTED[state]}.`);
-    if (state === 'unknown') {
-      throw new ForgeError(
-        'UNAVAILABLE',
-        `GitHub is still examining pull request ${number}.`,
-        'Try again in a moment.',
-      );
-    }
+    if (state === 'unknown') return false;
     const settings = await this.api.json<Record<string, unknown>>(`GET ${REPO}`);
     for (const [merge_method, setting] of Object.entries(METHODS)) {
       if (settings[setting] === false) continue;
@@ -124,13 +118,21 @@ export class GitHub extends RestForge {
           commit_title: title,
           commit_message: message,
         });
-        return;
+        return true;
       } catch (error) {
         // A ruleset can forbid a method that the repository allows.
         if (!/(merges|commits) are not allowed/i.test((error as Error).message)) throw error;
       }
     }
     throw blocked(`${this.url} allows no way to merge pull request ${number}.`);
+  }
+
+  protected unsettled(number: number): ForgeError {
+    return new ForgeError(
+      'UNAVAILABLE',
+      `GitHub is still examining pull request ${number}.`,
+      'Try again in a moment.',
+    );
   }
 
   protected async checks(commit: string): Promise<Check[]> {

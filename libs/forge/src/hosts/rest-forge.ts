@@ -68,7 +68,7 @@ const VERDICTS: Record<string, Comment['verdict']> = {
   REQUEST_CHANGES: 'changes-requested',
 };
 /** After a push, a forge needs a moment to work out whether a pull request can be merged. */
-const SETTLING_MS = [100, 300, 600, 1000, 2000];
+const SETTLING_MS = [0, 100, 300, 600, 1000, 2000];
 
 /** What GitHub and Gitea do alike. */
 export abstract class RestForge implements Forge {
@@ -90,7 +90,10 @@ export abstract class RestForge implements Forge {
   abstract updatePullRequest(number: number, changes: Changes): Promise<PullRequest>;
   protected abstract create(proposal: Proposal): Promise<PullRequest>;
   protected abstract toPullRequest(raw: RawPull): PullRequest;
-  protected abstract mergeOpen(pull: PullRequest, order: MergeOrder): Promise<void>;
+  /** False while the forge has not found that it merges cleanly. */
+  protected abstract tryMerge(number: number, order: MergeOrder): Promise<boolean>;
+  /** The error for when that lasts. */
+  protected abstract unsettled(number: number): ForgeError;
   protected abstract checks(commit: string): Promise<Check[]>;
   /** The Actions job behind a check, if there is one. */
   protected abstract jobOf(commit: string, check: Check): Promise<RawJob | undefined>;
@@ -119,31 +122,22 @@ export abstract class RestForge implements Forge {
   }
 
   async merge(number: number, order: MergeOrder): Promise<PullRequest> {
-    const pull = await this.#settled(number);
-    if (pull.state === 'merged') return pull;
-    const refusal = refusalToMerge(pull, order.head);
-    if (refusal) throw refusal;
-    try {
-      await this.mergeOpen(pull, order);
-    } catch (error) {
-      if (!(error instanceof ForgeError) || error.code !== 'REFUSED') throw error;
-      const now = await this.pullRequest(number);
-      if (now.state === 'merged') return now;
-      const mayConflict = now.state === 'open' && now.conflict !== 'none';
-      throw (
-        refusalToMerge(now, order.head) ?? (mayConflict ? conflict(now) : blocked(error.problem))
-      );
-    }
-    return this.pullRequest(number);
-  }
-
-  async #settled(number: number): Promise<PullRequest> {
     for (const pause of SETTLING_MS) {
-      const pull = await this.pullRequest(number);
-      if (pull.state !== 'open' || pull.draft || pull.conflict !== 'possible') return pull;
       await sleep(pause);
+      const pull = await this.pullRequest(number);
+      if (pull.state === 'merged') return pull;
+      const refusal = refusalToMerge(pull, order.head);
+      if (refusal) throw refusal;
+      try {
+        if (await this.tryMerge(number, order)) return await this.pullRequest(number);
+      } catch (error) {
+        if (!(error instanceof ForgeError) || error.code !== 'REFUSED') throw error;
+        const now = await this.pullRequest(number);
+        if (now.state === 'merged') return now;
+        throw refusalToMerge(now, order.head) ?? blocked(error.problem);
+      }
     }
-    return this.pullRequest(number);
+    throw this.unsettled(number);
   }
 
   async ci(commit: string): Promise<Ci> {
@@ -237,15 +231,13 @@ function refusalToMerge(pull: PullRequest, head: string): ForgeError | undefined
   }
   if (pull.draft)
     return new ForgeError('BLOCKED', `${name} is a draft.`, 'Mark it as ready first.');
-  return pull.conflict === 'certain' ? conflict(pull) : undefined;
-}
-
-const conflict = ({ number, base }: PullRequest) =>
-  new ForgeError(
+  if (pull.conflict !== 'certain') return undefined;
+  return new ForgeError(
     'CONFLICT',
-    `Pull request ${number} does not merge cleanly into ${base}.`,
-    'Resolve the conflict, then merge again.',
+    `${name} conflicts with ${pull.base}.`,
+    'Resolve that, then merge again.',
   );
+}
 
 export const blocked = (problem: string): ForgeError =>
   new ForgeError(
