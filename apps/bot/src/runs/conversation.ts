@@ -97,10 +97,12 @@ export class Conversation {
       // Lets the outbox send the answer before a process is started.
       await nextTurn();
       // A routine's process would idle until its next time.
-      if (run.routine) return await this.#thread.close();
-      this.#keepFullness();
-      // A new thread, a stop or a fault may have ended its process.
-      if (!this.parts.closing.aborted) this.#thread.warm(this.#settings);
+      if (run.routine) await this.#thread.close();
+      else {
+        this.#keepFullness();
+        // A new thread, a stop or a fault may have ended its process.
+        if (!this.parts.closing.aborted) this.#thread.warm(this.#settings);
+      }
     } finally {
       this.#watch.end();
       this.#activity.close();
