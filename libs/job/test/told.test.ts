@@ -108,13 +108,13 @@ test('a developer whose history is compacted gets its spec again, however long',
   const { order, host, model } = await setUp(dir, { spec: { approach } });
   const isCompacted = (request) => JSON.stringify(request.messages).includes('Half is done.');
   model.on('Implement spec', bash('echo 2 > answer'), bash('true'), bash('true'), TOO_LONG);
-  // Claude Code keeps the last turn beside its summary.
-  model.on(isCompacted, finishSpec(), finishSpec());
+  // Claude Code keeps some of the last turns beside its summary.
+  model.on(isCompacted, ...Array(4).fill(finishSpec()));
   model.on('TEXT ONLY', '<summary>Half is done.</summary>');
 
-  const { outcome } = await runJob({ ...order, followUp: 'Use ~blue' }, host);
+  const { outcome, reason } = await runJob({ ...order, followUp: 'Use ~blue' }, host);
 
   const after = JSON.stringify(model.requests.find(isCompacted).messages);
   expect(after).toMatch(/word for word[^]*~end-of-approach[^]*The answer is 2[^]*~blue/);
-  expect(outcome).toBe('passed');
+  expect([outcome, reason]).toEqual(['passed', undefined]);
 });
