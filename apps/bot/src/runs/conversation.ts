@@ -80,6 +80,7 @@ export class Conversation {
       runId: run.id,
       routine: run.routine,
       stop: { kind: 'cancel', run: run.id, round: run.round },
+      silent: run.routine?.asked === false,
       onPause: (pause) => this.#onPause(pause !== undefined),
     });
     this.#sentNow = new SentNow(parts, this.#activity, worker, threadOf(run), stop.signal);

@@ -98,7 +98,7 @@ export class LiveView {
     const { place, slot, heading, about, stop } = this.view;
     const text = lines(heading, `⏸ ${note}`);
     const message = { slot: `${slot}:paused`, text, buttons: [[stop]], about, silent: true };
-    if (note) outbox.whenThereIsRoom(() => outbox.post(place, message));
+    if (note && !this.#closed) outbox.whenThereIsRoom(() => outbox.post(place, message));
     this.#pause = 'on';
     await this.whileWaiting(over.then(() => (this.#pause = 'over')));
   }

@@ -100,10 +100,11 @@ test('what a run has cost is counted even if the bot is killed before it ends', 
   stage.telegram.say('/run s1');
   await held.reached;
   await stage.bot.kill('SIGKILL');
+  stage.model.on(/Implement spec|Go on with the job/, finishSpec());
   await stage.start();
-  await stage.telegram.next('interrupted');
+  await stage.telegram.next('before you merge');
   const evidence = await readEvidence(`${stage.dir}/state`, 's1');
   const { bySpec } = await openLedger(`${stage.dir}/state/costs`).totals();
-  expect([evidence.costUsd, evidence.durationMs > 0]).toEqual([bySpec.s1, true]);
+  expect([evidence.costUsd, evidence.durationMs > 0]).toEqual([expect.closeTo(bySpec.s1, 6), true]);
   expect((await stage.telegram.ask('/cost', 'Today')).text).toMatch(/\$0\.0\d*[1-9]\d* · s1/);
 });

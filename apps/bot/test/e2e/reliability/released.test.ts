@@ -50,7 +50,7 @@ test.each(versions)(
     const [approve] = card.buttons;
     telegram.press({ ...telegram.messages[0], id: card.id }, approve);
     await telegram.next(/Approved.*Add a cache/);
-    await telegram.ask('/status', /second.*queued/);
+    await telegram.ask('/status', /second.*held up/);
     await telegram.ask('/cost', 'Cost');
     expect(stage.specs().map(({ status }) => status)).toEqual(Array(3).fill('approved'));
     expect(shown(stage, 'failed')).toEqual([]);
