@@ -19,7 +19,8 @@ export async function salvage(task: Task): Promise<void> {
       : undefined;
   // With nothing on record since its start, this attempt had not begun.
   if (!order || !evidence || Date.parse(evidence.updatedAt) < (startedAt ?? 0)) {
-    return task.requeue();
+    task.requeue();
+    return;
   }
   if (evidence.outcome !== 'stopped' && evidence.outcome !== 'interrupted') {
     return present(task, order, evidence);
@@ -30,7 +31,10 @@ export async function salvage(task: Task): Promise<void> {
     await task.release('approved', 'The job was interrupted, and resumes.');
     const cut = { atWork: undefined, reading: undefined, startedAt: undefined };
     const isStopped = task.stop.signal.aborted && !task.closing.aborted;
-    if (!isStopped) return task.requeue({ ...cut, stall: next.stall });
+    if (!isStopped) {
+      task.requeue({ ...cut, stall: next.stall });
+      return;
+    }
   }
   const why = next.does === 'wait' && next.why;
   const reason = `The job was interrupted.${why ? ` ${why}` : ''}`;

@@ -44,7 +44,10 @@ export async function work(task: Task): Promise<void> {
   const merges = job.order ? [] : await earlierMerges(project, await task.spec());
   const facts = await factsOf(task.store, project, await task.spec());
   const foundation = foundationOf(facts);
-  if (foundation.state !== 'firm') return task.requeue();
+  if (foundation.state !== 'firm') {
+    task.requeue();
+    return;
+  }
   const { on } = foundation;
   const isCurrent = foundation.isCurrent && !job.obstacle;
   if (job.move && job.order && isCurrent && facts.evidence?.outcome === 'passed') {
