@@ -35,15 +35,19 @@ export interface KnownTests {
 /** Names that a language or every runner keeps for tests, whether they run or not. */
 const RESERVED_NAME = /\.(test|spec)\.\w+$|_test\.go$|(^|\/)tests\.rs$/;
 const SUPPORT =
-  /(^|\/)(__(tests|snapshots|mocks|fixtures)__|testdata|fixtures)\/|\.snap(shot)?$|(^|\/)(conftest\.py|(pytest|tox)\.ini|\.(mocha|tap|nyc|c8)rc[^/]*|(jest|vitest|ava|playwright)\.(config|setup|preset|workspace)\.\w+)$/;
+  /(^|\/)(__(tests|snapshots|mocks|fixtures)__|testdata|fixtures)\/|\.snap(shot)?$|(^|\/)conftest\.py$/;
+const RUNNER_CONFIG =
+  /(^|\/)((pytest|tox)\.ini|\.(mocha|tap|nyc|c8)rc[^/]*|(jest|vitest|ava|playwright)\.(config|setup|preset|workspace)\.\w+)$/;
 const TEST_FOLDER = /^(?:.*?\/)??(?:tests?|specs?|e2e)\//;
+
+export const isRunnerConfig = (file: string): boolean => RUNNER_CONFIG.test(file);
 
 export function roleOf(
   file: string,
   { reported, scripts }: KnownTests,
 ): 'code' | 'tests' | 'support' {
   if (reported.has(file) || scripts.has(file) || RESERVED_NAME.test(file)) return 'tests';
-  if (SUPPORT.test(file)) return 'support';
+  if (SUPPORT.test(file) || isRunnerConfig(file)) return 'support';
   const folder = TEST_FOLDER.exec(file)?.[0];
   // Where no runner names files, their names are all there is to go by.
   if (reported.size === 0) {

@@ -1,12 +1,14 @@
 import type { NamedTest, SilencedTest } from '@citadel/spec-store';
 import { idOf, type TestResult } from '../checks/reports';
 import type { Bench } from './bench';
+import { languageOf } from './faults/languages';
 import { idsOf, outcomeOf, testsOf, withoutGroups } from './outcome';
-import type { Sides } from './sides';
+import { type Edit, findRewrites, type Rewrite } from './rewritten';
+import { isRunnerConfig, type Sides } from './sides';
 import { commandFor } from './suite';
 import { type Check, hadTests } from './test-checks';
 
-/** The tests that passed on the base, and that the change has broken, skipped or removed. */
+/** The tests that passed on the base, and that the change has broken, skipped, removed or rewritten. */
 export async function findSilenced(
   bench: Bench,
   checks: Check[],
@@ -21,11 +23,25 @@ export async function findSilenced(
       ...lost,
     );
   }
-  const namesTests = checks.some(({ before }) => testsOf(before).length > 0);
-  if (!namesTests && found.length === 0) found.push(...cutDown(editsOf(sides)));
-  // A test that is both broken and gone is named for the first.
+  const oldTests = checks.flatMap(({ before }) => testsOf(before));
+  const edits = editsOf(sides).filter(({ file }) => !isRunnerConfig(file));
+  found.push(...rewrittenAmong(oldTests, await findRewrites(edits)));
+
+  const isUnparsed = ({ file }: Edit) =>
+    !languageOf(file) && sides.tests.some((test) => test.file === file);
+  found.push(...cutDown(oldTests.length > 0 ? edits.filter(isUnparsed) : editsOf(sides)));
+  return onceEach(found);
+}
+
+/** A test is named for the first finding. A file is named only if none of its tests is. */
+function onceEach(found: SilencedTest[]): SilencedTest[] {
+  const isWholeFile = ({ name, file, how }: SilencedTest) => how === 'edited' && name === file;
+  const tests = found.filter((test) => !isWholeFile(test));
+  const files = found.filter(
+    (each) => isWholeFile(each) && !tests.some(({ file = each.file }) => file === each.file),
+  );
   const once = new Map<string, SilencedTest>();
-  for (const test of found) if (!once.has(idOf(test))) once.set(idOf(test), test);
+  for (const test of [...tests, ...files]) if (!once.has(idOf(test))) once.set(idOf(test), test);
   return withoutGroups([...once.values()]);
 }
 
@@ -43,17 +59,8 @@ async function brokenAsWritten(bench: Bench, check: Check, sides: Sides): Promis
   return outcome.is === 'passed' ? [] : outcome.tests;
 }
 
-/** An old piece of the tests, and what the change has made of it. */
-export interface Edit {
-  file: string;
-  before: string;
-  after: string;
-}
-
 const editsOf = ({ tests, support, embedded }: Sides): Edit[] => [
-  ...[...tests, ...support].flatMap(({ file, before, after = '' }) =>
-    before ? { file, before, after } : [],
-  ),
+  ...[...tests, ...support].map(({ file, before = '', after = '' }) => ({ file, before, after })),
   ...embedded,
 ];
 
@@ -79,10 +86,11 @@ export function lostTests(passed: TestResult[], now: TestResult[], edits: Edit[]
       arrivals.splice(arrival, 1);
       return [];
     }
-    const title = name.split(/ › |::/).at(-1) ?? name;
+    const title = titleOf(test);
     const isGone = edits.some(
       (edit) =>
         (file ?? edit.file) === edit.file &&
+        edit.before !== '' &&
         (edit.after === '' || edit.before.includes(title)) &&
         !edit.after.includes(title),
     );
@@ -90,15 +98,39 @@ export function lostTests(passed: TestResult[], now: TestResult[], edits: Edit[]
   });
 }
 
+const titleOf = ({ name }: NamedTest) => name.split(/ › |::/).at(-1) ?? name;
+
+/** Names each rewrite after the test around it, or else after its file. */
+export function rewrittenAmong(tests: TestResult[], rewrites: Rewrite[]): SilencedTest[] {
+  // The source has a test's title in quotes, or its function's name without a case's parameters.
+  const spellings = tests.map((test) => {
+    const title = titleOf(test).replace(/ \(\d+\)$/, '');
+    return { test, quoted: `"${title}"`, bare: title.replace(/[[(/].*/, '') };
+  });
+  return rewrites.flatMap(({ file, within }): SilencedTest[] => {
+    const inFile = spellings.filter(({ test }) => (test.file ?? file) === file);
+    const [around] = within.flatMap((words) => {
+      const declared = /(?:^| )(?:def|func|fn|void) (\w+)/.exec(words)?.[1];
+      return inFile.filter(({ quoted, bare }) => bare === declared || words.includes(quoted));
+    });
+    // A test that was switched off protected nothing.
+    if (around?.test.status === 'skipped') return [];
+    return [
+      { name: around?.test.name ?? file, file: around ? around.test.file : file, how: 'edited' },
+    ];
+  });
+}
+
 const COMMENT = /\/\*[^]*?\*\/|^\s*(\/\/|#).*/gm;
 const SILENCING = /skip|ignore|exclude|deselect|disabled|^(only|todo|xit|xfail|exit)$/i;
 
-/** Where no runner names its tests, their text has to show that the change only added to them. */
+/** Where no runner names the tests or no parser reads them, their words have to show that the change only added. */
 export function cutDown(edits: Edit[]): SilencedTest[] {
   const wordsOf = (text: string): string[] =>
     text.replace(COMMENT, '').match(/[\p{L}\p{N}_]+/gu) ?? [];
   const silencing = (words: string[]) => words.filter((word) => SILENCING.test(word)).length;
   return edits.flatMap(({ file, before, after }): SilencedTest[] => {
+    if (before === '') return [];
     const [was, is] = [wordsOf(before), wordsOf(after)];
     const kept = is.reduce((count, word) => (word === was[count] ? count + 1 : count), 0);
     return kept < was.length || silencing(is) > silencing(was)

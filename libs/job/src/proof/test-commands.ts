@@ -61,7 +61,8 @@ export function commandOf({ dir, steps }: Steps): string {
   const joined = steps
     .map((step) => (isPlain(step) ? step : `sh -c ${shellQuote(step)}`))
     .join(' && ');
-  return inFolder(dir, `export PATH="${bins}:$PATH" && ${joined}`);
+  // Nothing is committed from a proof's checkout, so Python may keep what it compiles.
+  return inFolder(dir, `export PATH="${bins}:$PATH" PYTHONDONTWRITEBYTECODE= && ${joined}`);
 }
 
 /** The files that steps run as scripts, as in `node check.js` or `./verify.sh`. */
@@ -108,8 +109,13 @@ const RUNNERS: TestRunner[] = [
     call: /(^| )go test .*\.\/\.\.\./,
     files: /\.go$/,
     chooses: (argument) => argument === './...',
-    // Vet is a linter, which takes time and would keep some faults from the tests.
-    choose: (files) => ['-vet=off', ...new Set(files.map((file) => `./${posix.dirname(file)}`))],
+    // Vet is a linter, which would keep some faults from the tests. Most of a run is compiling,
+    // and a third of that goes into inlining and a debugger's tables.
+    choose: (files) => [
+      '-vet=off',
+      '-gcflags=-l -dwarf=false',
+      ...new Set(files.map((file) => `./${posix.dirname(file)}`)),
+    ],
   },
   {
     call: /(^|[ /])mvnw? /,

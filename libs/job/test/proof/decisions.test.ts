@@ -38,7 +38,11 @@ test.each([
     String.raw`node --import tsx --test 'test/it'\''s.ts'`,
   ],
   ['python3 -m pytest -q ./test', 'test/a.py', "python3 -m pytest -q 'test/a.py'"],
-  ['go test -race ./...', 'pkg/a_test.go', "go test -race '-vet=off' './pkg'"],
+  [
+    'go test -race ./...',
+    'pkg/a_test.go',
+    "go test -race '-vet=off' '-gcflags=-l -dwarf=false' './pkg'",
+  ],
   ['./gradlew test', 'src/test/ATest.java', "./gradlew test '--tests' 'ATest'"],
   ['cargo test', 'tests/a.rs', undefined],
   ['jest || true', 'test/a.js', undefined],

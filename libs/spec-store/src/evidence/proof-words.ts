@@ -94,7 +94,7 @@ const SILENCED: Record<SilencedTest['how'], string> = {
   skipped: 'is skipped',
   gone: 'is gone',
   'not-run': 'no longer runs',
-  edited: 'was cut down',
+  edited: 'was rewritten, and may check less',
 };
 
 function silencedLines(tests: Some<SilencedTest>, { kind }: Proof, most: number): ProofLine[] {

@@ -29,7 +29,7 @@ export interface FailingTest extends NamedTest {
 export interface SilencedTest extends NamedTest {
   /**
    * `fails`: as it was written before, it fails on the new code.
-   * `edited`: parts of it were removed, and its runner does not say which tests ran.
+   * `edited`: the change did more to its text than add to it, so it may check less.
    */
   how: 'fails' | 'skipped' | 'gone' | 'not-run' | 'edited';
 }

@@ -1,0 +1,66 @@
+import { languageOf } from './faults/languages';
+import { type Piece, piecesOf } from './pieces';
+
+/** A file of tests, or the tests' part of a file, on both sides. It is empty where it is absent. */
+export interface Edit {
+  file: string;
+  before: string;
+  after: string;
+}
+
+/** A place where old tests no longer say what they said. */
+export interface Rewrite {
+  file: string;
+  /** The words of the piece and of those around it, from the inside out. One may hold a test's title. */
+  within: string[];
+}
+
+/**
+ * Finds where a change did more to the tests than add to them. No run can show this, since a test
+ * that is loosened passes in both versions. Layout, comments, order and the file do not matter.
+ */
+export async function findRewrites(edits: Edit[]): Promise<Rewrite[]> {
+  const old: { file: string; pieces: Piece[] }[] = [];
+  const present: Piece[] = [];
+  for (const { file, before, after } of edits) {
+    const language = languageOf(file);
+    if (!language) continue;
+    old.push({ file, pieces: await piecesOf(language, before) });
+    present.push(...(await piecesOf(language, after)));
+  }
+  return old.flatMap(({ file, pieces }) =>
+    lostOf(pieces, present).map((within) => ({ file, within })),
+  );
+}
+
+/** What of the `old` pieces is not in force among the `present` ones, each as a `Rewrite.within`. */
+function lostOf(old: Piece[], present: Piece[]): string[][] {
+  const free = new Set(present);
+  const isTaken = (fits: (heir: Piece) => boolean) => {
+    for (const heir of free) if (fits(heir)) return free.delete(heir);
+    return false;
+  };
+  const hasGrownFrom = (piece: Piece) => (heir: Piece) =>
+    heir.words === piece.words && lostOf(piece.parts, heir.parts).length === 0;
+  const changed = old
+    .filter((piece) => !isTaken((heir) => heir.text === piece.text))
+    .filter((piece) => !isTaken(hasGrownFrom(piece)));
+
+  const lost = changed.flatMap(({ words, parts, hasBody }) => {
+    const namesakes = [...free].filter((heir) => heir.words === words);
+    if (namesakes.length === 0) return [[words]];
+    // A group of tests may have been spread over several files.
+    const heirs = (hasBody ? namesakes : namesakes.slice(0, 1)).flatMap((heir) => heir.parts);
+    return lostOf(parts, heirs).map((within) => [...within, words]);
+  });
+  const isBypassed = [...free].some((added) => bypasses(added, added === present.at(-1)));
+  return isBypassed ? [...lost, []] : lost;
+}
+
+const EXIT = /^(return|continue|break)$/;
+
+/** Whether an addition gets around old assertions, as `if (slow) return;` or `.catch(…)` do. */
+function bypasses({ words, parts: [first] }: Piece, isLast: boolean): boolean {
+  const exit = words.startsWith('if ') && first ? first.words : words;
+  return /^catch\b/.test(words) || (!isLast && EXIT.test(exit));
+}
