@@ -224,18 +224,18 @@ ${PAGE}
 
 async function shootAll() {
   const [chromium] = await Promise.all([startBrowser(), startServer()]);
-  const shots = [];
-  for (const view of views) {
-    const failed = shots.find((shot, at) => shot.failure && views[at].path === view.path);
-    if (failed) {
-      shots.push(failed);
-      continue;
-    }
+  async function shootAlone(view) {
     const { browserContextId } = await chromium.call('Target.createBrowserContext');
     const late = 'it did not load in ' + patience.pageMs / 1000 + ' s';
-    const shot = within(patience.pageMs, late, shoot(chromium, browserContextId, view));
-    shots.push(await shot.catch((error) => ({ failure: error.message })));
+    const shot = await within(patience.pageMs, late, shoot(chromium, browserContextId, view))
+      .catch((error) => ({ failure: error.message }));
     await chromium.call('Target.disposeBrowserContext', { browserContextId });
+    return shot;
+  }
+  // Much of a shot is waiting for the page to rest, which its screens can do together.
+  const shots = [];
+  for (const path of new Set(views.map((view) => view.path))) {
+    shots.push(...(await Promise.all(views.filter((view) => view.path === path).map(shootAlone))));
   }
   return { shots };
 }

@@ -37,6 +37,7 @@ export interface CameraRequest {
   command: string;
   port: number;
   browser: string;
+  /** Those of one path stand together. */
   views: Framing[];
   /** For the server to start. */
   timeoutMs: number;

@@ -100,8 +100,9 @@ async function rollOnce(
 ): Promise<Roll> {
   const { projectDir } = order;
   const { setup } = planOf(order, progress.inferred);
-  // The pages get none of the developer's `localPorts`.
-  const { denyRead, denyWrite, allowedHosts } = confinementOf(order, order.developer);
+  const confinement = confinementOf(order, order.developer);
+  // On the preview's own port, the owner's server would be pictured in its place.
+  const localPorts = confinement.localPorts?.filter((port) => port !== request.port) ?? [];
   // Each side has its own folder, and so its own caches: the result has no say in the base's looks.
   const root = join(order.dir, `preview-${side}`);
 
@@ -122,7 +123,7 @@ async function rollOnce(
       { projectDir, cwd, repository },
       {
         runner: host.runner,
-        confinement: { denyRead, denyWrite, allowedHosts },
+        confinement: { ...confinement, localPorts },
         signal: host.signal,
         redact: host.redact,
         // A server's telemetry is not worth a question, nor the wait for an answer.
@@ -133,9 +134,12 @@ async function rollOnce(
     return redacted(roll, host.redact);
   }
 
+  const take = () => inCleanCheckout().finally(() => removeWorkCopy(root));
+  // Pages that draw on the owner's database look different from day to day.
+  if (localPorts.length > 0) return take();
+  const { allowedHosts } = confinement;
   const tree = await treeOf(repository, commit);
   const key = [CACHE_FORMAT, projectDir, tree, setup, request, allowedHosts, venvStamp(projectDir)];
-  const take = () => inCleanCheckout().finally(() => removeWorkCopy(root));
   return cached(order.cacheDir, key, take, isWhole, host.signal);
 }
 

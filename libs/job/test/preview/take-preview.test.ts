@@ -71,13 +71,19 @@ testWithPreview(
 );
 
 testWithPreview(
-  "a page reaches none of the owner's ports, and a base that cannot start is named",
+  'a preview gets what setup left at home and only the listed ports, and a base that cannot start is named',
   async () => {
-    const database = await startOwnersServer();
+    const [database, unlisted, devServer] = await Promise.all([1, 2, 3].map(startOwnersServer));
     const { dir } = scratchRepository({ 'index.html': 'No server yet' });
-    const { order, host } = await setUp(dir, { preview: preview() });
-    order.developer.settings.confinement = { localPorts: [database.port] };
-    const url = `http://localhost:${database.port}/logo.png`;
+    const { order, host } = await setUp(dir, {
+      setup: ['touch ~/installed'],
+      preview: preview({
+        command: `ls ~/installed && node -e 'fetch("http://127.0.0.1:${database.port}/rows")' && node serve.cjs`,
+        port: devServer.port,
+      }),
+    });
+    order.developer.settings.confinement = { localPorts: [database.port, devServer.port] };
+    const url = `http://localhost:${unlisted.port}/logo.png`;
     const { evidence } = await runWith(order, host, {
       ...SITE,
       'index.html': `<img src="${url}">`,
@@ -88,7 +94,7 @@ testWithPreview(
       `/ could not load ${url} (net::ERR_CONNECTION_REFUSED)`,
     ]);
     expect(evidence.preview.views.map(({ change }) => change)).toEqual(['unknown', 'unknown']);
-    expect(database.asked).toEqual([]);
+    expect([database.asked, unlisted.asked, devServer.asked]).toEqual([['/rows', '/rows'], [], []]);
   },
   SLOW,
 );
