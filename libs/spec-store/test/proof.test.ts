@@ -42,6 +42,10 @@ test.each<[Partial<Proof>, string]>([
     { verdict: 'silenced', silenced: { count: 2, first: [] } },
     '2 old tests no longer pass as they were written.',
   ],
+  [
+    { verdict: 'silenced', silenced: { count: 1, first: [{ name: 'a', how: 'edited' }] } },
+    'An old test was rewritten.',
+  ],
 ])('%j does not hold, and says why in one line', (changes, reason) => {
   const proof = { ...PROVEN, ...changes };
   expect(proofHolds(proof)).toBe(false);

@@ -4,7 +4,7 @@ import { describeProof, type Proof, type ProofKind } from '@citadel/spec-store';
 const FAULTS =
   'It plants small faults in the lines that you changed, one at a time, such as a flipped condition, a moved boundary or another return value.';
 const OLD_TESTS =
-  'Citadel also runs the old tests, as they were written, on your code. The owner is shown each one that now fails, is skipped or is gone. Change one only where the spec demands it, and say so in your summary.';
+  'Citadel also runs the old tests, as they were written, on your code. The owner is shown each one that now fails, is skipped, is gone or was rewritten. Adding tests and assertions is always fine. Change an old one only where the spec demands it, and say so in your summary.';
 
 /** What will be asked of the developer's tests. */
 export const PROOF_BRIEFS: Record<ProofKind, string> = {
@@ -27,7 +27,7 @@ const MENDS: Partial<Record<Proof['verdict'], string>> = {
 };
 
 const MEND_SILENCED =
-  'Put each old test that is named back as it was, and make it pass. Where the spec demands the behaviour that breaks it, keep your change and say why in your summary.';
+  'Put each old test that is named back as it was, and make it pass. Where the spec demands that it changes, keep your change and say why in your summary.';
 
 /** All that a proof found, for a worker. */
 export function reportProof(proof: Proof): string {

@@ -93,12 +93,12 @@ export async function partSides(change: ChangedFile[], known: KnownTests): Promi
   return { code, tests, support, embedded, oldCode, oldTests };
 }
 
-/** The changed tests, and those named after changed code. Go keeps them in the code's own folder. */
+/** The changed tests, and those named after changed code. Go and Rust keep them with the code. */
 export function filesNear({ code, tests }: Sides, reported: string[]): string[] {
   const stemOf = (file: string) =>
     posix.parse(file).name.replace(/^test_|[._-]?(test|spec)s?$/i, '');
   const stems = new Set(code.map(({ file }) => stemOf(file)));
-  const changed = [...tests, ...code.filter(({ file }) => file.endsWith('.go'))].filter(
+  const changed = [...tests, ...code.filter(({ file }) => /\.(go|rs)$/.test(file))].filter(
     ({ status }) => status !== 'deleted',
   );
   const namesakes = reported.filter((file) => stems.has(stemOf(file)));

@@ -118,6 +118,13 @@ const RUNNERS: TestRunner[] = [
     ],
   },
   {
+    call: /(^|[ /])cargo test( --(workspace|all|no-fail-fast|all-features|locked|offline))*$/,
+    files: /\.rs$/,
+    chooses: () => false,
+    // All but the doctests, each of which is compiled anew in every run.
+    choose: () => ['--tests'],
+  },
+  {
     call: /(^|[ /])mvnw? /,
     files: /\.java$/,
     chooses: () => false,
@@ -135,7 +142,10 @@ const RUNNERS: TestRunner[] = [
 ];
 
 /** Measuring coverage takes time, and a part of the tests cannot meet its threshold. */
-const COVERAGE = /^(npx )?(nyc|c8)( -\S+)* (?=[a-z])/;
+const withoutCoverage = (step: string) =>
+  step
+    .replace(/^(npx )?(nyc|c8)( -\S+)* (?=[a-z])| --coverage(?= |$)/g, '')
+    .replace(/ --cov(?=[ =]|$)/, ' --no-cov$&');
 
 /**
  * The steps that run only `files`, of the `known` test files. Absent if no step has a runner that
@@ -154,7 +164,7 @@ export function narrowed(
     const runner = isPlain(step) && RUNNERS.find(({ call }) => call.test(step));
     const chosen = runner ? within(files).filter((file) => runner.files.test(file)) : [];
     if (!runner || chosen.length === 0) continue;
-    const [program = '', ...rest] = wordsOf(step.replace(COVERAGE, ''));
+    const [program = '', ...rest] = wordsOf(withoutCoverage(step));
     const kept = rest.filter(
       (word) => !runner.chooses(unquoted(word), [...within(known), ...chosen]),
     );

@@ -44,7 +44,10 @@ test.each([
     "go test -race '-vet=off' '-gcflags=-l -dwarf=false' './pkg'",
   ],
   ['./gradlew test', 'src/test/ATest.java', "./gradlew test '--tests' 'ATest'"],
-  ['cargo test', 'tests/a.rs', undefined],
+  ['jest --coverage --ci', 'a.js', "jest --ci 'a.js'"],
+  ['pytest --cov src', 'a.py', "pytest --no-cov --cov src 'a.py'"],
+  ['cargo test --no-fail-fast', 'src/a.rs', "cargo test --no-fail-fast '--tests'"],
+  ['cargo test --doc', 'src/a.rs', undefined],
   ['jest || true', 'test/a.js', undefined],
 ])('`%s` for %s alone is `%s`', (step, file, command) => {
   expect(

@@ -39,9 +39,7 @@ function reasonOf({ verdict, obstacle, cannotFail = '', silenced }: Proof): stri
     case 'untested':
       return undefined;
     case 'silenced':
-      return silenced?.count === 1
-        ? 'An old test no longer passes as it was written.'
-        : `${silenced?.count ?? 0} old tests no longer pass as they were written.`;
+      return silencedReason(silenced);
     case 'cannot-fail':
       return `${code(cannotFail)} succeeds even when a test fails.`;
     case 'nothing-fails-without':
@@ -53,6 +51,17 @@ function reasonOf({ verdict, obstacle, cannotFail = '', silenced }: Proof): stri
     case 'could-not-tell':
       return oneLine(`Could not tell. ${obstacle ?? ''}`, 200);
   }
+}
+
+function silencedReason({ count, first }: Some<SilencedTest> = { count: 0, first: [] }): string {
+  if (first.some(({ how }) => how === 'edited')) {
+    return count === 1
+      ? 'An old test was rewritten.'
+      : `${count} old tests were rewritten or silenced.`;
+  }
+  return count === 1
+    ? 'An old test no longer passes as it was written.'
+    : `${count} old tests no longer pass as they were written.`;
 }
 
 function failingLines(tests: Some<FailingTest>, most: number): ProofLine[] {
