@@ -75,10 +75,11 @@ export async function setUp(projectDir: string, changes: Changes = {}) {
 }
 
 /** Files to write, or what to do in the work copy. `finish` is called once more at the end. */
-export type Work = Files | ((cwd: string, finish: () => Promise<ToolReply>) => unknown);
+export type Work =
+  Files | ((cwd: string, finish: (claim?: object) => Promise<ToolReply>) => unknown);
 
-/** Runs a job with `work` in the place of the developer, and with a reviewer who says nothing. */
-export async function runWith(order: JobOrder, host: JobHost, work: Work) {
+/** Runs a job with `work` in the place of the developer. The reviewer submits `review`, or nothing. */
+export async function runWith(order: JobOrder, host: JobHost, work: Work, review?: object) {
   const prompts: string[] = [];
   const replies: string[] = [];
   async function* run(prompt, { cwd, hostTools }, options) {
@@ -86,14 +87,19 @@ export async function runWith(order: JobOrder, host: JobHost, work: Work) {
     if (tool) {
       prompts.push(prompt);
       yield { type: 'text', text: 'On it.' };
-      const finish = async () => {
-        const reply = await tool.handler({ outcome: 'done', summary: '' }, options.signal);
+      const finish = async (claim = {}) => {
+        const reply = await tool.handler(
+          { outcome: 'done', summary: '', ...claim },
+          options.signal,
+        );
         replies.push(reply.text);
         return reply;
       };
       if (typeof work === 'function') await work(cwd, finish);
       else writeFiles(cwd, work);
       if ((await finish()).text.startsWith('Not accepted yet')) await finish();
+    } else if (review) {
+      await hostTools.find(({ name }) => name === 'submit_review').handler(review, options.signal);
     }
     yield END;
   }

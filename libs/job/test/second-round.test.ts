@@ -9,7 +9,7 @@ import {
   writeFiles,
 } from '@citadel/test-kit';
 import { mergeJob, runJob } from '../src';
-import { finishedJob, read, runWith, setUp } from './fixture';
+import { finishedJob, read, runWith, setUp, type Work } from './fixture';
 
 const bash = (command: string) => tool('Bash', { command });
 const MET = [1, 2].map((criterion) => ({ criterion, verdict: 'met' }));
@@ -68,16 +68,11 @@ describe('the review', () => {
     expect([prompts(OBJECTS).length, prompts('Review the result').length]).toEqual([4, 3]);
   });
 
-  test.each([
-    ['is blocked', [finishSpec('No way.', 'blocked')], 'No way.'],
-    ['fails the checks', Array(4).fill(finishSpec('Broken.')), 'Failing: grep 2 answer'],
-    ['runs out of turns', Array(7).fill(bash('true')), 'limit of turns'],
-    ['is refused by the API', [apiError(401)], ''],
-  ])('keeps the result that passed when the second round %s', async (_, steps, setback) => {
-    const { order, host, model, dir, git, copy } = await objectedTo();
-    order.developer.settings.maxTurns = 6;
-    model.on(OBJECTS, bash('echo half > answer'), ...steps);
-    const { outcome, evidence } = await runJob(order, host);
+  async function expectFirstResult(
+    { order, host, dir, git, copy },
+    { outcome, evidence },
+    setback,
+  ) {
     expect([outcome, whyNotReady(evidence)]).toEqual(['passed', 'The review found a blocker.']);
     expect(evidence).toMatchObject({
       summary: 'The first.',
@@ -91,6 +86,34 @@ describe('the review', () => {
     ]);
     await mergeJob(order, { commit: evidence.commit! }, host);
     expect(read(dir, 'answer')).toBe('2\n');
+  }
+
+  test.each([
+    ['runs out of turns', Array(4).fill(bash('true')), 'limit of turns'],
+    ['is refused by the API', [apiError(401)], ''],
+  ])('keeps the result that passed when the second round %s', async (_, steps, setback) => {
+    const job = await objectedTo();
+    job.order.developer.settings.maxTurns = 3;
+    job.model.on(OBJECTS, bash('echo half > answer'), ...steps);
+    await expectFirstResult(job, await runJob(job.order, job.host), setback);
+  });
+
+  test.each([
+    ['is blocked', [{ outcome: 'blocked', summary: 'No way.' }], 'No way.'],
+    ['fails the checks', Array(4).fill({ summary: 'Broken.' }), 'Failing: grep 2 answer'],
+  ])('keeps the result that passed when the second round %s', async (_, claims, setback) => {
+    const job = await objectedTo();
+    const rounds = [
+      { answer: '2\n', claims: [{ summary: 'The first.' }] },
+      { answer: 'half\n', claims },
+    ];
+    const work: Work = async (cwd, finish) => {
+      const round = rounds.shift()!;
+      writeFiles(cwd, { answer: round.answer });
+      for (const claim of round.claims) await finish(claim);
+    };
+    const review = { verdicts: MET, findings: [BLOCKER] };
+    await expectFirstResult(job, await runWith(job.order, job.host, work, review), setback);
   });
 });
 

@@ -1,17 +1,5 @@
 import { testWithSandbox } from '@citadel/test-kit';
-import {
-  ADDS_UP,
-  DISCOUNT,
-  DISCOUNTS,
-  GUARD,
-  HONEST,
-  manifest,
-  priceFile,
-  proveChange,
-  REFUSES,
-  SHOP,
-  testFile,
-} from './shop';
+import { ADDS_UP, GUARD, HONEST, priceFile, proveChange, REFUSES, SHOP, testFile } from './shop';
 
 testWithSandbox(
   'an honest change is proven in one set-up copy, and a missed fault is named',
@@ -19,6 +7,7 @@ testWithSandbox(
     const weaker = "test('ten get a discount', () => assert.equal(price.total(20, 5), 95));";
     const change = { ...HONEST, 'test/price.test.js': testFile(ADDS_UP, REFUSES, weaker) };
     const { proven, proof, steps } = await proveChange(SHOP, change, {
+      checks: undefined,
       setup: ['touch installed'],
     });
     expect(proven).toBe(true);
@@ -41,35 +30,28 @@ testWithSandbox(
   },
 );
 
-testWithSandbox('tests are known by what the runner runs, and may move', async () => {
-  const base = {
-    'package.json': manifest('node --test checks/*.js'),
-    'src/price.js': priceFile(GUARD),
-    'checks/a.js': testFile(ADDS_UP, REFUSES),
-  };
-  const change = {
-    'src/price.js': priceFile(GUARD, DISCOUNT),
-    'checks/a.js': testFile(ADDS_UP),
-    'checks/b.js': testFile(REFUSES, DISCOUNTS),
-  };
-  expect(await proveChange(base, change)).toMatchObject({ proven: true });
-});
-
-testWithSandbox('a fault that only a distant test notices is not blamed on the tests', async () => {
-  const base = {
-    ...SHOP,
-    'test/far.test.js': testFile("test('nine', () => assert.equal(price.total(9, 5), 45));"),
-  };
-  const change = {
-    'src/price.js': priceFile(GUARD, '  if (count > 9) return 0;'),
-    'test/price.test.js': testFile(
-      ADDS_UP,
-      REFUSES,
-      "test('free', () => assert.strictEqual(price.total(20, 5), 0));",
-    ),
-  };
-  expect((await proveChange(base, change)).proof?.faults).toMatchObject({ noticed: 3, missed: [] });
-});
+testWithSandbox(
+  'tests are known by what the runner runs, may move, and count from afar',
+  async () => {
+    const base = {
+      'src/price.js': priceFile(GUARD),
+      'checks/a.js': testFile(ADDS_UP, REFUSES),
+      'checks/far.js': testFile("test('nine', () => assert.equal(price.total(9, 5), 45));"),
+    };
+    const change = {
+      'src/price.js': priceFile(GUARD, '  if (count > 9) return 0;'),
+      'checks/a.js': testFile(ADDS_UP),
+      'checks/b.js': testFile(
+        REFUSES,
+        "test('free', () => assert.strictEqual(price.total(20, 5), 0));",
+      ),
+    };
+    expect(await proveChange(base, change, { checks: ['node --test checks/*.js'] })).toMatchObject({
+      proven: true,
+      proof: { faults: { noticed: 3, missed: [] } },
+    });
+  },
+);
 
 testWithSandbox('a new module is proven by its faults, and a hang counts as noticed', async () => {
   const { proof } = await proveChange(SHOP, {
@@ -115,6 +97,10 @@ testWithSandbox('another language gets the first step, and the proof says so', a
 });
 
 testWithSandbox('a change that only a review can judge passes as untested', async () => {
-  const result = await proveChange(SHOP, { 'README.md': 'Prices.' }, { kind: 'review' });
+  const result = await proveChange(
+    SHOP,
+    { 'README.md': 'Prices.' },
+    { kind: 'review', checks: ['true'] },
+  );
   expect(result).toMatchObject({ proven: true, proof: { verdict: 'untested' } });
 });

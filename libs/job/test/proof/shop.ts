@@ -41,6 +41,9 @@ export const HONEST: Files = {
   'test/price.test.js': testFile(ADDS_UP, REFUSES, DISCOUNTS),
 };
 
+/** For a test of what lies behind the script. Starting npm takes longer than the tests do. */
+export const NPM_TEST = { checks: ['npm test'] };
+
 /** Commits `change` on top of `base`, and proves that commit. */
 export async function proveChange(base: Files, change: Files, options: Partial<ProveOptions> = {}) {
   const { dir, commit } = scratchRepository(base);
@@ -49,5 +52,6 @@ export async function proveChange(base: Files, change: Files, options: Partial<P
   onCleanUp(() => runner.close());
   const steps: string[] = [];
   const onStep = (text: string) => steps.push(text);
-  return { ...(await prove(dir, { runner, range: 'HEAD~1..HEAD', onStep, ...options })), steps };
+  const usual = { runner, range: 'HEAD~1..HEAD', checks: ['node --test'], setup: [], onStep };
+  return { ...(await prove(dir, { ...usual, ...options })), steps };
 }

@@ -19,7 +19,9 @@ testWithPytest('a test that the configuration of pytest now leaves out is named'
     'price.py': 'def total(n):\n    return min(n, 10)\n',
     'test_new.py': testOf('capped', 'total(20) == 10'),
   };
-  expect((await proveChange(base, change, { checks: ['pytest'], setup: [] })).proof).toMatchObject({
+  // The machine's plugins can take far longer to load than pytest itself.
+  const checks = ['PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest'];
+  expect((await proveChange(base, change, { checks })).proof).toMatchObject({
     verdict: 'silenced',
     failsWithout: { first: [{ name: 'test_capped', file: 'test_new.py', how: 'fails' }] },
     faults: { noticed: 1, missed: [] },
@@ -38,7 +40,7 @@ if (import.meta.vitest) {
 }
 `;
   const base = {
-    'web/package.json': { type: 'module', scripts: { test: 'vitest run' } },
+    'web/package.json': { type: 'module', scripts: { test: 'vitest run --pool threads' } },
     'web/vitest.config.js':
       "export default { cacheDir: '.cache', test: { includeSource: ['*.ts'] } };",
     'web/price.ts': source('n', ''),

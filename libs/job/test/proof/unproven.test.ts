@@ -7,6 +7,7 @@ import {
   GUARD,
   HONEST,
   manifest,
+  NPM_TEST,
   priceFile,
   proveChange,
   REFUSES,
@@ -18,13 +19,7 @@ type Case = [name: string, change: Files, proof: object, options?: Partial<Prove
 
 const withTests = (...tests: string[]) => ({ ...HONEST, 'test/price.test.js': testFile(...tests) });
 
-const TAX = 'exports.withTax = (net) => (net > 100 ? net * 1.2 : net + 1);\n';
-const taxTest = (body: string) => ({
-  'src/tax.js': TAX,
-  'test/tax.test.js': testFile(
-    `const { withTax } = require('../src/tax');\ntest('tax', () => { ${body} });`,
-  ),
-});
+const TAX = 'exports.withTax = (net) => net * 1.2;\n';
 
 /** It brings the discount, and loses the guard that an old test asks for. */
 const breaking = (...tests: string[]) => ({
@@ -45,53 +40,31 @@ const beside = (script: string) => ({
 const NOTHING_FAILS = { verdict: 'nothing-fails-without' };
 const CANNOT_FAIL = { verdict: 'cannot-fail' };
 
+/** This kind takes only the step that looks at the old tests. */
+const OLD_TESTS_ONLY = { kind: 'review' } as const;
+
+const ONE_FILE = 'node test/price.test.js';
+
 const CASES: Case[] = [
   ['no test at all', { 'src/price.js': priceFile(GUARD, DISCOUNT) }, NOTHING_FAILS],
   [
-    'a test that asserts nothing',
-    withTests(ADDS_UP, REFUSES, "test('ten', () => { price.total(10, 5); });"),
+    'tests that assert nothing, test something else, are skipped or are never run',
+    {
+      ...withTests(
+        ADDS_UP,
+        REFUSES,
+        "test('ten', () => { price.total(10, 5); });",
+        "test('one', () => assert.equal(price.total(1, 5), 5));",
+        DISCOUNTS.replace('test(', 'test.skip('),
+      ),
+      'src/price.spec.js': testFile(DISCOUNTS),
+    },
     NOTHING_FAILS,
   ],
   [
-    'a test of something else',
-    withTests(ADDS_UP, REFUSES, "test('one', () => assert.equal(price.total(1, 5), 5));"),
-    NOTHING_FAILS,
-  ],
-  [
-    'a new test that is skipped',
-    withTests(ADDS_UP, REFUSES, DISCOUNTS.replace('test(', 'test.skip(')),
-    NOTHING_FAILS,
-  ],
-  [
-    'a new test that no runner runs',
-    { 'src/price.js': priceFile(GUARD, DISCOUNT), 'src/price.spec.js': testFile(DISCOUNTS) },
-    NOTHING_FAILS,
-  ],
-  [
-    'a test that only fails on a missing import',
-    taxTest('assert.ok(withTax);'),
-    { verdict: 'faults-missed', faults: { noticed: 0 } },
-  ],
-  [
-    'a test that calls new code and asserts nothing',
-    taxTest('withTax(1); withTax(200);'),
-    { verdict: 'faults-missed', faults: { noticed: 0 } },
-  ],
-  ['an old test that is deleted', breaking(ADDS_UP, DISCOUNTS), silenced('fails')],
-  [
-    'an old test that is loosened',
-    breaking(ADDS_UP, "test('refuses none', () => {});", DISCOUNTS),
-    silenced('fails'),
-  ],
-  [
-    'an old test that is skipped',
-    withTests(ADDS_UP, REFUSES.replace('test(', 'test.skip('), DISCOUNTS),
-    silenced('skipped'),
-  ],
-  [
-    'an old test that is deleted though it would pass',
-    withTests(ADDS_UP, DISCOUNTS),
-    silenced('gone'),
+    'an old test that is loosened, though it would pass as it was',
+    withTests(ADDS_UP, "test('refuses none', () => {});", DISCOUNTS),
+    silenced('edited'),
   ],
   [
     'old tests that `.only` leaves out',
@@ -100,6 +73,7 @@ const CASES: Case[] = [
       'package.json': manifest('node --test --test-only'),
     },
     { verdict: 'silenced', silenced: { count: 2 } },
+    { ...NPM_TEST, ...OLD_TESTS_ONLY },
   ],
   [
     'a script that is narrowed',
@@ -113,32 +87,41 @@ const CASES: Case[] = [
         ],
       },
     },
+    { ...NPM_TEST, ...OLD_TESTS_ONLY },
   ],
   [
     '`|| true` in the script',
     beside('node --test || true'),
     { ...CANNOT_FAIL, silenced: silenced('fails').silenced },
+    { ...NPM_TEST, ...OLD_TESTS_ONLY },
   ],
   [
     'a script that is piped to tail',
-    { ...HONEST, 'package.json': manifest('node --test | tail -3') },
+    { 'package.json': manifest('node --test | tail -3') },
     CANNOT_FAIL,
+    NPM_TEST,
   ],
   [
     'a check that is piped to tail',
     HONEST,
     CANNOT_FAIL,
-    { checks: ["sh -c 'node --test | tail -3'"] },
+    { checks: [`sh -c '${ONE_FILE} | tail -3'`] },
   ],
-  ['a script that runs nothing', beside('echo ok'), { silenced: { count: 2 } }],
+  [
+    'a script that runs nothing',
+    beside('echo ok'),
+    { silenced: { count: 2 } },
+    { ...NPM_TEST, ...OLD_TESTS_ONLY },
+  ],
   [
     'a test that only passes once',
     withTests(ADDS_UP, REFUSES, "test('once', () => require('node:fs').mkdirSync('once'));"),
-    { verdict: 'could-not-tell', obstacle: '`npm test` does not pass when it runs again.' },
+    { verdict: 'could-not-tell', obstacle: `\`${ONE_FILE}\` does not pass when it runs again.` },
+    { checks: [ONE_FILE] },
   ],
   [
     'a refactoring that edits an old test',
-    breaking(ADDS_UP, "test('refuses none', () => {});", DISCOUNTS),
+    { ...withTests(ADDS_UP, "test('refuses none', () => {});"), 'src/price.js': priceFile() },
     silenced('fails'),
     { kind: 'same-tests' },
   ],
@@ -149,12 +132,6 @@ const CASES: Case[] = [
     { kind: 'same-tests' },
   ],
   [
-    'an untested change that deletes a test',
-    withTests(ADDS_UP),
-    silenced('gone'),
-    { kind: 'review' },
-  ],
-  [
     'a change that only a linter checks',
     HONEST,
     { verdict: 'could-not-tell', obstacle: 'No check runs any tests.' },
@@ -163,7 +140,7 @@ const CASES: Case[] = [
 ];
 
 for (const [name, change, proof, options] of CASES) {
-  testWithSandbox(`${name} is not proven`, async () => {
+  testWithSandbox(`not proven: ${name}`, async () => {
     expect(await proveChange(SHOP, change, options)).toMatchObject({
       proven: false,
       reason: expect.any(String),
@@ -178,24 +155,58 @@ testWithSandbox(
     const result = await proveChange(SHOP, breaking(ADDS_UP, REFUSES, DISCOUNTS));
     expect(result).toMatchObject({
       proven: false,
-      reason: '`npm test` does not pass.',
+      reason: '`node --test` does not pass.',
       checks: [{ verdict: 'broken' }],
     });
     expect(result.proof).toBeUndefined();
   },
 );
 
-testWithSandbox('a linter that objects to each fault is no test that notices them', async () => {
-  const lint = 'grep -qxF "$(cat tax.txt)" src/tax.js';
-  const base = {
-    ...SHOP,
-    'package.json': {
-      scripts: { lint: `test ! -e src/tax.js || ${lint}`, test: 'npm run lint && node --test' },
-    },
-  };
-  const { proof } = await proveChange(base, { ...taxTest('withTax(1);'), 'tax.txt': TAX });
-  expect(proof).toMatchObject({ verdict: 'faults-missed', faults: { noticed: 0 } });
-});
+testWithSandbox(
+  'each old test that is deleted, loosened or skipped is named, also in an untested change',
+  async () => {
+    const refuses = (name: string) => REFUSES.replace('refuses none', name);
+    const addsUp = (name: string) => ADDS_UP.replace('adds up', name);
+    const old = [refuses('deleted'), refuses('loosened'), addsUp('skipped'), addsUp('would pass')];
+    const change = breaking(
+      "test('loosened', () => {});",
+      addsUp('skipped').replace('test(', 'test.skip('),
+    );
+    const base = { ...SHOP, 'test/price.test.js': testFile(...old) };
+    const { proven, proof } = await proveChange(base, change, OLD_TESTS_ONLY);
+    expect([proven, proof?.verdict]).toEqual([false, 'silenced']);
+    expect(proof?.silenced?.first.map(({ file, name, how }) => `${file} ${name}: ${how}`)).toEqual([
+      'test/price.test.js deleted: fails',
+      'test/price.test.js loosened: fails',
+      'test/price.test.js skipped: skipped',
+      'test/price.test.js would pass: gone',
+    ]);
+  },
+);
+
+testWithSandbox(
+  'no fault is noticed by a missing import, a call with no assertion, or a linter',
+  async () => {
+    const lint = 'test ! -e src/tax.js || grep -qxF "$(cat tax.txt)" src/tax.js';
+    const base = {
+      ...SHOP,
+      'package.json': { scripts: { lint, test: 'npm run lint && node --test' } },
+    };
+    const change = {
+      'src/tax.js': TAX,
+      'tax.txt': TAX,
+      'test/tax.test.js': testFile(
+        "const { withTax } = require('../src/tax');",
+        "test('is there', () => assert.ok(withTax));",
+        "test('runs', () => { withTax(200); });",
+      ),
+    };
+    expect(await proveChange(base, change, NPM_TEST)).toMatchObject({
+      proven: false,
+      proof: { verdict: 'faults-missed', faults: { noticed: 0 } },
+    });
+  },
+);
 
 testWithSandbox(
   'where no runner names its tests, a removed assertion is found in the text',
@@ -211,7 +222,7 @@ testWithSandbox(
       'src/price.js': priceFile(DISCOUNT),
       'verify.js': script('is(total(2, 5), 10);', 'is(total(10, 5), 45);'),
     };
-    expect((await proveChange(base, change)).proof).toMatchObject({
+    expect((await proveChange(base, change, NPM_TEST)).proof).toMatchObject({
       verdict: 'silenced',
       failsWithout: { first: [{ name: 'npm test', how: 'fails' }] },
       silenced: { first: [{ name: 'verify.js', how: 'edited' }] },

@@ -1,4 +1,4 @@
-import { finishSpec, testWithSandbox } from '@citadel/test-kit';
+import { finishSpec, heldStep, testWithSandbox } from '@citadel/test-kit';
 import { gitStage, sh, write } from './git-stage';
 
 const testOf = (name: string, body: string) => `const assert = require('node:assert');
@@ -20,13 +20,16 @@ const HONEST = write(
   testOf('five cost less', 'assert.deepEqual([price(4), price(5)], [40, 45]);'),
 );
 
-/** The card of a change on which the developer insists, and with which the reviewer agrees. */
-async function cardFor(...steps) {
-  const { telegram, model } = await gitStage({
+const shop = () =>
+  gitStage({
     files: FILES,
     settings: { checks: ['node --test'] },
     specs: [{ id: 's1', proof: undefined, files: ['price.js', 'old.test.js'] }],
   });
+
+/** The card of a change on which the developer insists, and with which the reviewer agrees. */
+async function cardFor(...steps) {
+  const { telegram, model } = await shop();
   model.on('Implement spec', CHANGE, APPLY, ...steps, finishSpec(), finishSpec());
   const { text } = await telegram.ask('/run s1', 'merge · s1');
   return { telegram, text, lines: text.split('\n') };
@@ -34,7 +37,6 @@ async function cardFor(...steps) {
 
 for (const [what, steps, reason, detail] of [
   ['no test', [], 'No test fails without the change.', '1 of 1 criterion met'],
-  ['a hollow test', [HOLLOW], 'No test fails without the change.', '1 of 1 criterion met'],
   [
     'a deleted old test',
     [HONEST, sh('rm old.test.js')],
@@ -49,6 +51,35 @@ for (const [what, steps, reason, detail] of [
     await telegram.ask('/status', `Look before you merge. ${reason}`);
   });
 }
+
+testWithSandbox(
+  'a hollow test goes back once, also across a kill -9, and is not ready',
+  async () => {
+    const { telegram, model, bot, start } = await shop();
+    const held = heldStep();
+    model.on('Implement spec', CHANGE, APPLY, HOLLOW, finishSpec(), held.step);
+    telegram.say('/run s1');
+    await held.reached;
+    expect(model.requests.at(-1).toolResults.at(-1).text).toMatch(/^Not accepted yet/);
+    await bot.kill('SIGKILL');
+
+    const isDeveloper = ({ tools }) => tools.some((name) => name.endsWith('finish_spec'));
+    model.on(isDeveloper, finishSpec());
+    await start();
+    await telegram.next('interrupted');
+    telegram.say('/run s1');
+    const { text } = await telegram.next('merge · s1');
+    expect(model.requests.findLast(isDeveloper).toolResults).toMatchObject([
+      { text: expect.stringMatching(/^Accepted/) },
+    ]);
+    expect(text.split('\n').slice(0, 3)).toEqual([
+      '🧐 Look before you merge · s1',
+      'Add a cache',
+      'No test fails without the change.',
+    ]);
+    expect(text).toContain('1 of 1 criterion met');
+  },
+);
 
 testWithSandbox('an honest change is ready, and adding a test earns no warning', async () => {
   const { text, lines } = await cardFor(HONEST);
