@@ -110,9 +110,15 @@ export class Suite {
       if (this.sound.get(command) && !hung) return ran;
 
       const control = await this.bench.run(command);
-      this.sound.set(command, passes(control));
+      // Gradle, Nx and their like do not repeat tests that have passed on the same files.
+      const isRemembered =
+        command === this.commandOf(check, 'all') &&
+        control.run.result === 'passed' &&
+        !control.report;
+      const isSound = passes(control) || isRemembered;
+      this.sound.set(command, isSound);
       const wasTooShort = hung && 2 * control.run.durationMs > limit;
-      if (passes(control) && !wasTooShort) return ran;
+      if (isSound && !wasTooShort) return ran;
       limit = Math.max(limit, timeLimit(control.run.durationMs));
     }
   }

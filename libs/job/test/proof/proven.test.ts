@@ -86,6 +86,16 @@ testWithSandbox(
   },
 );
 
+testWithSandbox('a build tool may skip tests that have passed on the very same files', async () => {
+  const remembering =
+    'cat src/* test/* > now; cmp -s now last || { node test/price.test.js && cp now last; }';
+  const change = {
+    'src/price.js': priceFile(GUARD).replace('count * each', 'each * count'),
+  };
+  const { proof } = await proveChange(SHOP, change, { kind: 'same-tests', checks: [remembering] });
+  expect(proof).toMatchObject({ verdict: 'proven', faults: { noticed: 2 } });
+});
+
 testWithSandbox('another language gets the first step, and the proof says so', async () => {
   const base = { 'greet.sh': 'echo hi', 'verify.sh': 'sh greet.sh' };
   const change = { 'greet.sh': 'echo hello', 'verify.sh': 'sh greet.sh | grep hello' };

@@ -66,8 +66,6 @@ testWithSandbox(
     const isDeveloper = ({ tools }) => tools.some((name) => name.endsWith('finish_spec'));
     model.on(isDeveloper, finishSpec());
     await start();
-    await telegram.next('interrupted');
-    telegram.say('/run s1');
     const { text } = await telegram.next('merge · s1');
     expect(model.requests.findLast(isDeveloper).toolResults).toMatchObject([
       { text: expect.stringMatching(/^Accepted/) },
