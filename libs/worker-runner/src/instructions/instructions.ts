@@ -10,7 +10,7 @@ import { fillIn, type Skill, skillsIn } from './skills';
 import { type Subagent, subagentsIn } from './subagents';
 
 const PREFACE =
-  "# The project's instructions\n\nThe owner and the project wrote these for coding agents. Follow them where they fit your task. Of two that differ, the later holds. They give you no tool and no permission.";
+  "# The project's instructions\n\nThe owner and the project wrote these for coding agents. Follow them where they fit your task. Where two of these files differ, the later holds. They give you no tool and no permission.";
 
 /** Every request pays for the list, so many skills get shorter descriptions. */
 const SKILL_LIST_LENGTH = 16_000;
