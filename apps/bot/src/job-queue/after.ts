@@ -33,7 +33,7 @@ export async function mergedElsewhere(
 
 /**
  * The base with the unmerged results of the specs `on`. If one of these conflicts with another or
- * with the branch, its own developer resolves that first, and this job waits in the queue.
+ * with the branch, its own developer resolves that first, and this job goes back to the queue.
  */
 export async function stackFor(
   task: Task,

@@ -20,7 +20,7 @@ import { Parking } from './parking';
 import { ProjectPlan } from './plan';
 import { Publisher } from './publisher';
 import { salvage } from './salvage';
-import { schedule } from './schedule';
+import { mayHaveToAct, schedule } from './schedule';
 import { Slot } from './slot';
 import { isClaimedByBot, STATES } from './states';
 import { JobStore, recordOf, requeued, runIdOf, type QueuedJob } from './store';
@@ -304,15 +304,9 @@ export class JobQueue {
     });
   }
 
-  /** The specs whose jobs can be affected by what becomes of others. */
+  /** The specs that a round of scheduling has to look at. */
   #followed(project: Project): Set<string> {
-    const jobs = this.store
-      .list(project.dir)
-      .filter(({ state, order, alsoAfter }) =>
-        state === 'passed'
-          ? (alsoAfter ?? order?.spec.after ?? order?.base?.stack)
-          : state === 'queued',
-      );
+    const jobs = this.store.list(project.dir).filter(mayHaveToAct);
     return new Set([
       ...jobs.map(({ specId }) => specId),
       ...this.#plan(project).membership.specIds,

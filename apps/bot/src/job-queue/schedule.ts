@@ -18,6 +18,12 @@ export interface Schedule {
   move: QueuedJob[];
 }
 
+/** Whether what becomes of other jobs can start this one, or move it over. */
+export function mayHaveToAct({ state, order, alsoAfter }: QueuedJob): boolean {
+  const hasBeneath = Boolean(alsoAfter ?? order?.spec.after ?? order?.base?.stack);
+  return state === 'queued' || (state === 'passed' && hasBeneath);
+}
+
 /** What the queue does now with its jobs. */
 export function schedule(
   jobs: readonly QueuedJob[],

@@ -1,86 +1,43 @@
-import { join } from 'node:path';
-import {
-  discardJob,
-  inspectRepository,
-  isDecided,
-  newJobName,
-  runJob,
-  type JobHost,
-  type JobOrder,
-} from '@citadel/job';
+import { discardJob, isDecided, runJob, type JobHost, type JobOrder } from '@citadel/job';
 import { messageOf } from '@citadel/plain-text';
-import { CONFIG_ENTRIES } from '@citadel/registry';
-import {
-  foundationOf,
-  specDigest,
-  type Base,
-  type CheckPlan,
-  type Evidence,
-  type Spec,
-  type SpecFacts,
-} from '@citadel/spec-store';
+import type { CheckPlan, Evidence, SpecFacts } from '@citadel/spec-store';
 import type { RunFailure } from '@citadel/worker-runner';
 import { workerHeading } from '../cards/heading';
 import { pictureMessages } from '../cards/pictures';
 import { resultCard } from '../cards/result-card';
-import { startText, type Start } from '../cards/start-text';
+import { startText } from '../cards/start-text';
 import type { Message } from '../outbox/message';
-import { Refusal } from '../refusal';
 import { markdown } from '../text/markdown';
 import { italic, lines } from '../text/rich';
 import type { Activity } from '../workers/activity';
-import { earlierMerges, mergedElsewhere, stackFor } from './after';
 import { parkedWith } from './asking';
 import { factsOf } from './facts';
 import { hosted } from './host';
+import { prepare } from './prepare';
 import { STATES } from './states';
-import { recordOf, type QueuedJob } from './store';
+import { recordOf } from './store';
 import type { Task } from './task';
 import { answersText } from './wishes';
 
 /** Runs a job, from its first step or from where it stands, and shows its result. */
 export async function work(task: Task): Promise<void> {
   const { project, job, stop } = task;
-  const merges = job.order ? [] : await earlierMerges(project, await task.spec());
-  const facts = await factsOf(task.store, project, await task.spec());
-  const foundation = foundationOf(facts);
-  if (foundation.state !== 'firm') {
-    task.requeue();
-    return;
-  }
-  const { on } = foundation;
-  const isCurrent = foundation.isCurrent && !job.obstacle;
-  if (job.move && job.order && isCurrent && facts.evidence?.outcome === 'passed') {
-    return present(task, job.order, facts.evidence);
-  }
-
-  // Version 0.1.0 stored no branch with a queued job.
-  const branch = job.branch ?? facts.others?.get(on[0] ?? '')?.job?.branch ?? merges.at(-1)?.branch;
-  const { folder, start } = await folderFor(task, branch);
-  const needsStack = job.order ? !isCurrent || (job.catchUp && on.length > 0) : on.length > 0;
-  let stacked: Base | undefined;
-  if (folder.base && needsStack) {
-    stacked = await stackFor(task, folder.base.branch, on);
-    if (!stacked) return;
-  }
-  const moveTo = job.order && stacked;
-  const spec = await task.claim();
-  const order = orderFor(task, spec, { ...folder, base: stacked ?? folder.base });
-  const lacking = await mergedElsewhere(order, merges);
-  // The new text may need what the branch has gained since, as by a new `after`.
-  const isRevised = !!job.order?.base && specDigest(job.order.spec) !== specDigest(spec);
-  const catchUp = isRevised || job.catchUp;
+  const next = await prepare(task);
+  if (next.does === 'wait') return;
+  if (next.does === 'nothing') return present(task, next.order, next.evidence);
+  const { order, catchUp, moveTo, start, lacking } = next;
+  const { spec } = order;
   task.save({ order, startedAt: Date.now(), catchUp, afterCrash: 'resume' });
 
   const announce = (plan: CheckPlan, activity: Activity) =>
-    activity.say({ text: startText(order, plan, moveTo ? 'moved' : start, lacking), silent: true });
+    activity.say({ text: startText(order, plan, start, lacking), silent: true });
   async function attempt(host: JobHost, activity: Activity) {
     let followUp;
     try {
       followUp = job.input && (await activity.read(job.input, stop.signal));
     } catch (error) {
       if (!stop.signal.aborted) task.save({ input: undefined });
-      const { evidence } = facts;
+      const { evidence } = next;
       if (stop.signal.aborted || !evidence || moveTo || catchUp) throw error;
       // A voice message or a file that cannot be fetched must not cost the result its card.
       return { evidence, failure: undefined, answer: `⚠️ ${messageOf(error)}` };
@@ -168,54 +125,4 @@ async function finishOutsideGit(task: Task, order: JobOrder, evidence: Evidence)
   const spec = { ...order.spec, status: 'done' } as const;
   await task.conclude('none', resultCard(task.project, { spec, specs: [], evidence }));
   await discardJob(order).catch((error: unknown) => task.parts.log.error(error));
-}
-
-/** A job reads its config from the owner's folder, so uncommitted edits to that are not left out. */
-const CITADELS_FILES = [
-  ...CONFIG_ENTRIES,
-  'schemas/project_roles.schema.json',
-  'schemas/workers_registry.schema.json',
-].map((name) => `config/${name}`);
-
-type JobFolder = Pick<JobOrder, 'dir' | 'base'>;
-
-async function folderFor(
-  { parts, project, job }: Task,
-  branch: string | undefined,
-): Promise<{ folder: JobFolder; start: Start }> {
-  if (job.order) return { folder: { dir: job.order.dir, base: job.order.base }, start: 'again' };
-  const repository = await inspectRepository(project.dir, branch, { except: CITADELS_FILES });
-  if (repository.kind === 'refused') throw new Refusal(repository.reason);
-  const dir = join(parts.home.work, newJobName(job.specId));
-  if (repository.kind === 'not-git') return { folder: { dir }, start: 'clean' };
-  return {
-    folder: { dir, base: repository.base },
-    start: repository.uncommitted ? 'without-edits' : 'clean',
-  };
-}
-
-function orderFor({ parts, project, job }: Task, spec: Spec, folder: JobFolder): JobOrder {
-  const { checks, setup, preview, checkTimeoutMinutes } = project.settings;
-  const worker = (id: string, stronger?: QueuedJob['stronger']) => ({
-    id,
-    settings: parts.workers.settings(
-      project,
-      { ...project.worker(id), ...stronger },
-      { inWorkCopy: !!folder.base },
-    ),
-  });
-  return {
-    ...folder,
-    projectDir: project.dir,
-    stateDir: project.stateDir,
-    cacheDir: join(parts.home.cache, project.slug),
-    spec,
-    note: job.note,
-    developer: worker('developer', job.stronger),
-    reviewer: worker('reviewer'),
-    checks: checks && [...checks],
-    setup: setup && [...setup],
-    preview,
-    checkTimeoutMs: checkTimeoutMinutes * 60_000,
-  };
 }
