@@ -63,6 +63,9 @@ test('a result is moved over with no developer, unless a check fails or it confl
   expect(mended.prompts).toEqual([expect.stringContaining('What failed last time')]);
   expect(mended.evidence.review.outcome).toBe('no-verdict');
 
+  await writeEvidence(stateDir, { ...a.evidence, outcome: 'running' });
+  await expect(job('b', {}, onA)).rejects.toMatchObject({ code: 'cannot-stack' });
+
   const last = await change({ shared: 'by a\n' });
   expect(await merge(last, mended)).toEqual(['merged', 'base-not-merged']);
   const resolved = await job('b', { shared: 'by both\n' }, onA);

@@ -25,7 +25,7 @@ export async function work(task: Task): Promise<void> {
   const next = await prepare(task);
   if (next.does === 'wait') return;
   if (next.does === 'nothing') return present(task, next.order, next.evidence);
-  const { order, catchUp, moveTo, start, lacking } = next;
+  const { order, catchUp, moveTo, start, lacking, evidence: earlier } = next;
   const { spec } = order;
   task.save({ order, startedAt: Date.now(), catchUp, afterCrash: 'resume' });
 
@@ -37,10 +37,9 @@ export async function work(task: Task): Promise<void> {
       followUp = job.input && (await activity.read(job.input, stop.signal));
     } catch (error) {
       if (!stop.signal.aborted) task.save({ input: undefined });
-      const { evidence } = next;
-      if (stop.signal.aborted || !evidence || moveTo || catchUp) throw error;
+      if (stop.signal.aborted || !earlier || moveTo || catchUp) throw error;
       // A voice message or a file that cannot be fetched must not cost the result its card.
-      return { evidence, failure: undefined, answer: `⚠️ ${messageOf(error)}` };
+      return { evidence: earlier, failure: undefined, answer: `⚠️ ${messageOf(error)}` };
     }
     activity.journal.write({ role: 'ceo', text: followUp?.words ?? `Run: ${spec.title}` });
     const { text, images } = followUp ?? {};

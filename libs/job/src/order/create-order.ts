@@ -54,11 +54,13 @@ function asSpec(content: SpecContent & Partial<Spec>): Spec {
 /** The specs in `after` with a result that waits to be merged, behind those that these stand on. */
 async function resultsBeneath(stateDir: string, branch: string, after: readonly string[] = []) {
   const all = await Promise.all(after.map((id) => readEvidence(stateDir, id)));
-  const ids = all.flatMap((evidence) =>
-    evidence?.base?.branch === branch && canBeBuiltOn(evidence)
-      ? [...specsIn(evidence.base), evidence.specId]
-      : [],
-  );
+  const ids = all.flatMap((evidence) => {
+    if (!evidence?.base || evidence.ending) return [];
+    const { specId, base } = evidence;
+    if (base.branch === branch && canBeBuiltOn(evidence)) return [...specsIn(base), specId];
+    const message = `The job of ${specId} has no result for ${branch} that passed with no objection. Finish, merge or discard it first.`;
+    throw new JobError('cannot-stack', message);
+  });
   return [...new Set(ids)];
 }
 
