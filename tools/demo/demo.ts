@@ -40,7 +40,7 @@ async function play(): Promise<void> {
   };
   const failure = indent(await sentBack('Tries left'), 3);
   narrate(`The developer said "done", but Citadel ran the checks and sent it back:\n${failure}`);
-  const doubt = indent(await sentBack('do not prove'), 2);
+  const doubt = indent(await sentBack('the proof does not hold'), 2);
   narrate(`Now all is green, but the new test is hollow. Citadel caught that too:\n${doubt}`);
   await owner.sees(/Ready to merge[^]*Discard\n/);
   owner.send(`/diff ${id}`);

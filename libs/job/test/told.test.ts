@@ -41,6 +41,8 @@ test('a change request takes the review to the developer, amends the spec, and j
   expect(model.requests.find(({ prompt }) => prompt.includes('The owner writes')).prompt).toMatch(
     /Note \(answer\): It has no unit[^]*Criterion 2, .* is unclear[^]*The answer is two/,
   );
+  const review = model.requests.findLast(({ prompt }) => prompt.includes('Review the result'));
+  expect(review.prompt).toMatch(/Fix what the reviewer found[^]*It has no unit/);
   expect([evidence.amendments, whyNotReady(evidence)]).toEqual([[followUp], undefined]);
   await mergeJob(order, { commit: evidence.commit }, host);
   expect(git('log', '-1', '--format=%b').split('\n\n')).toEqual([

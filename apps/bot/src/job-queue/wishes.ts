@@ -46,5 +46,8 @@ export async function answersText(
         : 'The owner has now allowed it. If it is still needed, try exactly that again.';
     return `The owner was asked: ${WISHES[request.kind]}\n\n${request.subject}\n\n${verdict}`;
   });
-  return sections(...(await Promise.all(texts)));
+  const cutShort =
+    answers.length > 0 &&
+    'If your last call was rejected or interrupted, that was Citadel pausing the job, not the owner refusing.';
+  return sections(...(await Promise.all(texts)), cutShort);
 }

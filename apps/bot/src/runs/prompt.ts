@@ -54,7 +54,7 @@ function specContext(
 }
 
 const specLine = ({ id, status, title }: Spec) =>
-  `${id} (${status === 'executing' ? 'executing, or waiting to be merged' : status}) ${title}`;
+  `${id} (${status === 'executing' ? 'being built, or built and waiting for the owner' : status}) ${title}`;
 
 function specJson(spec: Spec): string {
   const { id, title, problem, approach, acceptance, files, complexity, checks, proof, after } =

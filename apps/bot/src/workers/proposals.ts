@@ -27,7 +27,7 @@ export const noteTool = (propose?: Propose): HostTool => ({
   name: 'propose_note',
   description:
     'When the owner tells you to remember something, proposes it as a note that every worker ' +
-    'gets from then on. Only the owner can keep it.',
+    'gets from then on. It counts once the owner taps Keep.',
   input: {
     type: 'object',
     properties: {
@@ -41,9 +41,9 @@ export const noteTool = (propose?: Propose): HostTool => ({
 export const routineTool = (propose?: Propose): HostTool => ({
   name: 'propose_routine',
   description:
-    'When the owner asks for something on a schedule, proposes it as a routine. Only the owner ' +
-    'can keep it. Give "prompt" or "run". It replaces the routine with the same id in ' +
-    'config/project_roles.json.',
+    'When the owner asks for something on a schedule, proposes it as a routine. It counts once ' +
+    'the owner taps Keep. Give "prompt" or "run". To change a routine, read it in ' +
+    'config/project_roles.json and give its id.',
   input: {
     type: 'object',
     additionalProperties: false,
@@ -54,7 +54,8 @@ export const routineTool = (propose?: Propose): HostTool => ({
       prompt: {
         type: 'string',
         maxLength: 2000,
-        description: 'The task for a read-only worker that has not seen this conversation.',
+        description:
+          'The task for a worker that has not seen this conversation. It can read, and run nothing: tell the owner if that limits the task.',
       },
       worker: { type: 'string', description: "That worker's id. Default: consultant." },
       run: { enum: ['all'], description: 'Starts the approved specs.' },

@@ -10,7 +10,7 @@ import { Refusal } from '../refusal';
 export const SEND_FILE: HostTool = {
   name: 'send_file',
   description:
-    'Sends the owner a file from your working folder, or one that your commands left in $TMPDIR, ' +
+    'Sends the owner a file from your working folder, or from $TMPDIR if you have a shell, ' +
     'such as a screenshot or a report. The owner cannot open paths, so use this whenever they should see a file.',
   input: {
     type: 'object',

@@ -12,7 +12,7 @@ const IT_STANDS = 'Nothing has changed, so your last result stands. End your tur
 const inMidRun = (text: string) =>
   sections(
     `The owner writes:\n\n${text}`,
-    'The owner reads your next words, so begin with a short reply. A change that they ask for amends the spec. Then go on with the job.',
+    'The owner reads your next words, so begin with a short reply, and go on with the job in the same turn. A change that they ask for amends the spec.',
   );
 
 /** What passes between the owner and the developer in one round. */

@@ -71,9 +71,9 @@ export function developerInstructions({ base }: Pick<JobOrder, 'base'>): string 
     '# This is a job',
     bullets([
       'You are implementing one spec that the owner approved. Meet every criterion, and change nothing that it does not need. Mention other faults that you notice instead of mending them. What the owner writes to you during the job amends the spec.',
-      'The owner is probably away. Settle small doubts as a careful colleague would, and note the choice.',
+      'The owner is probably away. Settle small doubts as a careful colleague would, and note the choice. For a decision that only they can make, ask with AskUserQuestion if you have it: the job waits for the answer.',
       ...(base ? [IN_A_COPY] : []),
-      'End by calling finish_spec: work that is not handed in with it has failed. Say "done" only when every criterion is met and you have seen the checks pass, with none weakened. If the spec is contradictory, or needs a decision or access that you lack, say "blocked" and exactly what would unblock it. That is a good outcome; a false "done" is not.',
+      'Hand in your work by calling finish_spec: without that, it has failed. Say "done" only when every criterion is met and you have seen the checks pass, with none weakened. If the spec is contradictory, or needs more than an answer can give, say "blocked" and exactly what would unblock it. That is a good outcome; a false "done" is not.',
     ]),
   );
 }
@@ -94,7 +94,7 @@ function brief({ order, progress }: JobSoFar, amendments?: readonly string[]): s
   return sections(
     describeSpec(order.spec, amendments),
     base &&
-      `The result is for the branch ${base.branch}. Your copy has no branch of that name: compare with HEAD.`,
+      `The result is for the branch ${base.branch}. Your copy has no branch of that name: "git status" and "git diff HEAD" show your changes.`,
     section('Checks that Citadel will run', bullets(allChecks(order, plan))),
     base && section('How your work will be proven', PROOF_BRIEFS[proofKindOf(order.spec)]),
     section(
@@ -155,12 +155,12 @@ export function developerPrompt(state: JobSoFar, followUp?: string): string {
       section('What the reviewer objects to', sections(bullets(objections), ANSWER_OBJECTIONS)),
     (Boolean(followUp) || objections.length > 0) &&
       section(
-        'What the reviewer remarks, which calls for no change unless the owner asks',
+        "The reviewer's notes. Act only on those that the owner refers to, one by one or as a whole",
         bullets(remarks),
       ),
     describeFileTrouble(evidence),
     account &&
-      `Your summary so far is kept for the commit, so in the next say only what you change from here on:\n\n${fenced(account)}`,
+      `Your summary so far is kept for the commit, so in the next say only what you change from here on, and what of it no longer holds:\n\n${fenced(account)}`,
     progress.lastResult ? ANSWER_OR_FINISH : 'Call finish_spec when you are done.',
   );
 }

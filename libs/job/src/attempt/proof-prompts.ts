@@ -9,10 +9,10 @@ const OLD_TESTS =
 /** What will be asked of the developer's tests. */
 export const PROOF_BRIEFS: Record<ProofKind, string> = {
   'new-tests': sections(
-    `Write tests that the checks run. Once the checks pass, Citadel runs your tests on the old code, where at least one must fail. ${FAULTS} The tests must notice most of them, so assert exact results, on both sides of each condition and at each boundary.`,
+    `Write tests that the checks run. Once the checks pass, Citadel runs your tests on the old code, where at least one must fail. ${FAULTS} The tests must notice more than half of them, so assert exact results, on both sides of each condition and at each boundary.`,
     OLD_TESTS,
   ),
-  'same-tests': `Behaviour must stay as it is, and the old tests must pass unedited. Once the checks pass, Citadel runs them, as they were written, on your code. ${FAULTS} The tests must notice most of them, so add tests where the old ones do not reach that code.`,
+  'same-tests': `Behaviour must stay as it is, and the old tests must pass unedited. Once the checks pass, Citadel runs them, as they were written, on your code. ${FAULTS} The tests must notice more than half of them, so add tests where the old ones do not reach that code.`,
   review: `This spec is judged by its checks and a review, and needs no new test. ${OLD_TESTS}`,
 };
 
@@ -29,19 +29,21 @@ const MENDS: Partial<Record<Proof['verdict'], string>> = {
 const MEND_SILENCED =
   'Put each old test that is named back as it was, and make it pass. Where the spec demands that it changes, keep your change and say why in your summary.';
 
+const LABELS = { good: 'Good: ', bad: 'Bad: ', note: '' };
+
 /** All that a proof found, for a worker. */
 export function reportProof(proof: Proof): string {
   const { reason, lines } = describeProof(proof, 20);
-  return sections(reason, lines.map(({ text }) => `- ${text}`).join('\n'));
+  return sections(reason, lines.map(({ tone, text }) => `- ${LABELS[tone]}${text}`).join('\n'));
 }
 
 /** The answer to `finish_spec` when the checks pass and the proof does not hold. */
 export function askForProof(proof: Proof): string {
   return sections(
-    'Not accepted yet. The checks pass, but they do not prove the change.',
+    'Not accepted yet. The checks pass, but the proof does not hold.',
     reportProof(proof),
     MENDS[proof.verdict],
     Boolean(proof.silenced?.count) && MEND_SILENCED,
-    'Then call finish_spec again, with "done". Your summary is kept, so in the next say only what you have changed since. You are asked this only once, and it does not count as a failed check. If no test can show it, say why: the owner is shown what is still unproven.',
+    'Then call finish_spec again: "done", or "blocked" if this shows that the spec cannot be met. Your summary is kept, so in the next say only what you have changed since, and why anything stays as it is. Whatever is still unproven then is shown to the owner as a reason not to merge.',
   );
 }

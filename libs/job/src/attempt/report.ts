@@ -42,7 +42,7 @@ export function reportJob(spec: Spec, evidence?: Evidence, diff = ''): string {
       'The review',
       review?.outcome === 'reviewed'
         ? bullets([
-            `Criteria met: ${met.join(', ') || 'none'}`,
+            `Criteria met, as the reviewer reads the code: ${met.join(', ') || 'none'}`,
             ...objectionsIn(review),
             ...remarksIn(review),
           ])

@@ -90,7 +90,7 @@ export class Instructions {
       this.#present(general, this.#standing),
       offered.length > 0 &&
         sections(
-          'When one of these skills fits your task, get it with use_skill before you begin:',
+          'When one of these skills fits your task, and its text is not in the message, get it with use_skill before you begin:',
           offered
             .map(({ name, description }) => `- ${name}: ${oneLine(description, room)}`)
             .join('\n'),
