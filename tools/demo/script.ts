@@ -4,7 +4,7 @@ const CACHE_CHECK = 'node --test test/cache.test.js';
 
 /** The sample's tests, whole or as the proof narrows them: all that the demo's owner allows. */
 export const OWN_COMMAND =
-  /^(npm test|(export PATH="[\w$/.:]+" && )?node --test( --test-reporter=dot)?( '?test\/\w+\.test\.js'?)*)$/;
+  /^(npm test|(export PATH="[\w$/.:]+" \w+= && )?node --test( --test-reporter=dot)?( '?test\/\w+\.test\.js'?)*)$/;
 
 const SPEC = {
   title: 'Cache prices in memory',
