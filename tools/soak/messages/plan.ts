@@ -1,3 +1,5 @@
+import { dice } from '../dice';
+
 /** What the owner does: asks a chat worker, has it draft a spec, orders a write, or sends a command. */
 export type Kind = 'chat' | 'draft' | 'write' | 'approve' | 'lookup';
 
@@ -28,9 +30,7 @@ const KINDS: Kind[] = [
 const MOMENTS: Moment[] = ['any', 'update', 'model', 'send'];
 
 export function plan(size: { messages: number; kills: number; seed: number }): Order[] {
-  let state = size.seed;
-  const random = () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
-  const pick = <T>(choices: T[]) => choices[Math.floor(random() * choices.length)] as T;
+  const { random, pick } = dice(size.seed);
 
   const orders = Array.from({ length: size.messages }, (_, index): Order => {
     const tag = `m${String(index).padStart(7, '0')}`;

@@ -1,5 +1,5 @@
-import { plan } from '../plan';
-import { score } from '../score';
+import { plan } from '../messages/plan';
+import { score } from '../messages/score';
 
 const started = (life) => ({ what: 'started', life });
 const shown = (what, text = 'Answer 1', receipt = 'acknowledged') => ({ what, text, receipt });

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type BotMessage, specBlock, type Stage, type TelegramCall, tool } from '../test-kit';
+import { type BotMessage, specBlock, type Stage, type TelegramCall, tool } from '../../test-kit';
 import { type Order, TAG } from './plan';
 import { isServed, type Sighting, type Trace } from './score';
 

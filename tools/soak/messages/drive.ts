@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { rolesFile, setStage, specQueue, until } from '../test-kit';
+import { rolesFile, setStage, specQueue, until } from '../../test-kit';
 import { type Order, STORMY_SHARE } from './plan';
 import { Witness } from './witness';
 
