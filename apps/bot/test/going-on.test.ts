@@ -8,6 +8,7 @@ test.each([
   ['in a work copy', 'resume', {}],
   ['outside git', 'wait', { order: {} }],
   ['that was allowed more', 'wait', { afterCrash: 'was-allowed' }],
+  ['that was allowed more, and then paused', 'wait', { afterCrash: 'was-allowed', pause: {} }],
   ['that was being stopped', 'wait', { afterCrash: 'was-stopped', pause: {} }],
   ['of version 0.1.0', 'wait', { afterCrash: undefined }],
   ['with an open question', 'wait', { ask: {} }],

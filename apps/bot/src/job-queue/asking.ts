@@ -3,6 +3,7 @@ import type { Evidence } from '@citadel/spec-store';
 import type { Permission, PermissionRequest, Question } from '@citadel/worker-runner';
 import type { Activity } from '../workers/activity';
 import type { AskOwner } from '../workers/asks/asks';
+import type { Budget } from '../workers/asks/budget';
 import { askPermission } from '../workers/asks/permission';
 import { NO_MATERIAL } from '../workers/input/input';
 import type { Task } from './task';
@@ -10,7 +11,7 @@ import { gistOf, type JobAnswer, type JobAsk, type Wish } from './wishes';
 
 /**
  * How a running job asks the owner. Other jobs use its slot meanwhile. With no answer in time, a
- * request is denied so that the job can try without it, and a question parks the job.
+ * request is denied so that the job can try without it, and anything else parks the job.
  */
 export class Asking {
   constructor(
@@ -39,6 +40,14 @@ export class Asking {
       return { result: text, answer: { question, words: { ...NO_MATERIAL, text: text ?? '' } } };
     });
 
+  /** With the day's budget used up, another job could do nothing with the slot. */
+  readonly getsMore = (budget: Budget): Promise<boolean> => {
+    const askForMore = (ask?: AskOwner) =>
+      this.activity.askForMore(budget, this.task.stop.signal, ask);
+    if (budget.of === 'day') return askForMore();
+    return this.#put({ budget }, async (ask) => ({ result: await askForMore(ask) }));
+  };
+
   get #timeoutMs(): number {
     return this.task.project.settings.askTimeoutMinutes * 60_000;
   }
@@ -54,7 +63,7 @@ export class Asking {
 
   async #put<T>(
     wish: Wish,
-    putWith: (ask: AskOwner) => Promise<{ result: T; answer: JobAnswer }>,
+    putWith: (ask: AskOwner) => Promise<{ result: T; answer?: JobAnswer }>,
   ): Promise<T> {
     const { task } = this;
     const open = newAsk(task, wish, 'open');
@@ -72,7 +81,8 @@ export class Asking {
     task.save({ ask: open });
     const answered = putWith(ask).then((given) => {
       // It may be long until the slot is back, and a crash must not lose the answer.
-      const answers = [...(task.job.answers ?? []), ...(seen.isAnswered ? [given.answer] : [])];
+      const answers = [...(task.job.answers ?? [])];
+      if (seen.isAnswered && given.answer) answers.push(given.answer);
       const isOver = task.job.ask === open && (seen.isAnswered || !task.closing.aborted);
       task.save({ answers, ask: isOver ? undefined : task.job.ask });
       return given;
@@ -81,7 +91,7 @@ export class Asking {
     const { result, answer } = await (task.job.order?.base
       ? task.slot.lendUntil(answered, task.stop.signal)
       : answered);
-    if (!task.stop.signal.aborted) this.#forget(answer);
+    if (answer && !task.stop.signal.aborted) this.#forget(answer);
     return result;
   }
 

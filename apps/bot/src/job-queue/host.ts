@@ -63,8 +63,8 @@ export async function hosted<T>(
   }
 
   // A merge has no slot, and cannot be parked.
-  const { onPermission, onQuestion } =
-    job.state === 'running' ? new Asking(task, activity) : activity.options;
+  const asking = job.state === 'running' ? new Asking(task, activity) : undefined;
+  const { onPermission, onQuestion } = asking ?? activity.options;
   try {
     const host: JobHost = {
       runner: parts.runner,
@@ -72,7 +72,7 @@ export async function hosted<T>(
       redact: parts.secrets.redact,
       emit,
       messages: task.messages.reader(activity, stop.signal),
-      allowance: () => activity.allowance(stop),
+      allowance: () => activity.allowance(stop, asking?.getsMore),
       options: { ...activity.options, onCost, onPermission, onQuestion },
       tools: (role, settings) =>
         role === 'developer'

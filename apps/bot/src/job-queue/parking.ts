@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Project } from '../projects/project';
 import { paragraphs } from '../text/rich';
 import type { AskOwner } from '../workers/asks/asks';
+import { askForMore } from '../workers/asks/budget';
 import { askPermission } from '../workers/asks/permission';
 import { askQuestion } from '../workers/asks/question';
 import { NO_MATERIAL } from '../workers/input/input';
@@ -11,15 +12,18 @@ import type { JobAnswer, JobAsk, Wish } from './wishes';
 
 const PARKED = 'The job is parked, and goes on when you answer.';
 
+/** The owner's word on a parked job: to go on, with what its developer is to be told, or to stop. */
+type Reply = JobAnswer[] | 'stop';
+
 /** Keeps a card open for each parked job of a project, and queues the job when it is answered. */
 export class Parking {
-  readonly #cards = new Map<string, { withdraw: AbortController; answer?: JobAnswer }>();
+  readonly #cards = new Map<string, { withdraw: AbortController; reply?: Reply }>();
 
   constructor(
-    private readonly parts: Pick<JobParts, 'log' | 'workers'>,
+    private readonly parts: Pick<JobParts, 'db' | 'log' | 'workers'>,
     private readonly store: JobStore,
     private readonly project: Project,
-    private readonly onQueued: () => void,
+    private readonly onAnswered: () => void,
   ) {}
 
   /** Waits for the transaction that has changed a job to end. */
@@ -38,11 +42,10 @@ export class Parking {
       const card = this.#cards.get(job.ask.id);
       if (!card) this.#show(job, job.ask);
       // An answer can come while the job's work is still being put away.
-      if (card?.answer && job.state === 'kept') {
-        const answers = [card.answer];
-        this.store.move(requeued({ ...job, answers }));
-        this.onQueued();
-      }
+      if (!card?.reply || job.state !== 'kept') continue;
+      if (card.reply === 'stop') this.store.save({ ...job, ask: undefined });
+      else this.store.move(requeued({ ...job, answers: card.reply }));
+      this.onAnswered();
     }
     for (const [id, { withdraw }] of this.#cards) {
       if (parked.has(id)) continue;
@@ -74,21 +77,25 @@ export class Parking {
       });
     const withdraw = new AbortController();
     this.#cards.set(id, { withdraw });
-    answerTo(wish, ask, withdraw.signal)
-      .then((answer) => {
+    this.#replyTo(wish, ask, withdraw.signal)
+      .then((reply) => {
         if (withdraw.signal.aborted) return;
-        this.#cards.set(id, { withdraw, answer });
+        this.#cards.set(id, { withdraw, reply });
         this.update();
       })
       .catch((error: unknown) => this.parts.log.error(error));
   }
-}
 
-async function answerTo(wish: Wish, ask: AskOwner, signal: AbortSignal): Promise<JobAnswer> {
-  if ('request' in wish) {
-    return { ...wish, permission: await askPermission(ask, wish.request, 0, signal) };
+  async #replyTo(wish: Wish, ask: AskOwner, signal: AbortSignal): Promise<Reply> {
+    if ('budget' in wish) {
+      const spender = { db: this.parts.db, project: this.project };
+      return (await askForMore(spender, ask, wish.budget, signal)) ? [] : 'stop';
+    }
+    if ('request' in wish) {
+      return [{ ...wish, permission: await askPermission(ask, wish.request, 0, signal) }];
+    }
+    const given = (await askQuestion(ask, wish.question, signal)) ?? '';
+    const { value: text, attachments = [] } = typeof given === 'string' ? { value: given } : given;
+    return [{ ...wish, words: { ...NO_MATERIAL, text, attachments } }];
   }
-  const given = (await askQuestion(ask, wish.question, signal)) ?? '';
-  const { value: text, attachments = [] } = typeof given === 'string' ? { value: given } : given;
-  return { ...wish, words: { ...NO_MATERIAL, text, attachments } };
 }

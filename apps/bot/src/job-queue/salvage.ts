@@ -46,12 +46,12 @@ export function afterRestart(job: QueuedJob, evidence: Evidence): AfterRestart {
   const { afterCrash, stall } = job;
   // Version 0.1.0 kept no record of what a job was allowed.
   if (job.ask || !afterCrash || afterCrash === 'was-stopped') return { does: 'wait' };
-  // A job that waited for its account was in the middle of nothing.
-  if (job.pause) return { does: 'resume', stall };
-  if (!job.order?.base) return { does: 'wait', why: 'It works in your project folder.' };
   if (afterCrash === 'was-allowed') {
     return { does: 'wait', why: 'It had been allowed something outside its sandbox.' };
   }
+  // A job that waited for its account was in the middle of nothing.
+  if (job.pause) return { does: 'resume', stall };
+  if (!job.order?.base) return { does: 'wait', why: 'It works in your project folder.' };
   // A shutdown in good order is not the job's doing.
   if (evidence.outcome === 'stopped') return { does: 'resume', stall };
 

@@ -1,10 +1,11 @@
 import { oneLine, sections, visible } from '@citadel/plain-text';
 import type { Permission, PermissionRequest, Question } from '@citadel/worker-runner';
+import { usedUpText, type Budget } from '../workers/asks/budget';
 import { WISHES } from '../workers/asks/permission';
 import type { RunInput } from '../workers/input/input';
 
 /** What a job wants of the owner. */
-export type Wish = { question: Question } | { request: PermissionRequest };
+export type Wish = { question: Question } | { request: PermissionRequest } | { budget: Budget };
 
 /** A wish that has been put to the owner. */
 export interface JobAsk {
@@ -22,6 +23,7 @@ export type JobAnswer =
   { question: Question; words: RunInput } | { request: PermissionRequest; permission: Permission };
 
 export function gistOf(wish: Wish, redact: (text: string) => string): string {
+  if ('budget' in wish) return `It is paused: ${usedUpText(wish.budget)}`;
   const text =
     'question' in wish
       ? wish.question.question

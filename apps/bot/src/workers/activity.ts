@@ -27,7 +27,7 @@ import type { Accounts } from './accounts/accounts';
 import type { Pause } from './accounts/pause';
 import { RunPauses } from './accounts/run-pauses';
 import type { AskOwner, Asks } from './asks/asks';
-import { allowance } from './asks/budget';
+import { allowance, askForMore, type Budget } from './asks/budget';
 import { askPermission } from './asks/permission';
 import { askQuestion } from './asks/question';
 import type { Attachments } from './input/attachments';
@@ -170,9 +170,16 @@ export class Activity {
   }
 
   /** The next run's check of its budgets. The owner may answer a spent one by aborting `stop`. */
-  allowance(stop: AbortController): Promise<RunOptions['withinBudget']> {
+  allowance(
+    stop: AbortController,
+    getsMore = (budget: Budget) => this.askForMore(budget, stop.signal),
+  ): Promise<RunOptions['withinBudget']> {
     const { project, specId } = this.assignment;
-    return allowance({ db: this.parts.db, project, specId }, this.ask, stop);
+    return allowance({ db: this.parts.db, project, specId }, getsMore, stop);
+  }
+
+  askForMore(budget: Budget, signal: AbortSignal, ask = this.ask): Promise<boolean> {
+    return askForMore({ db: this.parts.db, project: this.project }, ask, budget, signal);
   }
 
   /** Serves the `send_file` tool of a worker with these settings. */
@@ -204,7 +211,7 @@ export class Activity {
       ...ask,
       place: this.assignment.place,
       about: this.about,
-      silent: this.assignment.silent,
+      silent: ask.silent ?? this.assignment.silent,
       text: lines(this.heading, ask.text),
     });
     const answer = await this.#view.whileWaiting(asked);

@@ -4,7 +4,7 @@ import { StoredValue } from '../../home/stored-value';
 import type { Project } from '../../projects/project';
 import { toRich } from '../../text/rich';
 import { dollars, today, total } from '../../text/units';
-import type { AskOwner } from './asks';
+import type { AskOutcome, AskOwner } from './asks';
 
 /** Whose budgets count: the day's, and in a job also its spec's. */
 interface Spender {
@@ -13,54 +13,80 @@ interface Spender {
   specId?: string;
 }
 
+export interface Budget {
+  of: 'day' | 'spec';
+  /** The day, or the spec's id. */
+  key: string;
+  amount: number;
+  spent: number;
+}
+
+const NAMES = { day: "today's budget", spec: "this spec's budget" };
+
+export const usedUpText = ({ of, spent }: Budget): string =>
+  `${NAMES[of]} is used up, with ${dollars(spent)} spent.`;
+
 /**
  * The next run's check of its budgets, if it has any. It reads the ledger, so runs side by side share
- * them. One that is spent pauses the work until the owner grants the same amount again, or stops it
- * through `stop`.
+ * them. One that is spent pauses the work until `getsMore` has raised it, or else aborts `stop`.
  */
 export async function allowance(
   spender: Spender,
-  ask: AskOwner,
+  getsMore: (budget: Budget) => Promise<boolean>,
   stop: AbortController,
 ): Promise<RunOptions['withinBudget']> {
+  const left = (budget: Budget) =>
+    Math.max(budget.amount, ceilingOf(spender, budget).get() ?? 0) - budget.spent;
   for (;;) {
-    const [tightest] = (await budgets(spender)).sort((a, b) => a.left - b.left);
+    const [tightest] = (await budgets(spender)).sort((a, b) => left(a) - left(b));
     if (!tightest) return undefined;
-    if (tightest.left > 0)
-      return async () => (await budgets(spender)).every(({ left }) => left > 0);
-    const { name, amount, spent, ceiling } = tightest;
-    const answer = await ask({
-      text: toRich(`💰 Paused: ${name} is used up, with ${dollars(spent)} spent.`),
-      choices: [
-        [
-          { label: `Allow ${dollars(amount)} more`, value: 'more', style: 'success' },
-          { label: 'Stop', value: 'stop', style: 'danger' },
-        ],
-      ],
-      signal: stop.signal,
-      closing: (given) =>
-        'value' in given && given.value === 'more' ? '▶️ Going on.' : 'Stopped.',
-    });
-    if (!('value' in answer) || answer.value !== 'more') {
+    if (left(tightest) > 0)
+      return async () => (await budgets(spender)).every((budget) => left(budget) > 0);
+    if (!(await getsMore(tightest))) {
       stop.abort();
       return undefined;
     }
-    // Another job may have been granted more while this one waited.
-    ceiling.set(Math.max(spent + amount, ceiling.get() ?? 0));
   }
 }
 
-async function budgets({ db, project, specId }: Spender) {
+/** Asks for the same amount again. If the owner grants it, raises the budget and says so. */
+export async function askForMore(
+  spender: Spender,
+  ask: AskOwner,
+  budget: Budget,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const isGranted = (answer: AskOutcome) => 'value' in answer && answer.value === 'more';
+  const answer = await ask({
+    text: toRich(`💰 Paused: ${usedUpText(budget)}`),
+    choices: [
+      [
+        { label: `Allow ${dollars(budget.amount)} more`, value: 'more', style: 'success' },
+        { label: 'Stop', value: 'stop', style: 'danger' },
+      ],
+    ],
+    // The day's budget holds up all work, so no plan gets as far as a summary that would ring.
+    silent: budget.of === 'day' ? false : undefined,
+    signal,
+    closing: (given) => (isGranted(given) ? '▶️ Going on.' : 'Stopped.'),
+  });
+  if (!isGranted(answer)) return false;
+  const ceiling = ceilingOf(spender, budget);
+  // Another job may have been granted more while this one waited.
+  ceiling.set(Math.max(budget.spent + budget.amount, ceiling.get() ?? 0));
+  return true;
+}
+
+const ceilingOf = ({ db, project }: Spender, { key }: Budget) =>
+  new StoredValue<number>(db, 'budget', project.dir, key);
+
+async function budgets({ project, specId }: Spender): Promise<Budget[]> {
   const { spec, day } = project.settings.budgetUsd;
   if (!day && !(spec && specId)) return [];
   const { byDay, bySpec } = await project.ledger.totals();
-  const budget = (name: string, amount: number, spent: number, key: string) => {
-    const ceiling = new StoredValue<number>(db, 'budget', project.dir, key);
-    return { name, amount, spent, ceiling, left: Math.max(amount, ceiling.get() ?? 0) - spent };
-  };
-  const spentToday = total(byDay[today()]);
-  return [
-    ...(day ? [budget("today's budget", day, spentToday, today())] : []),
-    ...(spec && specId ? [budget("this spec's budget", spec, bySpec[specId] ?? 0, specId)] : []),
-  ];
+  const all: Budget[] = [];
+  if (day) all.push({ of: 'day', key: today(), amount: day, spent: total(byDay[today()]) });
+  if (spec && specId)
+    all.push({ of: 'spec', key: specId, amount: spec, spent: bySpec[specId] ?? 0 });
+  return all;
 }

@@ -101,3 +101,18 @@ testWithSandbox(
     );
   },
 );
+
+test("in a plan, a spec's spent budget parks its job, and the day's rings", async () => {
+  const settings = { askTimeoutMinutes: 0.005, budgetUsd: { spec: 0.000001 } };
+  const stage = await gitStage({ settings });
+  const { telegram, model } = stage;
+  model.on(/Go on (with the job|where you left off)/, finishSpec());
+  await telegram.ask('/run all', /Plan finished[^]*this spec's budget is used up/);
+  const card = await telegram.next(/budget is used up.*parked/s);
+
+  stage.write({ 'config/project_roles.json': { version: 1, budgetUsd: { day: 0.000001 } } });
+  await stage.bot.prints('Reloaded');
+  telegram.press(card, 'Allow');
+  const ofTheDay = await telegram.next("today's budget is used up");
+  expect([card.silent, ofTheDay.silent]).toEqual([true, false]);
+});
