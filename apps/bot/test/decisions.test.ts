@@ -2,7 +2,7 @@ import { SAMPLE_SPEC } from '@citadel/test-kit';
 import { specDigest } from '@citadel/spec-store';
 import { isAsShown } from '../src/decisions/approve';
 import { decideMerge } from '../src/decisions/merge';
-import { chooseForRunAll, decideRun } from '../src/decisions/run';
+import { chooseForRoutine, chooseForRunAll, decideRun } from '../src/decisions/run';
 import { decideUndo } from '../src/decisions/undo';
 
 function facts({ spec: changes = {}, job, evidence }: any = {}): any {
@@ -80,6 +80,16 @@ test('running all leaves out what is queued, discarded or undone', () => {
     ended('undone'),
   ];
   expect(chooseForRunAll(all)).toEqual({ run: all.slice(0, 2), thrownOut: all.slice(3) });
+});
+
+test('running all leaves a parked job its question, and a routine takes up no work that has ended', () => {
+  const kept = (outcome, job = {}) =>
+    facts({ job: { state: 'kept', ...job }, evidence: { outcome } });
+  const revised = kept('failed', { work: { digest: 'older' } });
+  const parked = kept('stopped', { wait: { stage: 'parked' } });
+  const all = [facts(), revised, kept('failed'), kept('stopped'), kept('interrupted'), parked];
+  expect(chooseForRunAll(all).run).toEqual(all.slice(0, -1));
+  expect(chooseForRoutine(all)).toEqual(all.slice(0, 2));
 });
 
 test('only the merge that was shown can be undone', () => {

@@ -57,7 +57,7 @@ export function droppedCard(
 export function routineText(project: Project, routine: Routine): Rich {
   const zone = routine.timezone ? ` (${routine.timezone})` : '';
   const when = rich`${code(routine.id)}: ${scheduleOf(routine.cron).words}${zone}`;
-  if ('run' in routine) return lines(when, 'Starts every approved spec, as /run all does.');
+  if ('run' in routine) return lines(when, 'Starts every approved spec that has no job yet.');
   const worker = project.registry.worker(routine.worker);
   const asks = `Asks ${worker ? workerName(worker) : routine.worker}:`;
   return lines(when, asks, quote(visible(routine.prompt)));

@@ -48,7 +48,7 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
   const { outcome } = evidence;
   const { title, reason } = verdictOn(facts);
   const top = lines(heading(project, title, code(spec.id)), bold(specTitle(spec, 76)));
-  const why = failure ? faultText(failure) : whyRow(evidence, reason);
+  const why = failure ? faultText(failure) : (facts.job?.wait?.reason ?? whyRow(evidence, reason));
   const branch = evidence.base && rich` · for ${code(visible(evidence.base.branch))}`;
   const bottom = lines(
     evidence.base?.stack && `Built on ${specsBeneath(evidence.base)}`,

@@ -99,5 +99,6 @@ function isMeant(
   if (ask.place.chatId !== place.chatId) return false;
   if (about) return ask.about.worker === about.worker && ask.about.job === about.job;
   const isActive = ask.about.worker === focus.worker(place, project).id;
-  return ask.place.topicId === place.topicId && (ask.about.job !== undefined || isActive);
+  const isFreshFromJob = ask.about.job !== undefined && !ask.isStale;
+  return ask.place.topicId === place.topicId && (isFreshFromJob || isActive);
 }

@@ -1,6 +1,8 @@
 import { oneLine } from '@citadel/plain-text';
 import { heading } from '../cards/heading';
 import { routineText } from '../cards/proposal-cards';
+import { chooseForRoutine } from '../decisions/run';
+import type { JobQueue } from '../job-queue/queue';
 import { button, MOST_BUTTONS, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { isKept } from '../projects/proposal';
@@ -9,7 +11,7 @@ import type { Routines } from '../routines/routines';
 import { code, lines, paragraphs, type Rich } from '../text/rich';
 import { timeIn } from '../text/time';
 import { errorReply } from './errors';
-import { refusal, type Handler, type Reply, type Uses } from './request';
+import { refusal, type Handler, type Reply, type Request, type Uses } from './request';
 import { runAll } from './run';
 
 const PROMPT_SHOWN = 200;
@@ -35,17 +37,28 @@ export const routineStep: Handler<'routine', 'jobs' | 'routines'> = async (
     );
   if (routines.isAtWork(project, routine.id)) return refusal(`${routine.id} is already running.`);
   routines.runNow(project, routine, request);
-  return withList(...('run' in routine ? await runAll(parts.jobs, request) : []));
+  return withList(...('run' in routine ? await runUntried(parts.jobs, request) : []));
 };
 
-/** `/run all` at a routine's time. With no spec to start, the owner hears nothing. */
+async function runUntried(jobs: JobQueue, request: Pick<Request, 'project' | 'place' | 'sentAt'>) {
+  const { project } = request;
+  const approved = (await project.specs.list()).filter(({ status }) => status === 'approved');
+  const chosen = chooseForRoutine(await jobs.factsOfEach(project, approved));
+  return runAll(
+    jobs,
+    request,
+    chosen.map(({ spec }) => spec),
+  );
+}
+
+/** Starts the approved specs at a routine's time. With no spec to start, the owner hears nothing. */
 export async function runAllByClock(
   parts: Uses<'jobs' | 'log' | 'outbox'>,
   project: Project,
   id: string,
 ): Promise<Message[]> {
   const request = { project, place: parts.outbox.ownerPlace, sentAt: Date.now() };
-  const replies = await runAll(parts.jobs, request).catch((error: unknown) => [
+  const replies = await runUntried(parts.jobs, request).catch((error: unknown) => [
     errorReply(parts.log, error),
   ]);
   return replies

@@ -16,13 +16,22 @@ export function decideRun(facts: SpecFacts, { hasNews = false } = {}): RunDecisi
   return { outcome: findCycle(spec, specs) ? 'cycle' : 'run' };
 }
 
-/** Sorts approved specs for `/run all`. Work that the owner has thrown out runs again only by name. */
+/**
+ * Sorts approved specs for `/run all`. Work that the owner has thrown out runs again only by name,
+ * and a parked job goes on with its answer.
+ */
 export function chooseForRunAll(approved: SpecFacts[]): {
   run: SpecFacts[];
   thrownOut: SpecFacts[];
 } {
-  const idle = approved.filter(({ job }) => !whyBusy(job));
+  const idle = approved.filter(
+    (facts) => !whyBusy(facts.job) && standingOf(facts).stage !== 'parked',
+  );
   const isThrownOut = (facts: SpecFacts) =>
     ['discarded', 'undone'].includes(standingOf(facts).stage);
   return { run: idle.filter((facts) => !isThrownOut(facts)), thrownOut: idle.filter(isThrownOut) };
 }
+
+/** What a routine starts. Work that failed, was stopped or waits for Resume is the owner's to take up. */
+export const chooseForRoutine = (approved: SpecFacts[]): SpecFacts[] =>
+  approved.filter((facts) => standingOf(facts).stage === 'approved');

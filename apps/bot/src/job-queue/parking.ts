@@ -58,11 +58,11 @@ export class Parking {
   askAgain(specId: string, place: QueuedJob['place']): boolean {
     const job = this.store.get(this.project.dir, specId);
     if (job?.state !== 'kept' || !job.ask) return false;
-    this.store.save({ ...job, place, ask: { ...job.ask, id: randomUUID() } });
+    this.store.save({ ...job, place, ask: { ...job.ask, id: randomUUID(), isRecalled: true } });
     return true;
   }
 
-  #show({ place, specId }: QueuedJob, { id, wish }: JobAsk): void {
+  #show({ place, specId }: QueuedJob, { id, wish, isRecalled }: JobAsk): void {
     const { project } = this;
     const askOwner = this.parts.workers.askingFor({ project, place, specId });
     const ask: AskOwner = (one) =>
@@ -70,6 +70,7 @@ export class Parking {
         ...one,
         slot: id,
         silent: true,
+        isStale: !isRecalled,
         timeoutMs: undefined,
         text: paragraphs(one.text, PARKED),
         closing: (outcome) =>

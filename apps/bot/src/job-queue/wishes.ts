@@ -16,6 +16,8 @@ export interface JobAsk {
   gist: string;
   /** `open` while the job's run waits for it. Nothing runs for one that is `parked`. */
   phase: 'open' | 'parked';
+  /** Set once the owner has had its card brought back, in order to answer it. */
+  isRecalled?: boolean;
 }
 
 /** An answer that has yet to reach the job. */

@@ -71,7 +71,9 @@ export async function present(
   if (evidence.outcome === 'passed' && !order.base && !mustGoOn())
     return finishOutsideGit(task, order, evidence);
   const state = evidence.outcome === 'passed' ? 'passed' : 'kept';
-  if (state === 'kept') await task.release('approved', evidence.reason ?? evidence.outcome);
+  const isParked = state === 'kept' && job.ask?.phase === 'parked';
+  const note = isParked ? 'The job waits for an answer.' : (evidence.reason ?? evidence.outcome);
+  if (state === 'kept') await task.release('approved', note);
 
   // The card is about the text that the job worked on, which it held in this status.
   const spec = { ...order.spec, status: STATES[state].spec ?? order.spec.status };
@@ -98,8 +100,7 @@ export async function present(
   // A spec that has moved has lost its cards' buttons. That of passed work stays executing.
   const buttons = state === 'kept' ? card.buttons : undefined;
   const said = answer === undefined ? undefined : [answerMessage(task, answer, buttons)];
-  // The card of its question says all that there is to say.
-  const isParked = state === 'kept' && job.ask?.phase === 'parked';
+  // The card of a parked job's question says all that there is to say.
   const report = said ?? (isParked ? [] : [...(await pictureMessages(project, evidence)), card]);
   if (mustGoOn()) await task.conclude('queued', said ?? [], change);
   else await task.conclude(state, report, change);

@@ -28,7 +28,7 @@ interface Parts {
   log: Log;
   outbox: Pick<Outbox, 'ownerPlace' | 'tell'>;
   runs: Pick<RunQueue, 'add' | 'cancel' | 'store'>;
-  /** Does what `/run all` does, and gives what the owner should hear of it. */
+  /** Starts the approved specs as a plan, and gives what the owner should hear of it. */
   runAll: (project: Project, routineId: string) => Promise<Message[]>;
 }
 

@@ -14,6 +14,8 @@ export interface Ask {
   choices: (Omit<KeyboardButton, 'data'> & { value: string })[][];
   /** A typed message answers it too. */
   takesText?: boolean;
+  /** Set if it may have waited so long that the owner's next words are about something else. */
+  isStale?: boolean;
   timeoutMs?: number;
   silent?: boolean;
   signal: AbortSignal;

@@ -67,6 +67,9 @@ testWithSandbox(
     const card = await telegram.next(/Which colour.*parked/s);
     await telegram.next('before you merge · s2');
     await telegram.ask('/status', /s1.*Waits for your answer. Which colour\?/);
+    await telegram.ask('/spec s1', /Waits for your answer · s1\n.*\nWhich colour\?/);
+    await telegram.ask('/c good morning', 'Understood.');
+    await telegram.ask('and what is next?', 'Understood.');
 
     await stage.bot.kill('SIGKILL');
     telegram.press(card, 'Blue');
