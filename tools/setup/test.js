@@ -3,10 +3,12 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build, install } from './ready.js';
 import { run, runAside } from './run.js';
+import { fetchGitHubDescription } from './github-description.js';
 import { installSystemPackages, showInstallCommand } from './system.js';
 
 install();
 installSystemPackages();
+fetchGitHubDescription();
 build({ libraries: true });
 
 // These run beside the tests, which leave the cores idle now and then.

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Ajv } from 'ajv';
+import { GITHUB_DESCRIPTION } from '../../setup/github-description.js';
 
 interface Schema {
   $ref?: string;
@@ -53,8 +54,10 @@ function resolved(node: unknown): unknown {
 }
 
 function operationOf(route: string): Operation {
-  const file = require.resolve('@octokit/openapi/generated/api.github.com.json');
-  description ??= JSON.parse(readFileSync(file, 'utf8')) as NonNullable<typeof description>;
+  if (!existsSync(GITHUB_DESCRIPTION)) throw new Error(`"npm test" fetches ${GITHUB_DESCRIPTION}.`);
+  description ??= JSON.parse(readFileSync(GITHUB_DESCRIPTION, 'utf8')) as NonNullable<
+    typeof description
+  >;
   const [method = '', path = ''] = route.split(' ');
   const operation =
     operations.get(route) ??

@@ -1,0 +1,2 @@
+export const GITHUB_DESCRIPTION: string;
+export function fetchGitHubDescription(): void;
