@@ -20,6 +20,7 @@ import { Outbox } from './outbox/outbox';
 import type { Forges } from './projects/forges';
 import type { Location } from './projects/locate';
 import { Project } from './projects/project';
+import { PullRequests } from './pull-requests/pull-requests';
 import { Routines } from './routines/routines';
 import { RunQueue } from './runs/queue';
 import { SafetyNet } from './runs/safety-net';
@@ -86,7 +87,8 @@ export async function openBot(options: BotOptions) {
     secrets,
   });
   const safetyNet = new SafetyNet({ botId: chat.id, db, home, log, outbox });
-  const jobs = new JobQueue({ db, home, log, outbox, runner, safetyNet, secrets, workers });
+  const jobs = new JobQueue({ db, forges, home, log, outbox, runner, safetyNet, secrets, workers });
+  const pulls = new PullRequests({ db, forges, jobs, log, outbox, secrets });
   const runs = new RunQueue({
     accounts,
     botId: chat.id,
@@ -117,6 +119,7 @@ export async function openBot(options: BotOptions) {
     jobs,
     log,
     outbox,
+    pulls,
     routines,
     runner,
     runs,
@@ -144,6 +147,7 @@ export async function openBot(options: BotOptions) {
     project.registry.on('change', warmUp);
     safetyNet.recover(project);
     jobs.recover(project);
+    pulls.wake(project);
     runs.recover(project);
     routines.follow(project);
   }
@@ -178,7 +182,8 @@ export async function openBot(options: BotOptions) {
       void chat.setMenu([...COMMANDS]);
       await chat.listen(inbox.store, signal);
       // Piped input has ended. What it asked for is finished, as far as that needs no answer.
-      const isBusy = () => inbox.busy || outbox.busy || safetyNet.busy || projects.some(isAtWork);
+      const isBusy = () =>
+        inbox.busy || outbox.busy || safetyNet.busy || pulls.busy || projects.some(isAtWork);
       while (!signal.aborted && isBusy()) await sleep(20);
     },
 
@@ -193,7 +198,7 @@ export async function openBot(options: BotOptions) {
     async close(): Promise<void> {
       closing.abort();
       await routines.close();
-      await Promise.all([inbox.close(), runs.close(), jobs.close()]);
+      await Promise.all([inbox.close(), runs.close(), pulls.close(), jobs.close()]);
       await safetyNet.close();
       for (const folder of stateFolders) await folder.backUpAll();
       await Promise.all([runner.close(), ...projects.map((project) => project.close())]);

@@ -12,6 +12,10 @@ export const LIMITS = {
   stalledResumes: 5,
   /** The pause after an overload or an outage. It doubles while the trouble lasts. */
   backOff: { firstMs: 5000, longestMs: 5 * 60_000, sameTroubleMs: HOUR_MS / 2 },
+  /** How often one pull request's red CI goes to its developer. */
+  ciMends: 3,
+  /** The pause between two looks at a project's pull requests. It doubles while nothing changes. */
+  poll: { firstMs: 2000, longestMs: 30_000 },
   /** Telegram's limits for bots. */
   downloadBytes: 20 * MB,
   uploadBytes: 50 * MB,

@@ -25,6 +25,8 @@ export interface Forge extends Remote {
   openPullRequest(proposal: Proposal): Promise<PullRequest>;
   pullRequest(number: number): Promise<PullRequest>;
   updatePullRequest(number: number, changes: Changes): Promise<PullRequest>;
+  /** Closes it unmerged, and leaves its branch. */
+  closePullRequest(number: number): Promise<void>;
   /** Merges exactly `head`, and bypasses no protection. Repeating it does no harm. */
   merge(number: number, order: MergeOrder): Promise<PullRequest>;
   ci(commit: string): Promise<Ci>;
@@ -36,6 +38,8 @@ export interface Forge extends Remote {
   linkedIn(text: string): number[];
   /** An issue's or a pull request's text, with its comments. */
   issue(number: number): Promise<Issue>;
+  /** Takes the right to write issues, which nothing else here needs. */
+  closeIssue(number: number): Promise<void>;
 }
 
 export interface Access {

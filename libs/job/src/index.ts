@@ -17,6 +17,16 @@ export type { Obstacle } from './delivery/add-commit';
 export type { MergeRequest } from './delivery/deliverable';
 export { discardJob } from './delivery/discard';
 export { type JobToMerge, mergeJob, mergeJobs, type MergeResult } from './delivery/merge';
+export { pushJob, type PushRequest, type PushResult } from './delivery/push';
+export { pushRevert, recordRevert, type RevertRequest } from './delivery/revert';
+export {
+  type Arrival,
+  conflictsBetween,
+  findArrival,
+  type OthersCommit,
+  othersCommits,
+  recordArrival,
+} from './delivery/upstream';
 export { undoMerge, type UndoOrder, type UndoResult } from './delivery/undo';
 export { type Failure, JobError, type JobErrorCode } from './error';
 export type { Byproducts } from './git/byproducts';
@@ -30,6 +40,7 @@ export {
   isInRepository,
 } from './git/inspect';
 export { jobBranch } from './git/job-branch';
+export { commitsBehind, fetchBranches, type Upstream, upstreamOf } from './git/remote';
 export { gitTooOld, isOlder } from './git/version';
 export { createOrder, newJobName, type OrderOptions } from './order/create-order';
 export type { CheckHost, Host, JobEvent, JobHost } from './order/host';
@@ -43,6 +54,7 @@ export {
   type ProofReport,
   type ProofRequest,
 } from './proof/prove-commit';
+export { commitMessage } from './record/describe';
 export type { Restored } from './snapshot/restore';
 export { Snapshots } from './snapshot/snapshots';
 export type { Loss } from './snapshot/store';

@@ -26,9 +26,11 @@ export type CitadelCommand =
   | { kind: 'spec'; id: string }
   | { kind: 'approve'; ids: string[] }
   | { kind: 'reject'; id?: string; reason?: string }
-  | { kind: 'run'; ids: string[] | 'all' }
+  /** `on` names the branch to start from. */
+  | { kind: 'run'; ids: string[] | 'all'; on?: string }
   | { kind: 'diff'; id?: string }
   | { kind: 'merge'; id: string }
+  | { kind: 'pr'; id: string }
   | { kind: 'discard'; id: string }
   | { kind: 'undo'; id: string }
   | { kind: 'done'; id: string }

@@ -20,6 +20,7 @@ const LINES: [name: string, takes: string, description: string, parser: Parser][
   ['run',     '<id>… or all',  'Start jobs for approved specs',            parse.run],
   ['diff',    '[id]',          'Show what changed',                        parse.diff],
   ['merge',   '<id> or all',   'Land the work of jobs',                    parse.oneId('merge')],
+  ['pr',      '<id> or all',   'Open pull requests for the work of jobs',  parse.oneId('pr')],
   ['discard', '<id>',          'Throw away the work of a job',             parse.oneId('discard')],
   ['undo',    '<id>',          'Take back a merge',                        parse.oneId('undo')],
   ['done',    '<id>',          'Close a spec done by hand, unchecked',     parse.oneId('done')],
@@ -37,6 +38,7 @@ const OTHER_WORDS: Record<string, string[]> = {
   model: ['effort'],
   new: ['clear'],
   notes: ['remember', 'memory'],
+  pr: ['push'],
   routines: ['cron', 'schedule'],
   stop: ['cancel'],
 };

@@ -65,9 +65,15 @@ export const reject: Parser = (rest) => {
 };
 
 export const run: Parser = (rest) => {
-  const ids = distinctIds(rest);
-  if (!ids.some((id) => id.toLowerCase() === 'all')) return { kind: 'run', ids };
-  return ids.length === 1 ? { kind: 'run', ids: 'all' } : 'extra';
+  const [, named = rest, tail] = /^(.*?\S)\s+on(?:\s+|$)(.*)$/isu.exec(rest) ?? [];
+  // No branch's name ends in a dot.
+  const on = tail && withoutInvisibles(tail).replace(/^[`"'“‘]+|[`"'”’.\s]+$/gu, '');
+  if (on === '') return 'incomplete';
+  if (on && /\s/.test(on)) return 'extra';
+  const ids = distinctIds(named);
+  const base = on ? { on } : {};
+  if (!ids.some((id) => id.toLowerCase() === 'all')) return { kind: 'run', ids, ...base };
+  return ids.length === 1 ? { kind: 'run', ids: 'all', ...base } : 'extra';
 };
 
 /** A project is named after its folder, so spaces and dots are part of the name. */

@@ -19,6 +19,7 @@ export {
   type JobRecord,
   type JobState,
   type JobWait,
+  type PullRecord,
 } from './standing/jobs';
 export { STAGES, type Need, type Stage, type Step } from './standing/stages';
 export * from './standing/standing';

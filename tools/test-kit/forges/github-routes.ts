@@ -138,6 +138,10 @@ export function routesOf(
         pull_request: isPull ? {} : undefined,
       };
     },
+    [`PATCH ${REPO}/issues/{issue_number}`]: ({ id, body }) => ({
+      ...issue(Object.assign(repository.issue(Number(id)), body)),
+      created_at: '2025-01-01T00:00:00Z',
+    }),
     [`GET ${REPO}/issues/{issue_number}/comments`]: ({ id, page }) =>
       page(repository.issue(Number(id)).comments).map((one) => ({
         ...note(one),

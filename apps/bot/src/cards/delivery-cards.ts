@@ -8,8 +8,8 @@ import { checkLines } from './checks';
 import { fileNames } from './file-names';
 import { heading } from './heading';
 import { portButtons } from './port-cards';
-import { specTitle } from './spec-card';
-import { jobButtons, showButton, stepButton } from './step-buttons';
+import { specName, specTitle } from './spec-card';
+import { jobButtons, runButton, showButton, stepButton } from './step-buttons';
 
 export function mergedCard(project: Project, spec: Spec, evidence: Evidence): Message {
   const { ending, base, ownerCommits = [] } = evidence;
@@ -30,6 +30,27 @@ export function mergedCard(project: Project, spec: Spec, evidence: Evidence): Me
       doubts.length > 0 && lines('With the branch as it had moved:', checkLines(doubts)),
     ),
     buttons: jobButtons(project, { spec: { ...spec, status: 'done' }, specs: [], evidence }),
+  };
+}
+
+/** With no `revert`, the branch no longer held the change. */
+export function undoneCard(
+  project: Project,
+  { spec, specs }: Pick<SpecFacts, 'spec' | 'specs'>,
+  revert: string | undefined,
+): Message {
+  const dependents = specs
+    .filter(
+      ({ after, status }) => after?.includes(spec.id) && ['done', 'executing'].includes(status),
+    )
+    .map(({ id }) => id);
+  return {
+    text: lines(
+      rich`↩️ Undone: ${specName(spec)}`,
+      `${revert ? 'A new commit reverts it' : 'The branch no longer held it'}, and the spec is approved again.`,
+      dependents.length > 0 && `⚠️ Built on it, and not undone: ${some(dependents, 8)}`,
+    ),
+    buttons: [[runButton(project, spec, 'Run again')]],
   };
 }
 

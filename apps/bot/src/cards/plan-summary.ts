@@ -6,6 +6,7 @@ import {
   standingOf,
   type SpecFacts,
   type Stage,
+  type Step,
 } from '@citadel/spec-store';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
@@ -14,7 +15,7 @@ import { dollars, duration } from '../text/units';
 import { heading } from './heading';
 import { section, standingRow } from './rows';
 import { specName, specTitle } from './spec-card';
-import { asSeen, mergeAllButton } from './step-buttons';
+import { asSeen, mergeAllButton, pushAllButton } from './step-buttons';
 
 const MOST_ROWS = 25;
 const MOST_BUTTONS = 8;
@@ -41,7 +42,11 @@ export function planSummary(
   const causes = causesOf(inGroup('held'));
   const open = inGroup('open').filter(({ spec }) => !causes.has(spec.id));
   const names = (group: SpecFacts[]) => group.map(({ spec }) => specName(spec));
-  const landing = readyToLand(ready).map(asSeen);
+  const offering = (step: Step) =>
+    readyToLand(ready)
+      .filter((facts) => standingOf(facts).next.includes(step))
+      .map(asSeen);
+  const [landing, pushing] = [offering('merge'), offering('push')];
   const tally =
     done.length === members.length ? 'all done' : `${ready.length} of ${members.length} ready`;
   return {
@@ -54,6 +59,7 @@ export function planSummary(
     ),
     buttons: [
       landing.length > 0 ? [mergeAllButton(project, `Merge all (${landing.length})`, landing)] : [],
+      pushing.length > 0 ? [pushAllButton(project, pushing)] : [],
       ...showButtons(project, [...[...causes.values()].map(({ facts }) => facts), ...open]),
     ],
     about: { project: project.dir },

@@ -1,4 +1,4 @@
-import { oneLine, readable, visible } from '@citadel/plain-text';
+import { oneLine, readable } from '@citadel/plain-text';
 import {
   stageOfResult,
   STAGES,
@@ -19,6 +19,7 @@ import { fileNames } from './file-names';
 import { fit, heightOf } from './fit';
 import { heading } from './heading';
 import { previewLines } from './pictures';
+import { pullLink } from './pull-cards';
 import { portButtons } from './port-cards';
 import {
   amendmentRows,
@@ -30,7 +31,7 @@ import {
 } from './result-rows';
 import { specTitle } from './spec-card';
 import { STAGE_ICONS } from './stage-icons';
-import { specsBeneath } from './start-text';
+import { baseName, specsBeneath } from './start-text';
 import { jobButtons } from './step-buttons';
 import { withCode } from './with-code';
 
@@ -49,8 +50,9 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
   const { title, reason } = verdictOn(facts);
   const top = lines(heading(project, title, code(spec.id)), bold(specTitle(spec, 76)));
   const why = failure ? faultText(failure) : (facts.job?.wait?.reason ?? whyRow(evidence, reason));
-  const branch = evidence.base && rich` · for ${code(visible(evidence.base.branch))}`;
+  const branch = evidence.base && rich` · for ${code(baseName(evidence.base))}`;
   const bottom = lines(
+    facts.job?.pull && pullLink(facts.job.pull),
     evidence.base?.stack && `Built on ${specsBeneath(evidence.base)}`,
     rich`${duration(evidence.durationMs)} · ${dollars(evidence.costUsd)}${branch}`,
     outcome !== 'passed' && (evidence.commit ?? !evidence.base) && 'The work so far is kept.',

@@ -24,7 +24,7 @@ export function startText(
   // A worker wrote the note, and it reaches the job, so the owner sees all of it.
   const noted = note && `Note from the conversation: ${visible(note)}`;
   if (start === 'again') return lines(`▶️ Going on with: ${specTitle(spec)}`, noted);
-  const where = base && rich`${code(base.branch)}${base.stack && ` with ${specsBeneath(base)}`}`;
+  const where = base && rich`${code(baseName(base))}${base.stack && ` with ${specsBeneath(base)}`}`;
   if (start === 'moved') return lines(rich`🔁 Moving onto ${where}: ${specTitle(spec)}`, noted);
   return lines(
     rich`▶️ Started${where && rich` from ${where}`}: ${specTitle(spec)}`,
@@ -39,6 +39,9 @@ export function startText(
       .map((kind) => rich`Inferred ${kind}: ${join(plan[kind].map(code), ', ')}`),
   );
 }
+
+export const baseName = ({ branch, remote }: Base): string =>
+  visible(remote ? `${remote}/${branch}` : branch);
 
 /** The specs whose unmerged results a base holds, the nearest first. */
 export const specsBeneath = ({ stack }: Base): string =>

@@ -14,7 +14,7 @@ import type { Project } from '../projects/project';
 import { strongerButtons } from './model-cards';
 
 /** What a button must know of the thing that it acts on. */
-type Shown = Pick<SpecFacts, 'spec' | 'evidence'>;
+type Shown = Pick<SpecFacts, 'spec' | 'evidence' | 'job'>;
 
 const RUN_LABELS: Partial<Record<Stage, string>> = {
   'checks-failed': 'Retry',
@@ -31,6 +31,7 @@ const RUN_LABELS: Partial<Record<Stage, string>> = {
 export function stepButton(project: Project, step: Step, shown: Shown, label?: string): Button {
   const { spec, evidence } = shown;
   const { id } = spec;
+  const pull = shown.job?.pull?.state === 'open' ? shown.job.pull : undefined;
   const [text, commit] = [specDigest(spec), evidence?.commit];
   switch (step) {
     case 'approve':
@@ -48,11 +49,26 @@ export function stepButton(project: Project, step: Step, shown: Shown, label?: s
     case 'merge':
       return button(project, 'Merge', { kind: 'merge', id, seen: commit }, 'success');
     case 'merge-anyway':
-      return button(project, 'Merge anyway', { kind: 'merge', id, seen: commit, anyway: true });
+      return button(project, 'Merge anyway', {
+        kind: 'merge',
+        id,
+        seen: commit,
+        anyway: true,
+        head: pull?.head,
+      });
+    case 'push':
+      return button(
+        project,
+        pull ? 'Push it' : 'Open PR',
+        { kind: 'pr', id, seen: commit },
+        'primary',
+      );
     case 'request-changes':
       return button(project, 'Request changes', { kind: 'changes', id });
-    case 'catch-up':
-      return button(project, label ?? 'Have it resolved', { kind: 'catch-up', id }, 'primary');
+    case 'catch-up': {
+      const usual = pull?.hasOthersCommits ? 'Check their commits' : 'Have it resolved';
+      return button(project, label ?? usual, { kind: 'catch-up', id }, 'primary');
+    }
     case 'review':
       return button(project, 'Review again', { kind: 'review', id }, 'primary');
     case 'discard': {
@@ -78,6 +94,12 @@ export function mergeAllButton(project: Project, label: string, results: Seen[])
   return button(project, label, { kind: 'merge-all', results }, 'success');
 }
 
+/** Opens a pull request for each of these results, as they are now. */
+export function pushAllButton(project: Project, results: Seen[]): Button {
+  const label = results.length > 1 ? `Open the stack (${results.length})` : 'Open PR';
+  return button(project, label, { kind: 'pr-all', results }, 'primary');
+}
+
 export const asSeen = ({ spec, evidence }: Shown): Seen => ({
   id: spec.id,
   seen: evidence?.commit ?? '',
@@ -101,6 +123,10 @@ export function jobButtons(project: Project, facts: SpecFacts): Button[][] {
   if (outdatedWork) return [keptButtons(project, facts)];
   if (next.includes('undo')) return [[...diff, stepButton(project, 'undo', facts)]];
   if (!facts.job) return [];
+  if (stage === 'reverting' && facts.job.pull?.number !== undefined) {
+    const { head } = facts.job.pull;
+    return [[button(project, 'Merge', { kind: 'merge', id: facts.spec.id, head }, 'success')]];
+  }
   const buttons = next.map((step) =>
     stepButton(project, step, facts, step === 'run' ? RUN_LABELS[stage] : undefined),
   );

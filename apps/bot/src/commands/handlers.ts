@@ -22,6 +22,7 @@ import { newThread } from './new-thread';
 import { notes } from './notes';
 import { openPort } from './open-port';
 import { project } from './project';
+import { passOn, pullRequest, pushAll } from './pull-request';
 import { reject } from './reject';
 import type { CommandParts, Handler, Replies, Request } from './request';
 import { restore } from './restore';
@@ -41,6 +42,7 @@ const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } 
   message, address, role, workers, new: newThread, compact, project,
   specs, page, spec, approve, 'approve-run': approveAndRun, 'approve-all': approveAll, reject, revise, done,
   run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, 'merge-all': mergeAll, discard, undo, restore,
+  pr: pullRequest, 'pr-all': pushAll, 'pass-on': passOn,
   stop, release, cancel, 'send-now': sendNow, answer, config, 'open-port': openPort, 'never-mind': neverMind,
   'try-now': tryNow, 'ask-again': askAgain,
   model, 'set-model': setModel, 'retry-stronger': retryStronger,

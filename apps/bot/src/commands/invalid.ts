@@ -28,8 +28,8 @@ export const invalid: Handler<'invalid', 'jobs'> = async (intent, request, { job
   }
   const choices =
     problem === 'incomplete' ? await choicesFor(name, request.project, jobs) : undefined;
-  if (name === 'merge' && choices && choices.length > 1) {
-    choices.push([button(request.project, 'All that are ready', { kind: 'merge', id: 'all' })]);
+  if ((name === 'merge' || name === 'pr') && choices && choices.length > 1) {
+    choices.push([button(request.project, 'All that are ready', { kind: name, id: 'all' })]);
   }
   if (choices?.length) return { text: lines(howTo, 'Or pick one:'), buttons: choices };
   return { text: lines(howTo, choices ? 'No spec fits it at the moment.' : unsent), buttons: help };
@@ -46,6 +46,7 @@ async function choicesFor(
   const tests: Partial<Record<string, (spec: Spec) => boolean>> = {
     spec: () => true,
     merge: waits,
+    pr: waits,
     discard: waits,
     undo: ({ status }) => status === 'done',
     done: ({ status }) => status === 'approved',

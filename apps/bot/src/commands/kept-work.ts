@@ -1,7 +1,8 @@
-import { hasResult, type Spec } from '@citadel/spec-store';
+import { byApproval, hasResult, type Spec } from '@citadel/spec-store';
 import { showButton } from '../cards/step-buttons';
 import type { Busy, NoKeptWork } from '../decisions/kept-work';
 import type { JobQueue } from '../job-queue/queue';
+import type { Seen } from '../outbox/intent';
 import type { Project } from '../projects/project';
 import type { Found } from './find-spec';
 import { refusal, type Reply } from './request';
@@ -12,6 +13,14 @@ const MOST_RESULTS = 5;
 export function resultsAmong(jobs: JobQueue, project: Project, specs: readonly Spec[]): Spec[] {
   const ended = jobs.store.list(project.dir).filter(hasResult);
   return specs.filter(({ id }) => ended.some(({ specId }) => specId === id)).slice(0, MOST_RESULTS);
+}
+
+/** The facts of the results that a card has shown or, with no card, of all jobs. */
+export async function factsOfResults(jobs: JobQueue, project: Project, shown?: Seen[]) {
+  const seen = shown && new Map(shown.map((one) => [one.id, one.seen]));
+  const ids = new Set(seen?.keys() ?? jobs.store.list(project.dir).map(({ specId }) => specId));
+  const specs = (await project.specs.list()).filter(({ id }) => ids.has(id));
+  return { all: await jobs.factsOfEach(project, specs.toSorted(byApproval)), seen };
 }
 
 export function busyText(id: string, { state }: Busy): string {

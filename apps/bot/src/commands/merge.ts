@@ -1,27 +1,30 @@
 import { join } from 'node:path';
 import { some } from '@citadel/plain-text';
-import { byApproval, withAllBeneath } from '@citadel/spec-store';
+import { withAllBeneath } from '@citadel/spec-store';
 import { notMergedCard } from '../cards/delivery-cards';
 import { leftOutAs, leftOutSection, mergeOfferCard } from '../cards/merge-cards';
 import { standingText } from '../cards/rows';
 import { keptButtons } from '../cards/step-buttons';
 import { chooseForMerge, decideMerge, type MergeChoice } from '../decisions/merge';
+import { goesUpstream } from '../decisions/pull';
 import { BUILTIN_CONFIG_DIR } from '../home/home';
-import type { JobQueue } from '../job-queue/queue';
 import type { Seen } from '../outbox/intent';
 import { changesConfig } from '../projects/config-gate';
 import type { Project } from '../projects/project';
 import { paragraphs } from '../text/rich';
 import { findSpec } from './find-spec';
-import { noKeptWorkReply } from './kept-work';
-import { refusal, type Handler, type Reply, type Request } from './request';
+import { factsOfResults, noKeptWorkReply } from './kept-work';
+import { mergeAllOnForge, mergeOnForge } from './pull-request';
+import { refusal, type Handler, type Reply, type Request, type Uses } from './request';
 
-export const merge: Handler<'merge', 'jobs'> = async (intent, request, { jobs }) => {
+export const merge: Handler<'merge', 'jobs' | 'pulls'> = async (intent, request, parts) => {
+  const { jobs } = parts;
   const { seen, anyway } = intent;
-  if (intent.id.toLowerCase() === 'all') return mergeSeveral(jobs, request);
+  if (intent.id.toLowerCase() === 'all') return mergeSeveral(parts, request);
   const { project, spec } = await findSpec(request, intent.id);
   const { id } = spec;
   const facts = await jobs.facts(project, spec);
+  if (goesUpstream(facts)) return mergeOnForge(parts, { ...request, project }, facts, intent);
   const decision = decideMerge(facts, { seen, anyway, isOffLimits: offLimitsIn(project) });
   const all = withAllBeneath([facts]);
   const beneath = all.slice(0, -1).map((one) => one.spec.id);
@@ -62,27 +65,33 @@ export const merge: Handler<'merge', 'jobs'> = async (intent, request, { jobs })
   }
 };
 
-export const mergeAll: Handler<'merge-all', 'jobs'> = ({ results }, request, { jobs }) =>
-  mergeSeveral(jobs, request, results);
+export const mergeAll: Handler<'merge-all', 'jobs' | 'pulls'> = ({ results }, request, parts) =>
+  mergeSeveral(parts, request, results);
 
 /** Lands the results that a card has shown or, with no card, all that are ready. */
 async function mergeSeveral(
-  jobs: JobQueue,
-  { project, place }: Request,
+  parts: Uses<'jobs' | 'pulls'>,
+  request: Request,
   shown?: Seen[],
 ): Promise<Reply | undefined> {
-  const seen = shown && new Map(shown.map((one) => [one.id, one.seen]));
-  const ids = new Set(seen?.keys() ?? jobs.store.list(project.dir).map(({ specId }) => specId));
-  const specs = (await project.specs.list()).filter(({ id }) => ids.has(id));
-  const facts = await jobs.factsOfEach(project, specs.toSorted(byApproval));
-  const choice = chooseForMerge(facts, { seen, isOffLimits: offLimitsIn(project) });
-  const leftOut = choice.leftOut.map((one) => leftOutAs(one.facts.spec, whyLeftOut(one)));
+  const { project, place } = request;
+  const { all, seen } = await factsOfResults(parts.jobs, project, shown);
+  const onForge = mergeAllOnForge(parts, request, all.filter(goesUpstream), seen);
+  const local = all.filter((facts) => !goesUpstream(facts));
+  const choice = chooseForMerge(local, { seen, isOffLimits: offLimitsIn(project) });
+  const leftOut = [
+    ...choice.leftOut.map((one) => leftOutAs(one.facts.spec, whyLeftOut(one))),
+    ...onForge.leftOut,
+  ];
   if (choice.merge.length === 0) {
-    const text = paragraphs('No result is ready to merge.', leftOutSection(leftOut));
-    return { text, refused: true };
+    const text = paragraphs(
+      onForge.text || 'No result is ready to merge.',
+      leftOutSection(leftOut),
+    );
+    return { text, refused: !onForge.text };
   }
-  jobs.merge(project, choice.merge, place, leftOut);
-  return undefined;
+  parts.jobs.merge(project, choice.merge, place, leftOut);
+  return onForge.text ? { text: onForge.text } : undefined;
 }
 
 function whyLeftOut({ facts, why }: MergeChoice['leftOut'][number]): string {

@@ -41,7 +41,7 @@ export const message: Handler<
 };
 
 /** A job that is under way keeps the message for its developer. One that has ended goes on with it. */
-async function tellJob(
+export async function tellJob(
   { jobs }: Uses<'jobs'>,
   request: Request,
   specId: string,

@@ -1,4 +1,4 @@
-import { currentBranch, inspectRepository } from '@citadel/job';
+import { currentBranch, inspectRepository, upstreamOf } from '@citadel/job';
 import { messageOf, some } from '@citadel/plain-text';
 import { standingOf, waitsFor, type Spec, type SpecFacts } from '@citadel/spec-store';
 import type { ToolReply } from '@citadel/worker-runner';
@@ -22,6 +22,8 @@ import { refusal, type Reply, type Request, type Uses } from './request';
 /** What an order may bring beside its specs. */
 interface More extends Pick<JobRequest, 'input' | 'catchUp' | 'note' | 'stronger'> {
   asPlan?: boolean;
+  /** The branch to start from, in place of the one that is checked out. */
+  on?: string;
 }
 
 /** What came of ordering one spec's job. */
@@ -49,12 +51,12 @@ export async function orderJobs(
   const age = Date.now() - sentAt;
   if (age > LIMITS.orderAgeMs && chosen.length > 0) {
     if (more.asPlan) {
-      const again = button(project, 'Run all', { kind: 'run', ids: 'all' }, 'primary');
+      const again = button(project, 'Run all', { kind: 'run', ids: 'all', on: more.on }, 'primary');
       return [refusal(`🕰 You sent this order ${duration(age)} ago. Should it still run?`, again)];
     }
     return chosen.map(({ spec }) => {
       const sent = `🕰 You sent this order for ${spec.id} ${duration(age)} ago.`;
-      return more.input
+      return (more.input ?? more.on)
         ? refusal(`${sent} Send it again if it still holds.`)
         : refusal(`${sent} Should it still run?`, runButton(project, spec, 'Run it'));
     });
@@ -98,25 +100,39 @@ async function order(
   project: Project,
   place: Place,
   chosen: SpecFacts[],
-  { asPlan, stronger, ...request }: More,
+  { asPlan, on, stronger, ...request }: More,
 ): Promise<Ordered[]> {
   const checkedOut = await currentBranch(project.dir);
   const inspection = checkedOut ? undefined : await inspectRepository(project.dir);
+  const wanted = on ?? checkedOut;
+  const goesUpstream = wanted && project.settings.delivery === 'pull-request';
+  const upstream = goesUpstream ? await upstreamOf(project.dir, wanted) : undefined;
+  // A branch that is checked out may track one of another name.
+  const base = on ?? upstream?.branch ?? checkedOut;
   const hasNews = !!request.input || request.catchUp;
   const decided = chosen.map((known) => {
     // Git has taken a moment, in which the job may have moved.
     const job = jobs.store.get(project.dir, known.spec.id);
     const facts = { ...known, job: job && recordOf(job) };
-    return { facts, ...decideRun(facts, { hasNews }) };
+    return { facts, ...decideRun(facts, { hasNews, on }) };
   });
   const orders = decided.flatMap(({ facts, outcome }): JobRequest | [] => {
     if (outcome !== 'run') return [];
     // A job belongs to the branch that it was first ordered on, whatever is checked out later.
-    const branch = facts.job?.branch ?? checkedOut;
+    const branch = facts.job?.branch ?? base;
+    const remote = facts.job?.remote ?? upstream?.remote;
     if (!branch && inspection?.kind === 'refused') throw new Refusal(inspection.reason);
     const onlyMoves = !hasNews && standingOf(facts).stage === 'base-changed';
     // A stronger model holds for one order, so one that names none clears it.
-    return { ...request, facts, place, branch, stronger, move: onlyMoves ? 'ordered' : undefined };
+    return {
+      ...request,
+      facts,
+      place,
+      branch,
+      remote,
+      stronger,
+      move: onlyMoves ? 'ordered' : undefined,
+    };
   });
   await jobs.order(project, orders, { asPlan });
   return decided.map((one) => {
@@ -148,6 +164,8 @@ function whyNot({ id, status }: Spec, why: NoRun): string {
       return `${id} has passed and waits for you: /merge ${id}`;
     case 'not-approved':
       return `${id} is ${status}. Only an approved spec can run.`;
+    case 'other-branch':
+      return `The work on ${id} is for the branch ${why.branch}. To start anew elsewhere, first: /discard ${id}`;
     case 'cycle':
       return `${id} waits for itself, through a cycle in "after". Revise it.`;
   }

@@ -8,6 +8,7 @@ import type { Intent, IntentOf } from '../outbox/intent';
 import type { About, Button, Message } from '../outbox/message';
 import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
+import type { PullRequests } from '../pull-requests/pull-requests';
 import type { Routines } from '../routines/routines';
 import type { RunQueue } from '../runs/queue';
 import type { SafetyNet } from '../runs/safety-net';
@@ -42,6 +43,7 @@ export interface CommandParts {
   jobs: JobQueue;
   log: Log;
   outbox: Outbox;
+  pulls: PullRequests;
   routines: Routines;
   runner: Runner;
   runs: RunQueue;

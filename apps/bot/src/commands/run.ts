@@ -10,8 +10,8 @@ import { findAsSeen, findSpec, type Found } from './find-spec';
 import { orderJob, orderJobs } from './order-job';
 import { refusal, type Handler, type Reply, type Request, type Uses } from './request';
 
-export const run: Handler<'run', 'jobs' | 'log'> = async ({ ids, seen }, request, parts) => {
-  if (ids === 'all') return runAll(parts.jobs, request);
+export const run: Handler<'run', 'jobs' | 'log'> = async ({ ids, seen, on }, request, parts) => {
+  if (ids === 'all') return runAll(parts.jobs, { ...request, on });
   if (!ids.length) {
     return offerCandidates(request, {
       verb: 'run',
@@ -25,7 +25,7 @@ export const run: Handler<'run', 'jobs' | 'log'> = async ({ ids, seen }, request
   const found = await Promise.all(ids.map((id) => findAsSeen(request, id, seen).catch(note)));
   return [
     ...(await runEach(
-      request,
+      { ...request, on },
       parts,
       found.flatMap((one) => one ?? []),
     )),
@@ -54,14 +54,14 @@ export const reviewAgain: Handler<'review', 'jobs'> = async ({ id }, request, { 
  */
 export async function runAll(
   jobs: JobQueue,
-  request: Pick<Request, 'project' | 'place' | 'sentAt'>,
+  request: Pick<Request, 'project' | 'place' | 'sentAt'> & { on?: string },
   among?: readonly Spec[],
 ): Promise<Reply[]> {
   const { project } = request;
   const specs = among ?? (await project.specs.list());
   const approved = specs.filter(({ status }) => status === 'approved').sort(byApproval);
   const { run, thrownOut } = chooseForRunAll(await jobs.factsOfEach(project, approved));
-  const replies = await orderJobs(jobs, request, run, { asPlan: true });
+  const replies = await orderJobs(jobs, request, run, { asPlan: true, on: request.on });
   const ids = thrownOut.map(({ spec }) => spec.id);
   const none = !run.length && 'No approved spec is waiting to run. See /specs';
   const leftOut =
@@ -73,13 +73,17 @@ export async function runAll(
 }
 
 /** A typed id may belong to another project, so each project gets an order of its own. */
-async function runEach(request: Request, { jobs, log }: Uses<'jobs' | 'log'>, found: Found[]) {
+async function runEach(
+  request: Request & { on?: string },
+  { jobs, log }: Uses<'jobs' | 'log'>,
+  found: Found[],
+) {
   const replies: Reply[] = [];
   for (const project of new Set(found.map((one) => one.project))) {
     const specs = found.filter((one) => one.project === project).map(({ spec }) => spec);
     const ordered = jobs
       .factsOfEach(project, [...new Set(specs)].sort(byApproval))
-      .then((facts) => orderJobs(jobs, { ...request, project }, facts));
+      .then((facts) => orderJobs(jobs, { ...request, project }, facts, { on: request.on }));
     replies.push(...(await ordered.catch((error: unknown) => [errorReply(log, error)])));
   }
   return replies;

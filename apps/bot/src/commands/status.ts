@@ -1,6 +1,7 @@
 import { some } from '@citadel/plain-text';
 import { hasResult, standingOf, type SpecFacts } from '@citadel/spec-store';
 import { heading, workerName } from '../cards/heading';
+import { pullLink } from '../cards/pull-cards';
 import { section } from '../cards/rows';
 import { specName, specTitle } from '../cards/spec-card';
 import { withCode } from '../cards/with-code';
@@ -22,8 +23,9 @@ const FULL = 0.25;
 
 export const status: Handler<
   'status',
-  'accounts' | 'asks' | 'db' | 'focus' | 'jobs' | 'outbox' | 'runner' | 'runs'
+  'accounts' | 'asks' | 'db' | 'focus' | 'jobs' | 'outbox' | 'pulls' | 'runner' | 'runs'
 > = async (_, { project, place }, parts) => {
+  parts.pulls.wake(project);
   const specs = await project.specs.list();
   const nameOf = (id: string) => {
     const worker = project.registry.worker(id);
@@ -123,7 +125,8 @@ function threadsOf({ db, runner }: Uses<'db' | 'runner'>, project: Project) {
 function jobLine(facts: SpecFacts): Rich {
   const { spec, job } = facts;
   const { stage, title, reason, needs, waitsFor, outdatedWork } = standingOf(facts);
-  const line = (state: Part) => rich`${specName(spec)}: ${state}`;
+  const line = (state: Part) =>
+    lines(rich`${specName(spec)}: ${state}`, job?.pull && pullLink(job.pull));
   if (outdatedWork) return line('earlier work on it is kept');
   if (hasResult(job))
     return line(

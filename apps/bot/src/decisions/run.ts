@@ -2,13 +2,21 @@ import { findCycle, standingOf, type SpecFacts } from '@citadel/spec-store';
 import { whyBusy, type Busy } from './kept-work';
 
 export type RunDecision = { outcome: 'run' } | NoRun;
-export type NoRun = Busy | { outcome: 'awaits-merge' | 'not-approved' | 'cycle' };
+export type NoRun =
+  | Busy
+  | { outcome: 'awaits-merge' | 'not-approved' | 'cycle' }
+  | { outcome: 'other-branch'; branch: string };
 
 /** `hasNews` says that the order brings something to work on: a request, or the branch's commits. */
-export function decideRun(facts: SpecFacts, { hasNews = false } = {}): RunDecision {
+export function decideRun(
+  facts: SpecFacts,
+  { hasNews = false, on }: { hasNews?: boolean; on?: string } = {},
+): RunDecision {
   const { spec, specs, job } = facts;
   const busy = whyBusy(job);
   if (busy) return busy;
+  if (on && job?.branch && job.branch !== on)
+    return { outcome: 'other-branch', branch: job.branch };
   if (job?.state === 'passed' && spec.status === 'executing') {
     const hasStepLeft = standingOf(facts).next.some((step) => step === 'review' || step === 'run');
     if (!hasNews && !hasStepLeft) return { outcome: 'awaits-merge' };
@@ -28,7 +36,7 @@ export function chooseForRunAll(approved: SpecFacts[]): {
     (facts) => !whyBusy(facts.job) && standingOf(facts).stage !== 'parked',
   );
   const isThrownOut = (facts: SpecFacts) =>
-    ['discarded', 'undone'].includes(standingOf(facts).stage);
+    ['discarded', 'undone', 'pull-closed'].includes(standingOf(facts).stage);
   return { run: idle.filter((facts) => !isThrownOut(facts)), thrownOut: idle.filter(isThrownOut) };
 }
 

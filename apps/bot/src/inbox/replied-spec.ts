@@ -1,7 +1,7 @@
 import type { Intent } from '../outbox/intent';
 import type { About } from '../outbox/message';
 
-const NEED_AN_ID = ['spec', 'merge', 'discard', 'undo', 'done'] as const;
+const NEED_AN_ID = ['spec', 'merge', 'pr', 'discard', 'undo', 'done'] as const;
 
 /** A command with no id, sent as a reply to a card, means that card's spec as it is shown there. */
 export function aboutRepliedSpec(intent: Intent, about: About | undefined): Intent {

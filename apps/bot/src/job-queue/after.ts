@@ -25,7 +25,7 @@ export async function mergedElsewhere(
 ): Promise<EarlierMerge[]> {
   const lacking: EarlierMerge[] = [];
   for (const merge of merges) {
-    if (!base || merge.branch === base.branch) continue;
+    if (!base || (merge.branch === base.branch && !base.remote)) continue;
     if (!(await holdsCommit(projectDir, base.commit, merge.commit))) lacking.push(merge);
   }
   return lacking;
@@ -37,11 +37,11 @@ export async function mergedElsewhere(
  */
 export async function stackFor(
   task: Task,
-  branch: string,
+  { branch, remote }: Pick<Base, 'branch' | 'remote'>,
   on: string[],
 ): Promise<Base | undefined> {
   const { parts, project, store, job } = task;
-  const place = { projectDir: project.dir, stateDir: project.stateDir };
+  const place = { projectDir: project.dir, stateDir: project.stateDir, remote };
   const stacking = await stackResults(place, branch, on);
   if (stacking.outcome === 'stacked') return stacking.base;
 

@@ -6,21 +6,23 @@ import {
   type MergeRequest,
   type MergeResult,
 } from '@citadel/job';
-import { some } from '@citadel/plain-text';
 import { readEvidence, type Spec } from '@citadel/spec-store';
-import { mergedCard, notMergedCard, obstacleText } from '../cards/delivery-cards';
+import { mergedCard, notMergedCard, obstacleText, undoneCard } from '../cards/delivery-cards';
 import { mergedTogetherCard } from '../cards/merge-cards';
 import { specName } from '../cards/spec-card';
 import { runButton } from '../cards/step-buttons';
 import { lines, rich } from '../text/rich';
 import { hosted } from './host';
+import { closesIssue } from './pull';
 import type { Conclusion, Task } from './task';
+import { arrive, closePull } from './upstream';
 
 // Each of these is simply run again after a crash, and picks up where it was cut.
 
 /** Merges one job or several, lowest first. The first task speaks for them all. */
 export async function merge(first: Task, ...others: Task[]): Promise<void> {
   const { project, job } = first;
+  if (job.pull?.state === 'merged') return arrive(first);
   const parts = [first, ...others].map((task) => {
     const { order, merge: request } = task.job;
     if (!order || !request) throw new Error('A job that never ran cannot be merged.');
@@ -29,7 +31,12 @@ export async function merge(first: Task, ...others: Task[]): Promise<void> {
   for (const { stop } of others) stop.signal.addEventListener('abort', () => first.stop.abort());
   for (const { task } of parts) if ((await task.spec()).status !== 'done') await task.claim();
 
-  const jobs = parts.map(({ order, request }) => ({ ...request, order }));
+  const specs = await project.specs.list().catch(() => []);
+  const ids = parts.map(({ order }) => order.spec.id);
+  const jobs = parts.map(({ order, request }, at) => {
+    const isLast = closesIssue({ spec: order.spec, specs }, ids.slice(0, at));
+    return { ...request, order, closes: isLast ? order.spec.issue : undefined };
+  });
   // A merge can bring in configuration that the developer wrote.
   const results = await project.whileWritable(() =>
     hosted(first, job.order as JobOrder, (host) => mergeJobs(jobs, host)),
@@ -110,32 +117,23 @@ export async function undo(task: Task): Promise<void> {
     await task.moveSpec('approved', { by: 'ceo', from: 'done', reason });
   }
   const { ending } = result.evidence;
-  const reverted = ending?.how === 'undone' && ending.revert;
-  const dependents = (await project.specs.list().catch(() => []))
-    .filter(
-      ({ after, status }) => after?.includes(spec.id) && ['done', 'executing'].includes(status),
-    )
-    .map(({ id }) => id);
-  await task.conclude('none', {
-    text: lines(
-      rich`↩️ Undone: ${specName(spec)}`,
-      `${reverted ? 'A new commit reverts it' : 'The branch no longer held it'}, and the spec is approved again.`,
-      dependents.length > 0 && `⚠️ Built on it, and not undone: ${some(dependents, 8)}`,
-    ),
-    buttons: [[runButton(project, spec, 'Run again')]],
-  });
+  const revert = ending?.how === 'undone' ? ending.revert : undefined;
+  const specs = await project.specs.list().catch(() => []);
+  await task.conclude('none', undoneCard(project, { spec, specs }, revert));
 }
 
 export async function discard(task: Task): Promise<void> {
   const { project, job } = task;
   const { order } = job;
   if (!order) throw new Error('A job that never ran has nothing to discard.');
+  const ofPull = await closePull(task);
   await discardJob(order);
   const spec = await task.release('approved', 'The work was discarded.');
   await task.conclude('none', {
     text: lines(
       rich`🗑 Discarded: ${specName(order.spec)}`,
       spec?.status === 'approved' && 'The spec is still approved.',
+      ofPull,
       !order.base && 'This project is not in git, so the files stay as the job left them.',
     ),
     buttons: spec?.status === 'approved' ? [[runButton(project, spec, 'Run again')]] : [],

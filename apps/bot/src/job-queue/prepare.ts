@@ -7,7 +7,9 @@ import { Refusal } from '../refusal';
 import { earlierMerges, mergedElsewhere, stackFor } from './after';
 import { factsOf } from './facts';
 import type { QueuedJob } from './store';
+import { standsOnMerged } from './pull';
 import type { Task } from './task';
+import { fetchFirstBase, fetchNews } from './upstream';
 
 /** What a job does when its turn has come. */
 export type Prepared =
@@ -21,7 +23,7 @@ export type Prepared =
       evidence?: Evidence;
       start: Start;
       lacking: EarlierMerge[];
-    } & Pick<JobOrder, 'catchUp' | 'moveTo'>);
+    } & Pick<JobOrder, 'catchUp' | 'moveTo' | 'pushed'>);
 
 /** Finds the folder and the base for a job, and claims its spec if there is work to do. */
 export async function prepare(task: Task): Promise<Prepared> {
@@ -34,7 +36,7 @@ export async function prepare(task: Task): Promise<Prepared> {
     return { does: 'wait' };
   }
   const { on } = foundation;
-  const isCurrent = foundation.isCurrent && !job.obstacle;
+  const isCurrent = foundation.isCurrent && !job.obstacle && !standsOnMerged(facts);
   if (job.move && job.order && isCurrent && evidence?.outcome === 'passed') {
     return { does: 'nothing', order: job.order, evidence };
   }
@@ -45,10 +47,15 @@ export async function prepare(task: Task): Promise<Prepared> {
   const { folder, start } = await folderFor(task, branch);
   // The new text may need what the branch has gained since, as by a new `after`.
   const isRevised = !!job.order?.base && specDigest(job.order.spec) !== specDigest(spec);
-  const catchUp = isRevised || job.catchUp;
-  const needsBase = job.order ? !isCurrent || (catchUp && on.length > 0) : on.length > 0;
+  const { remote = folder.base?.remote, pushed } = job.order
+    ? await fetchNews(task, job.order, facts)
+    : {};
+  const catchUp = isRevised || !!pushed || job.catchUp;
+  const needsBase = job.order
+    ? !isCurrent || (catchUp && (on.length > 0 || !!remote))
+    : on.length > 0;
   const base =
-    folder.base && needsBase ? await stackFor(task, folder.base.branch, on) : folder.base;
+    folder.base && needsBase ? await stackFor(task, { ...folder.base, remote }, on) : folder.base;
   if (folder.base && !base) return { does: 'wait' };
 
   const order = orderFor(task, await task.claim(), { ...folder, base });
@@ -60,6 +67,7 @@ export async function prepare(task: Task): Promise<Prepared> {
     evidence,
     catchUp,
     moveTo,
+    pushed,
     start: moveTo ? 'moved' : start,
     lacking,
   };
@@ -75,11 +83,16 @@ const CITADELS_FILES = [
 type JobFolder = Pick<JobOrder, 'dir' | 'base'>;
 
 async function folderFor(
-  { parts, project, job }: Task,
+  task: Task,
   branch: string | undefined,
 ): Promise<{ folder: JobFolder; start: Start }> {
+  const { parts, project, job } = task;
   if (job.order) return { folder: { dir: job.order.dir, base: job.order.base }, start: 'again' };
-  const repository = await inspectRepository(project.dir, branch, { except: CITADELS_FILES });
+  const remote = await fetchFirstBase(task, branch);
+  const repository = await inspectRepository(project.dir, branch, {
+    except: CITADELS_FILES,
+    remote,
+  });
   if (repository.kind === 'refused') throw new Refusal(repository.reason);
   const dir = join(parts.home.work, newJobName(job.specId));
   if (repository.kind === 'not-git') return { folder: { dir }, start: 'clean' };

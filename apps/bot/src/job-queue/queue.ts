@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { isInRepository, type MergeRequest } from '@citadel/job';
 import { messageOf } from '@citadel/plain-text';
 import {
@@ -29,7 +30,7 @@ import { work } from './work';
 
 export type JobRequest = { facts: SpecFacts } & Pick<
   QueuedJob,
-  'place' | 'branch' | 'note' | 'input' | 'catchUp' | 'move' | 'stronger'
+  'place' | 'branch' | 'remote' | 'note' | 'input' | 'catchUp' | 'move' | 'stronger'
 >;
 
 export type MergeOrder = MergeRequest & { specId: string };
@@ -41,6 +42,8 @@ const STEPS = { work, merge, undo, discard };
 /** Starts jobs as far as `parallelSpecs` and `after` allow, and sees each to its end. */
 export class JobQueue {
   readonly store: JobStore;
+  /** `ended`: a step on a job of that project has come to its proper end. */
+  readonly events = new EventEmitter<{ ended: [Project] }>();
   readonly #tasks = new Map<Task, Promise<void>>();
   readonly #publishers = new Map<string, Publisher>();
   readonly #parkings = new Map<string, Parking>();
@@ -120,6 +123,13 @@ export class JobQueue {
     );
     const [first, ...others] = jobs;
     if (first) this.#start(project, first, merge, others);
+  }
+
+  /** Ends a job whose pull request is stored as merged. Resolves once that is over. */
+  async arrive(project: Project, specId: string): Promise<void> {
+    this.#enter(project, { ...this.#kept(project, specId), state: 'merging' });
+    const task = this.#taskOf(project, specId);
+    await (task && this.#tasks.get(task));
   }
 
   discard(project: Project, specId: string, place: Place): void {
@@ -251,7 +261,7 @@ export class JobQueue {
     const facts = known.filter(({ spec }) => spec.id === job.specId);
     this.parts.db.transaction(() => {
       this.store.move({ ...requeued(job), move: 'ordered' });
-      this.#plan(project).add(withAllBeneath(facts), job.place);
+      if (job.pull?.state !== 'open') this.#plan(project).add(withAllBeneath(facts), job.place);
     });
   }
 
@@ -269,6 +279,7 @@ export class JobQueue {
       new Task(this.parts, this.store, project, one, this.#closing.signal, new Slot(wake));
     const tasks = [taskFor(job), ...others.map(taskFor)] as const;
     const ended = step(...tasks)
+      .then(() => void this.events.emit('ended', project))
       .catch(async (error: unknown) => {
         // The first goes last, since a restart finds the others through it.
         for (const task of tasks.toReversed()) await this.#fail(task, error);
@@ -299,6 +310,7 @@ export class JobQueue {
       ...job,
       state,
       input: undefined,
+      ciFailure: undefined,
       catchUp: undefined,
       move: job.move && 'stopped',
     });

@@ -22,12 +22,13 @@ interface Row {
 /** A job's life. The job store makes no move that is not listed here. */
 // prettier-ignore
 export const STATES: Record<State, Row> = {
-  none:       { to: ['queued', 'undoing'] },
+  none:       { to: ['queued', 'undoing', 'reverting'] },
   queued:     { to: ['running', 'passed', 'kept', 'none'] },
   running:    { to: ['passed', 'kept', 'queued', 'none'],          spec: 'executing', step: 'work' },
-  passed:     { to: ['queued', 'merging', 'discarding', 'undoing'], spec: 'executing' },
-  kept:       { to: ['queued', 'merging', 'discarding', 'undoing'], spec: 'approved' },
+  passed:     { to: ['queued', 'kept', 'merging', 'discarding', 'undoing'],   spec: 'executing' },
+  kept:       { to: ['queued', 'passed', 'merging', 'discarding', 'undoing'], spec: 'approved' },
   merging:    { to: ['passed', 'kept', 'none'],                    spec: 'executing', step: 'merge' },
   undoing:    { to: ['none'],                                      spec: 'done',      step: 'undo' },
+  reverting:  { to: ['none'],                                      spec: 'done' },
   discarding: { to: ['kept', 'none'],                                                 step: 'discard' },
 };

@@ -7,16 +7,17 @@ import type { LeftOut } from '../cards/merge-cards';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
 import type { RunInput } from '../workers/input/input';
+import { pullRecordOf, type Following } from './pull';
 import { STATES, type State } from './states';
 import type { JobAnswer, JobAsk } from './wishes';
 
 /** What the bot keeps of a job, from its order until its work is merged or discarded. */
 export type QueuedJob = Readonly<JobRow>;
 
-interface JobRow extends Pick<
-  JobRecord,
-  'specId' | 'state' | 'branch' | 'obstacle' | 'alsoAfter' | 'move'
-> {
+interface JobRow
+  extends
+    Following,
+    Pick<JobRecord, 'specId' | 'state' | 'branch' | 'obstacle' | 'alsoAfter' | 'move' | 'remote'> {
   project: string;
   /** Of the text that was approved. */
   digest: string;
@@ -27,6 +28,8 @@ interface JobRow extends Pick<
   /** The obstacle that it had before, and has again if `input` is a mere question. */
   lastObstacle?: JobRecord['obstacle'];
   catchUp?: boolean;
+  /** What CI has said of its pull request, until the developer has dealt with it. */
+  ciFailure?: string;
   /** For this order, in place of what the developer's entry says. */
   stronger?: Partial<Pick<Worker, 'model' | 'effort'>>;
   /** Set once it has started. */
@@ -78,6 +81,8 @@ export function recordOf({
   startedAt,
   pause,
   ask,
+  remote,
+  pull,
 }: QueuedJob): JobRecord {
   return {
     specId,
@@ -91,6 +96,8 @@ export function recordOf({
     obstacle,
     alsoAfter,
     move,
+    remote,
+    pull: pull && pullRecordOf(pull),
     wait: ask && state === 'kept' ? { stage: 'parked', reason: ask.gist } : pause,
   };
 }
@@ -134,6 +141,17 @@ export class JobStore {
 
   /** Stores what has become known of a job, in the state that it is in, and gives it back. */
   save(job: QueuedJob): QueuedJob {
+    const { pull, wish } = this.get(job.project, job.specId) ?? job;
+    return this.#write({ ...job, pull, wish });
+  }
+
+  /** Stores news of a job's pull request, whatever the job is doing. One that is over takes none. */
+  follow({ project, specId }: Pick<QueuedJob, 'project' | 'specId'>, news: Following): void {
+    const job = this.get(project, specId);
+    if (job) this.#write({ ...job, ...news });
+  }
+
+  #write(job: QueuedJob): QueuedJob {
     const sql = `INSERT INTO jobs VALUES (?, ?, ?)
                  ON CONFLICT (project, spec_id) DO UPDATE SET job = excluded.job`;
     this.db.run(sql, job.project, job.specId, JSON.stringify(job));

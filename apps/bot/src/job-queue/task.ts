@@ -12,6 +12,7 @@ import type { Log } from '../home/log';
 import type { Secrets } from '../home/secrets';
 import type { Message } from '../outbox/message';
 import type { Outbox } from '../outbox/outbox';
+import type { Forges } from '../projects/forges';
 import { FolderGone, type Project } from '../projects/project';
 import { Refusal } from '../refusal';
 import { code, rich } from '../text/rich';
@@ -24,6 +25,7 @@ import type { JobChange, JobStore, QueuedJob } from './store';
 
 export interface JobParts {
   db: Database;
+  forges: Forges;
   home: Home;
   log: Log;
   outbox: Outbox;

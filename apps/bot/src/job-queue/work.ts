@@ -1,6 +1,6 @@
 import { discardJob, isDecided, runJob, type JobHost, type JobOrder } from '@citadel/job';
 import { messageOf } from '@citadel/plain-text';
-import type { CheckPlan, Evidence, SpecFacts } from '@citadel/spec-store';
+import { isReadyToMerge, type CheckPlan, type Evidence, type SpecFacts } from '@citadel/spec-store';
 import type { RunFailure } from '@citadel/worker-runner';
 import { workerHeading } from '../cards/heading';
 import { pictureMessages } from '../cards/pictures';
@@ -25,7 +25,7 @@ export async function work(task: Task): Promise<void> {
   const next = await prepare(task);
   if (next.does === 'wait') return;
   if (next.does === 'nothing') return present(task, next.order, next.evidence);
-  const { order, catchUp, moveTo, start, lacking, evidence: earlier } = next;
+  const { order, catchUp, moveTo, pushed, start, lacking, evidence: earlier } = next;
   const { spec } = order;
   task.save({ order, startedAt: Date.now(), catchUp, afterCrash: 'resume' });
 
@@ -47,7 +47,7 @@ export async function work(task: Task): Promise<void> {
       activity.read(words, stop.signal),
     );
     const news = { followUp: text, followUpImages: images, answer, catchUp, moveTo };
-    return runJob({ ...order, ...news }, host);
+    return runJob({ ...order, ...news, pushed, ciFailure: job.ciFailure }, host);
   }
   const run = () => hosted(task, order, attempt, announce);
   const inPlace = () => task.parts.safetyNet.alongside(project, `the job ${spec.id}`, run);
@@ -80,11 +80,13 @@ export async function present(
   const { specs, others } = await factsOf(task.store, project, spec).catch(
     (): Pick<SpecFacts, 'specs' | 'others'> => ({ specs: [] }),
   );
-  const card = resultCard(
-    project,
-    { spec, specs, others, evidence, job: recordOf({ ...job, state, obstacle: undefined }) },
-    failure,
-  );
+  const { pull } = task.store.get(project.dir, job.specId) ?? job;
+  const record = recordOf({ ...job, pull, state, obstacle: undefined });
+  // The news of its push rings in its place.
+  const silent =
+    pull?.state === 'open' && pull.result !== evidence.commit && isReadyToMerge(evidence);
+  const facts = { spec, specs, others, evidence, job: record };
+  const card = { ...resultCard(project, facts, failure), silent };
   // An attempt that was cut short may not have acted on the owner's request, so Resume repeats it.
   const wasServed = !['interrupted', 'stopped'].includes(evidence.outcome) && !failure;
   const change = {
@@ -94,6 +96,7 @@ export async function present(
     move: undefined,
     obstacle: answer === undefined ? undefined : job.lastObstacle,
     lastObstacle: undefined,
+    ciFailure: wasServed ? undefined : job.ciFailure,
     catchUp: wasServed ? undefined : job.catchUp,
     input: wasServed || evidence.outcome === 'stopped' ? undefined : job.input,
   };

@@ -14,7 +14,9 @@ type ButtonOnly =
   /** Request changes; have the developer take in a base that has moved; and review again. */
   | { kind: 'changes' | 'catch-up' | 'review'; id: string }
   | { kind: 'approve-all'; specs: Seen[]; run: boolean }
-  | { kind: 'merge-all'; results: Seen[] }
+  | { kind: 'merge-all' | 'pr-all'; results: Seen[] }
+  /** Gives a job's developer what others have said of its pull request, as the owner was shown it. */
+  | { kind: 'pass-on'; id: string; said: { from: string; text: string }[] }
   | { kind: 'never-mind' }
   /** Shows the question of a parked job again. */
   | { kind: 'ask-again'; id: string }
@@ -49,6 +51,8 @@ export type Intent = (Command | Split<ButtonOnly>) & {
   seen?: string;
   /** Merges although the checks did not pass. */
   anyway?: boolean;
+  /** The commit that a pull request was at. */
+  head?: string;
 };
 
 export type IntentOf<Kind extends Intent['kind']> = Intent & { kind: Kind };

@@ -32,12 +32,12 @@ export class Forges {
     this.#env = { ...rest, CITADEL_GITEA_URL, CITADEL_GITEA_TOKEN };
   }
 
-  /** Follows the project's remote as it is now. Undefined if there is none. */
-  async of({ dir }: { dir: string }): Promise<Forge | OtherRemote | undefined> {
+  /** Follows the project's remote, or the one named, as it is now. Undefined if there is none. */
+  async of({ dir }: { dir: string }, remote?: string): Promise<Forge | OtherRemote | undefined> {
     const { findForge, ForgeError } = await import('@citadel/forge');
     try {
       const onToken = (token: string) => this.secrets.add([token]);
-      const found = await findForge(dir, { env: this.#env, transport, onToken });
+      const found = await findForge(dir, { remote, env: this.#env, transport, onToken });
       // The one in use remembers answers and rate limits.
       const key = JSON.stringify([found.kind, found.remote, found.url]);
       if (!this.#known.has(key)) this.#known.set(key, found);

@@ -121,6 +121,14 @@ export abstract class RestForge implements Forge {
     return this.toPullRequest(await this.api.json(`GET ${PULL}`, { number }));
   }
 
+  async closePullRequest(number: number): Promise<void> {
+    await this.api.send(`PATCH ${PULL}`, { number, state: 'closed' });
+  }
+
+  async closeIssue(number: number): Promise<void> {
+    await this.api.send(`PATCH ${REPO}/issues/{number}`, { number, state: 'closed' });
+  }
+
   async merge(number: number, order: MergeOrder): Promise<PullRequest> {
     for (const pause of SETTLING_MS) {
       await sleep(pause);

@@ -13,7 +13,7 @@ export const requestIn = ({ followUp }: JobSoFar['order']): string | undefined =
 export function beginning({ order, progress, evidence }: JobSoFar): Update {
   const isRevised = evidence.revision !== order.spec.revision;
   const request = requestIn(order);
-  const hasNews = isRevised || Boolean(request) || order.catchUp;
+  const hasNews = isRevised || Boolean(request) || Boolean(order.ciFailure) || order.catchUp;
   const resumes =
     CUT_OFF.includes(evidence.outcome) && !isRevised && (!request || request === progress.request);
   const lacksOnlyReview =

@@ -10,6 +10,7 @@ import { JobError } from '../error';
 import { findByproducts, holderOf, joinByproducts, NO_BYPRODUCTS } from '../git/byproducts';
 import { restoreTree } from '../git/capture';
 import { type Combination, combine, commitTree, withConflictMarkers } from '../git/commits';
+import type { Additions } from '../git/job-branch';
 import { fromProject, type Repository, treeOf } from '../git/repository';
 import { checkOut, type WorkCopy } from '../git/work-copy';
 import type { CheckHost, WithDefaults } from '../order/host';
@@ -47,11 +48,13 @@ export class InWorkCopy implements Workplace {
     const { order } = state;
     const { base } = commitsOf(state);
     yield* this.bringInOwnerCommits();
+    yield* this.bringInOthersCommits();
     // The owner may have rebased the job's branch, and so taken it off the results beneath it.
     const hasLeftStack = base.stack && !commitsOf(state).base.stack;
     if (order.moveTo) yield* this.bringIn(order.moveTo);
     else if (order.catchUp || hasLeftStack) {
-      yield* this.bringIn(await stackOrThrow(order, base.branch, specsIn(base)));
+      const place = { ...order, remote: base.remote };
+      yield* this.bringIn(await stackOrThrow(place, base.branch, specsIn(base)));
     }
     if (state.progress.phase === 'new') yield* this.makeCopy();
     else yield this.announcePlan(state.progress.inferred);
@@ -171,22 +174,38 @@ export class InWorkCopy implements Workplace {
       type: 'step',
       text: `Bringing in your commits to ${state.evidence.branch ?? ''}`,
     });
-    yield await this.captureResult();
-    const combination = await combine(this.repository, {
-      ...additions,
-      onto: commitsOf(state).result,
-    });
-    const rebased = { branch: base.branch, commit: additions.base };
-    yield {
-      progress: await this.movedTo(
-        additions.base === base.commit ? base : rebased,
-        combination,
-        'owner-commits',
-      ),
-      evidence: { ownerCommits: withOwnerCommits(state.evidence, additions.commits) },
-    };
-    yield await this.captureResult();
+    yield { evidence: { ownerCommits: withOwnerCommits(state.evidence, additions.commits) } };
+    yield* this.takeIn(additions, 'owner-commits');
     await branch.markKnown(additions.to);
+  }
+
+  private async *bringInOthersCommits(): AsyncIterable<Update> {
+    const { order } = this.state;
+    if (!order.pushed) return;
+    const { remote, head } = order.pushed;
+    const branch = branchOf(order, this.repository);
+    const additions = await branch.additionsOnRemote(
+      { ...commitsOf(this.state).base, remote },
+      head,
+    );
+    if (additions) {
+      this.host.emit?.({ type: 'step', text: 'Bringing in what others have pushed' });
+      yield* this.takeIn(additions, 'others-commits');
+    }
+    await branch.markPushed(head);
+  }
+
+  private async *takeIn(
+    additions: Additions,
+    broughtIn: Progress['broughtIn'][number],
+  ): AsyncIterable<Update> {
+    yield await this.captureResult();
+    const { base, result } = commitsOf(this.state);
+    const combination = await combine(this.repository, { ...additions, onto: result });
+    const rebased = { branch: base.branch, remote: base.remote, commit: additions.base };
+    const next = additions.base === base.commit ? base : rebased;
+    yield { progress: await this.movedTo(next, combination, broughtIn) };
+    yield await this.captureResult();
   }
 
   /** Moves the job's own change onto another base. */

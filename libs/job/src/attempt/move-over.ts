@@ -7,9 +7,9 @@ import type { Workplace } from './workplace';
 
 /** How an attempt begins whose only task is to put a result that has passed on another base. */
 export function beginningOfMove({ order, progress, evidence }: JobSoFar): Update | undefined {
-  const { moveTo, followUp, catchUp, spec } = order;
+  const { moveTo, followUp, ciFailure, catchUp, spec } = order;
   const { outcome, commit, base, review, revision } = evidence;
-  const hasNews = Boolean(followUp) || catchUp || revision !== spec.revision;
+  const hasNews = Boolean(followUp) || Boolean(ciFailure) || catchUp || revision !== spec.revision;
   // Accepted work has passed, also if its attempt was cut before the review had ended.
   const hasPassed = ['passed', 'running', 'interrupted', 'stopped'].includes(outcome);
   if (!moveTo || !base || !commit || hasNews || !hasPassed || progress.phase !== 'accepted') {

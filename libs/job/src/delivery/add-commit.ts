@@ -147,7 +147,7 @@ export function addCommits<Change extends NewCommit, Refusal = never>(
     for (const { change, onto, tree } of links) {
       const { how, message } = change.describe(onto);
       const parent = made.at(-1)?.commit ?? start;
-      const commit = await commitAsOwner(repository, { tree, parent, message }, signal);
+      const commit = await commitAsOwner(repository, { tree, parents: [parent], message }, signal);
       made.push({ how, commit, change, onto });
     }
     return made;

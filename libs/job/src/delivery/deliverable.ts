@@ -12,6 +12,8 @@ export interface MergeRequest {
   commit: string;
   /** Waives the checks, also those on a branch that has moved, and lets a secret through. */
   anyway?: boolean;
+  /** The link of an issue, which a forge closes once the merge's commit is pushed. */
+  closes?: string;
 }
 
 /** A change that may leave the job, by whichever way it is delivered. */

@@ -5,7 +5,7 @@ import {
   readEvidence,
   wasMerged,
 } from '@citadel/spec-store';
-import { stopOrFailure } from '../error';
+import { JobError, stopOrFailure } from '../error';
 import { openRepository, type Repository, treeOf } from '../git/repository';
 import { inTurn } from '../in-turn';
 import { type CheckHost, type WithDefaults, withDefaults } from '../order/host';
@@ -121,6 +121,10 @@ async function candidateFor(job: JobToMerge, merging: Merging): Promise<Candidat
   if (await isMerged(order, repository, record)) {
     return cleanUp({ order, record }, 'already-merged', host);
   }
+  if (evidence.base?.remote) {
+    const message = `It is built on ${evidence.base.remote}/${evidence.base.branch}, so it is delivered there: push it.`;
+    throw new JobError('branch-gone', message);
+  }
   const progress = (await readProgress(order)) ?? newProgress(order);
   const { conflicts } = progress;
   const change = await deliverable({ order, record, conflicts }, repository, job, host.redact);
@@ -134,6 +138,7 @@ async function candidateFor(job: JobToMerge, merging: Merging): Promise<Candidat
   function describe(onto: string) {
     const waived = job.anyway && (record.current.outcome !== 'passed' || !isChecked(onto));
     const trailers = waived ? ['Merged-anyway: checks waived'] : [];
+    if (job.closes) trailers.push(`Closes: ${job.closes}`);
     const message = commitMessage(order.spec, { ...record.current, ownerCommits }, ...trailers);
     return { how: waived ? 'merged-anyway' : 'merged', message: host.redact(message) } as const;
   }

@@ -37,7 +37,12 @@ export async function combine(
       commitTree(repository, `${side}^{tree}`, [from], 'One side of a merge'),
     ),
   );
-  const { text, exitCode } = await repository.git.run(
+  return mergeOf(repository, sides);
+}
+
+/** What git would make of merging two commits. */
+export async function mergeOf({ git }: Repository, sides: string[]): Promise<Combination> {
+  const { text, exitCode } = await git.run(
     ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ...sides],
     { allow: [1] },
   );

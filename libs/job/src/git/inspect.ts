@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellQuote } from '@citadel/paths';
+import type { Base } from '@citadel/spec-store';
 import type { JobErrorCode } from '../error';
 import { isAncestor } from './commits';
 import { Git, GitError } from './git';
@@ -13,7 +14,7 @@ export type Inspection =
   | { kind: 'not-git' }
   /** `reason` includes the mend. */
   | { kind: 'refused'; code: JobErrorCode; reason: string }
-  | { kind: 'ready'; base: { branch: string; commit: string }; uncommitted: boolean };
+  | { kind: 'ready'; base: Base; uncommitted: boolean };
 
 const refused = (code: JobErrorCode, reason: string): Inspection => ({
   kind: 'refused',
@@ -24,18 +25,19 @@ const refused = (code: JobErrorCode, reason: string): Inspection => ({
 /**
  * Whether a job can start in this project, and from which commit: the tip of `branch`, or without
  * one, of the branch that is checked out. Edits in `except`, which names files and folders from the
- * project's own, do not count as `uncommitted`.
+ * project's own, do not count as `uncommitted`. With `remote`, the branch is that remote's, as it
+ * was last fetched.
  */
 export async function inspectRepository(
   projectDir: string,
   branch?: string,
-  { except = [] }: { except?: string[] } = {},
+  { except = [], remote }: { except?: string[]; remote?: string } = {},
 ): Promise<Inspection> {
   try {
     if (!(await isInRepository(projectDir))) return { kind: 'not-git' };
     const tooOld = gitTooOld(await new Git(projectDir).line(['version']));
     if (tooOld) return refused('git-too-old', tooOld);
-    return await inspect(await openRepository(projectDir), branch, except);
+    return await inspect(await openRepository(projectDir), { branch, remote }, except);
   } catch (error) {
     if (error instanceof GitError) return refused(error.code, error.message);
     throw error;
@@ -87,7 +89,7 @@ async function checkedOutBranch(git: Git): Promise<string | undefined> {
 
 async function inspect(
   repository: Repository,
-  wanted: string | undefined,
+  { branch: wanted, remote }: { branch?: string; remote?: string },
   except: string[],
 ): Promise<Inspection> {
   const { git, prefix } = repository;
@@ -101,7 +103,7 @@ async function inspect(
   }
   const ref = `refs/heads/${branch}`;
   const isName = await git.succeeds(['check-ref-format', ref]);
-  const commit = isName ? await baseTip(repository, branch) : undefined;
+  const commit = isName ? await baseTip(repository, { branch, remote }) : undefined;
   const mend = 'git add -A && git commit -m "First commit"';
   if (!commit) {
     return refused(
@@ -117,6 +119,7 @@ async function inspect(
       `Nothing in ${prefix} is committed on ${branch} yet. Commit it: ${mend}`,
     );
   }
-  const uncommitted = branch === current && (await hasUncommitted(repository, commit, except));
-  return { kind: 'ready', base: { branch, commit }, uncommitted };
+  const head = branch === current && (remote ? await commitAt(repository, 'HEAD') : commit);
+  const uncommitted = !!head && (await hasUncommitted(repository, head, except));
+  return { kind: 'ready', base: { branch, commit, ...(remote && { remote }) }, uncommitted };
 }

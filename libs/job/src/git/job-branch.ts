@@ -1,6 +1,6 @@
 import { readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { OwnerCommit } from '@citadel/spec-store';
+import type { Base, OwnerCommit } from '@citadel/spec-store';
 import { commitTree, isAncestor } from './commits';
 import { removeRefLocks } from './locks';
 import { baseTip, checkoutOf, type Repository, treeOf } from './repository';
@@ -10,8 +10,9 @@ import { baseTip, checkoutOf, type Repository, treeOf } from './repository';
  * - `result` and `start`: the result, and the commit that the work copy was made from.
  * - `known`: the last tip of the branch that the result accounts for. What follows is the owner's.
  * - `shared`: there once the branch holds commits of the owner's. It then only ever grows.
+ * - `pushed`: as `known`, for the branch on a remote. `pushing`: a commit that may have got there.
  */
-const HIDDEN = ['result', 'start', 'known', 'shared'] as const;
+const HIDDEN = ['result', 'start', 'known', 'shared', 'pushed', 'pushing'] as const;
 type RefName = (typeof HIDDEN)[number] | 'branch';
 type Refs = Partial<Record<RefName, string>>;
 
@@ -58,23 +59,52 @@ export class JobBranch {
     return this.write({ result, start, known: shown, shared, branch: shown }, tip);
   }
 
-  /** Deletes the hidden refs, and the branch unless the owner has used it. */
-  async remove(): Promise<void> {
+  /** Deletes the hidden refs, and the branch unless the owner has used it or it is to be kept. */
+  async remove({ keepBranch = false } = {}): Promise<void> {
     const [{ branch: tip, known, shared }, checkout] = await Promise.all([
       this.read(),
       this.checkout(),
     ]);
     const names: RefName[] = [...HIDDEN];
-    if (tip && tip === known && !shared && !checkout) names.push('branch');
+    if (tip && tip === known && !shared && !checkout && !keepBranch) names.push('branch');
     await this.write(Object.fromEntries(names.map((name) => [name, undefined])), tip);
   }
 
   /** What the owner has done to the branch that the result does not account for, if anything. */
-  async additions(base: { branch: string; commit: string }): Promise<Additions | undefined> {
-    const { repository } = this;
+  async additions(base: Base): Promise<Additions | undefined> {
     const { branch: tip, known } = await this.read();
+    return this.between(known, tip, base);
+  }
+
+  /** The same for what others have done to the branch on a remote, where it is at `head`. */
+  async additionsOnRemote(base: Base, head: string): Promise<Additions | undefined> {
+    return this.between(await this.knownOnRemote(head), head, base);
+  }
+
+  /** The last commit of the remote's branch, now at `head`, that the result accounts for. */
+  async knownOnRemote(head: string): Promise<string | undefined> {
+    const { pushed, pushing } = await this.read();
+    return pushing && (await isAncestor(this.repository, pushing, head)) ? pushing : pushed;
+  }
+
+  /** Before a push, so that after a crash the commit is not taken for somebody else's. */
+  markPushing(commit: string, known: string | undefined): Promise<void> {
+    return this.write({ pushing: commit, pushed: known });
+  }
+
+  /** Records that the result now accounts for the remote's branch up to `head`. */
+  markPushed(head: string): Promise<void> {
+    return this.write({ pushed: head, pushing: undefined });
+  }
+
+  private async between(
+    known: string | undefined,
+    tip: string | undefined,
+    base: Base,
+  ): Promise<Additions | undefined> {
+    const { repository } = this;
     if (!tip || !known || tip === known) return undefined;
-    const latest = (await baseTip(repository, base.branch)) ?? base.commit;
+    const latest = (await baseTip(repository, base)) ?? base.commit;
     const forkOf = async (commit: string) =>
       (await repository.git.line(['merge-base', commit, latest, base.commit], { allow: [1] })) ||
       base.commit;

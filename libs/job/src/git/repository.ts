@@ -101,8 +101,11 @@ export async function commitAt({ git }: Repository, ref: string): Promise<string
 }
 
 /** The commit from which work for a base branch starts now, if the branch exists. */
-export const baseTip = (repository: Repository, branch: string): Promise<string | undefined> =>
-  commitAt(repository, `refs/heads/${branch}`);
+export const baseTip = (
+  repository: Repository,
+  { branch, remote }: { branch: string; remote?: string },
+): Promise<string | undefined> =>
+  commitAt(repository, remote ? `refs/remotes/${remote}/${branch}` : `refs/heads/${branch}`);
 
 export function treeOf({ git }: Repository, commit: string): Promise<string> {
   return git.line(['rev-parse', '--verify', `${commit}^{tree}`]);

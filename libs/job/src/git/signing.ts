@@ -16,24 +16,29 @@ const DEFAULT_PROGRAMS: Record<string, string> = {
   ssh: 'ssh-keygen',
 };
 
-/** Nobody sits at this terminal or display, so a signer that would ask there fails instead. */
-const NO_PROMPTS = { GPG_TTY: '', DISPLAY: '', WAYLAND_DISPLAY: '', SSH_ASKPASS_REQUIRE: 'never' };
+/** Nobody sits at this terminal or display, so a program that would ask there fails instead. */
+export const NO_PROMPTS = {
+  GPG_TTY: '',
+  DISPLAY: '',
+  WAYLAND_DISPLAY: '',
+  SSH_ASKPASS_REQUIRE: 'never',
+};
 
 /** Makes a commit for the owner's branch, signed if `commit.gpgsign` says so. */
 export async function commitAsOwner(
   repository: Repository,
-  { tree, parent, message }: { tree: string; parent: string; message: string },
+  { tree, parents, message }: { tree: string; parents: string[]; message: string },
   signal: AbortSignal,
 ): Promise<string> {
   const wanted = ['config', '--type=bool', '--default=false', 'commit.gpgsign'];
   if ((await repository.git.line(wanted)) === 'false') {
-    return commitTree(repository, tree, [parent], message);
+    return commitTree(repository, tree, parents, message);
   }
   const git = repository.git.with({ env: NO_PROMPTS, settings: await signerSettings(repository) });
   const timeout = AbortSignal.timeout(SIGNING_SECONDS * 1000);
   try {
     const options = { sign: true, signal: AbortSignal.any([signal, timeout]) };
-    return await commitTree({ ...repository, git }, tree, [parent], message, options);
+    return await commitTree({ ...repository, git }, tree, parents, message, options);
   } catch (error) {
     if (signal.aborted || !(error instanceof GitError)) throw error;
     const why = timeout.aborted
@@ -69,7 +74,8 @@ async function signerSettings(repository: Repository): Promise<[string, string][
   ];
 }
 
-function leadsIntoCheckout(repository: Repository, word: string): boolean {
+/** Whether a word of a command names a file that a worker may have written. */
+export function leadsIntoCheckout(repository: Repository, word: string): boolean {
   const onPath = word.includes('/') ? [] : repository.git.searchPath.map((dir) => join(dir, word));
   return [resolve(repository.root, word), ...onPath]
     .filter((path) => existsSync(path) && !statSync(path).isDirectory())

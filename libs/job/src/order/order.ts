@@ -53,6 +53,10 @@ export interface JobOrder {
   followUpImages?: Prompt['images'];
   /** Tells the developer the answer to something that it asked in an earlier attempt. */
   answer?: string;
+  /** What a forge's CI has said of the pushed result, for the developer to mend. It amends nothing. */
+  ciFailure?: string;
+  /** With `catchUp`: the job's branch on a remote, as `fetchBranches` found it. Others' commits come in. */
+  pushed?: { remote: string; head: string };
   /** First brings in what the base branch has gained, for the developer to resolve conflicts. */
   catchUp?: boolean;
   /**

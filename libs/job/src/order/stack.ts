@@ -17,7 +17,8 @@ export interface Clash {
 
 export type Stacking = { outcome: 'stacked'; base: Base } | Clash;
 
-type Place = Pick<JobOrder, 'projectDir' | 'stateDir'>;
+/** With `remote`, the branch is that remote's, as it was last fetched. */
+type Place = Pick<JobOrder, 'projectDir' | 'stateDir'> & Pick<Base, 'remote'>;
 
 /** A result, with the base that it was built on. */
 type Layer = StackedResult & { base: Base };
@@ -27,14 +28,14 @@ type Layer = StackedResult & { base: Base };
  * first. Those that are merged are left out. No branch moves.
  */
 export async function stackResults(
-  { projectDir, stateDir }: Place,
+  { projectDir, stateDir, remote }: Place,
   branch: string,
   ids: readonly string[],
 ): Promise<Stacking> {
   const repository = await openRepository(projectDir);
   // Before the tip is read, so that a result which is merged meanwhile is in one or the other.
   const layers = (await Promise.all(ids.map((id) => layerOf(stateDir, id)))).flat();
-  const onto = await baseTip(repository, branch);
+  const onto = await baseTip(repository, { branch, remote });
   if (!onto) throw new JobError('branch-gone', `The branch ${branch} no longer exists.`);
 
   let top = onto;
@@ -54,7 +55,7 @@ export async function stackResults(
   }
   const results = layers.map(({ specId, from, commit }) => ({ specId, from, commit }));
   const stack = results.length > 0 ? { onto, results } : undefined;
-  return { outcome: 'stacked', base: { branch, commit: top, stack } };
+  return { outcome: 'stacked', base: { branch, remote, commit: top, stack } };
 }
 
 /** As `stackResults`, but a clash is an error that says how to mend it. */

@@ -1,7 +1,7 @@
 import { type Ending, type Evidence, writeEvidence } from '@citadel/spec-store';
 
 /** These name things for Citadel itself, and must come back as they were. */
-const VERBATIM = new Set(['specId', 'commit', 'revert', 'branch', 'onto']);
+const VERBATIM = new Set(['specId', 'commit', 'revert', 'branch', 'onto', 'before', 'remote']);
 
 /** A spec's evidence, and the one way in which it changes. */
 export class EvidenceRecord {

@@ -30,7 +30,7 @@ export interface Progress {
   /** Files that the developer wrote with an editing tool, from the top of the work copy. */
   edited: string[];
   /** What has been brought into the work since the developer last saw it. */
-  broughtIn: ('base' | 'owner-commits')[];
+  broughtIn: ('base' | 'owner-commits' | 'others-commits')[];
   /** Files in which that left conflict markers. */
   conflicts: string[];
   /** A hash of the owner's last message, which comes again when a job is resumed. */

@@ -148,6 +148,8 @@ export interface StackedResult {
 export interface Base {
   /** The branch that it merges into. */
   branch: string;
+  /** Set where that is this remote's branch, as it was last fetched, and not the local one. */
+  remote?: string;
   commit: string;
   /** Where `commit` is the branch's commit `onto` with other specs' results, lowest first. */
   stack?: { onto: string; results: StackedResult[] };
@@ -157,9 +159,18 @@ export interface Base {
 export type JobOutcome =
   'passed' | 'checks-failed' | 'no-changes' | 'blocked' | 'failed' | 'max-turns' | 'stopped';
 
+/** Where a result was merged, if not on this machine. */
+export interface UpstreamMerge {
+  remote: string;
+  /** Of its pull request, or of its branch on a remote that has none. */
+  url: string;
+  /** The base branch's commit before the merge, which may have added several. */
+  before?: string;
+}
+
 /** What became of a result. `commit` is absent when the branch already held the change. */
 export type Ending = { at: string } & (
-  | { how: 'merged' | 'merged-anyway'; commit?: string }
+  | { how: 'merged' | 'merged-anyway'; commit?: string; upstream?: UpstreamMerge }
   | { how: 'discarded' }
   | { how: 'undone'; commit: string; revert?: string }
 );

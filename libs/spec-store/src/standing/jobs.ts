@@ -3,9 +3,12 @@ import { dirname, join } from 'node:path';
 import { errnoOf } from '../error';
 import { replaceFile } from '../evidence/files';
 
-/** `passed` and `kept` wait for the owner: the first with work that passed, the second without. */
+/**
+ * `passed` and `kept` wait for the owner: the first with work that passed, the second without. A
+ * `reverting` job is only a pull request, which takes back its spec's merge.
+ */
 export type JobState =
-  'queued' | 'running' | 'passed' | 'kept' | 'merging' | 'undoing' | 'discarding';
+  'queued' | 'running' | 'passed' | 'kept' | 'merging' | 'undoing' | 'reverting' | 'discarding';
 
 /**
  * Why a job does not move. A `paused` one goes on by itself at `until`, in
@@ -13,6 +16,26 @@ export type JobState =
  */
 export type JobWait =
   { stage: 'paused'; reason: string; until: string } | { stage: 'parked'; reason: string };
+
+/** A job's pull request. On a remote with no forge, it is only a branch and has no `number`. */
+export interface PullRecord {
+  state: 'open' | 'closed' | 'merged';
+  url: string;
+  number?: number;
+  draft: boolean;
+  /** The result that was last pushed to it. */
+  result: string;
+  /** Its branch's commit. */
+  head: string;
+  /** Whether somebody else has pushed commits that the result lacks. */
+  hasOthersCommits: boolean;
+  hasConflict: boolean;
+  ci: 'none' | 'pending' | 'passed' | 'failed';
+  /** How often its red CI has gone to the developer. */
+  mends: number;
+  /** Why Citadel cannot follow it at the moment. */
+  trouble?: string;
+}
 
 /** What a queue knows of a job, from its order until its work is merged or discarded. */
 export interface JobRecord {
@@ -33,6 +56,9 @@ export interface JobRecord {
   move?: 'ordered' | 'stopped';
   /** When the plan that it runs in began, in ISO 8601. That tells one plan from the next. */
   plan?: string;
+  /** The remote that its result can be pushed to. */
+  remote?: string;
+  pull?: PullRecord;
 }
 
 const jobsFile = (stateDir: string) => join(stateDir, 'jobs.json');

@@ -1,6 +1,6 @@
 /**
- * Something that the owner can do with a spec. `catch-up` has the developer take in the branch, and
- * `review` repeats a review that came to no verdict.
+ * Something that the owner can do with a spec. `catch-up` has the developer take in the branch,
+ * `review` repeats a review that came to no verdict, and `push` opens or updates a pull request.
  */
 export type Step =
   | 'approve'
@@ -11,6 +11,7 @@ export type Step =
   | 'answer'
   | 'merge'
   | 'merge-anyway'
+  | 'push'
   | 'request-changes'
   | 'catch-up'
   | 'review'
@@ -33,6 +34,7 @@ const REFUSED = {
   next: ['catch-up', 'merge', 'request-changes', 'discard'],
   needs: 'merge',
 } as const;
+const OR_NOT = ['request-changes', 'discard'] as const;
 const UNFINISHED = { next: ['run', 'request-changes', 'discard'], needs: 'resume' } as const;
 
 const ROWS = {
@@ -53,6 +55,7 @@ const ROWS = {
   paused: { title: 'Paused', next: ['stop'] },
   merging: { title: 'Being merged', next: ['stop'] },
   undoing: { title: 'Being undone', next: [] },
+  reverting: { title: 'Being undone by a pull request', next: [] },
   discarding: { title: 'Being discarded', next: [] },
 
   // With a job that starts once the owner has seen to a spec in its `after`.
@@ -76,6 +79,23 @@ const ROWS = {
   },
   'base-changed': { title: 'To be moved over', next: ['run', 'request-changes', 'discard'] },
   'base-undone': { title: 'Waits for the work beneath it', next: ['request-changes', 'discard'] },
+
+  // With work that passed, and a pull request.
+  'pull-open': { title: 'Pull request open', ...PASSED },
+  'pull-behind': { title: 'New work for its pull request', ...PASSED, next: ['push', ...OR_NOT] },
+  'pull-changed': {
+    title: 'Others pushed to it',
+    ...PASSED,
+    next: ['catch-up', 'merge-anyway', ...OR_NOT],
+  },
+  'pull-conflict': { title: 'Conflicts with its base', ...PASSED, next: ['catch-up', ...OR_NOT] },
+  'ci-failed': {
+    title: 'CI failed',
+    ...PASSED,
+    next: ['request-changes', 'merge-anyway', 'discard'],
+  },
+  'pull-merged': { title: 'Merged into the work beneath it', next: ['discard'] },
+  'pull-closed': { title: 'Pull request closed', next: ['push', ...OR_NOT] },
 
   // With work that did not.
   'checks-failed': {

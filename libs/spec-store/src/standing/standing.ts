@@ -5,6 +5,7 @@ import { lookupIn, shortestCycle, waitsFor } from '../rules/after';
 import { specDigest } from '../rules/digest';
 import type { Spec } from '../spec';
 import type { JobRecord } from './jobs';
+import { OPEN_PULL_STAGES, pullWords, stageOfPull, withDelivery } from './pull';
 import { STAGES, type Need, type Stage, type Step } from './stages';
 
 /** All that is stored about one spec. */
@@ -53,7 +54,8 @@ export function standingOf(facts: SpecFacts): Standing {
   const foundation = foundationOf(facts);
   const stage = stageOf(facts, foundation);
   const { title, needs, next } = STAGES[stage];
-  const possible = next.filter((step) => step !== 'merge-anyway' || evidence?.commit);
+  const steps = next.filter((step) => step !== 'merge-anyway' || evidence?.commit);
+  const possible = withDelivery(steps, job, evidence);
   if (outdatedWork) possible.push('discard');
   if (stage === 'doubtful' && evidence?.review?.outcome !== 'reviewed') possible.unshift('review');
   const reason = outdatedWork ? undefined : reasonFor(stage, facts, foundation);
@@ -84,7 +86,9 @@ function reasonFor(stage: Stage, { job, evidence }: SpecFacts, foundation: Found
   if (stage === 'base-changed') return 'The work beneath it is no longer what it was built on.';
   if (stage === 'conflict') return 'The branch has changed in the same places.';
   if (stage === 'fails-combined') return 'The checks fail with the branch as it has moved.';
-  return evidence && whyNotReady(evidence);
+  const doubt = evidence && whyNotReady(evidence);
+  if (job.pull?.state !== 'open') return doubt;
+  return [doubt, pullWords(job.pull, stage)].filter(Boolean).join(' ') || undefined;
 }
 
 function whyOutdated(spec: Spec, job: JobRecord): Standing['outdatedWork'] {
@@ -105,6 +109,8 @@ function stageOf(facts: SpecFacts, foundation: Foundation): Stage {
   if (evidence.outcome !== 'passed') return evidence.outcome;
   if (foundation.state === 'held') return 'base-undone';
   if (foundation.state === 'pending' || !foundation.isCurrent) return 'base-changed';
+  const ofPull = stageOfPull(job, evidence);
+  if (ofPull) return ofPull;
   if (job.obstacle) return job.obstacle === 'conflict' ? 'conflict' : 'fails-combined';
   return stageOfResult(evidence);
 }
@@ -138,7 +144,7 @@ export function goesOnByItself(facts: SpecFacts, foundation = foundationOf(facts
   const { job } = facts;
   const stage = stageOf(facts, foundation);
   if (stage === 'base-changed') return job?.state === 'passed' && job.move !== 'stopped';
-  return job !== undefined && !hasResult(job) && stage !== 'held' && stage !== 'parked';
+  return job !== undefined && !hasResult(job) && !['held', 'parked', 'reverting'].includes(stage);
 }
 
 /** The facts of a spec beneath the one that `facts` are about, if there is such a spec. */
@@ -201,7 +207,7 @@ function offerOf(facts: SpecFacts): Foundation | undefined {
   const own = foundationOf(facts);
   const stage = stageOf(facts, own);
   if (stage === 'held' || stage === 'base-undone') return own;
-  const isAtRest = stage === 'ready' || stage === 'doubtful' || stage === 'merging';
+  const isAtRest = ['ready', 'doubtful', 'merging', ...OPEN_PULL_STAGES].includes(stage);
   if (own.state === 'firm' && isAtRest && evidence && canBeBuiltOn(evidence)) {
     return { ...own, on: [...own.on, spec.id] };
   }

@@ -9,6 +9,9 @@ const TONES: Partial<Record<Stage, string>> = {
   'base-changed': 'busy',
   merging: 'busy',
   undoing: 'busy',
+  reverting: 'busy',
+  'pull-open': 'good',
+  'ci-failed': 'bad',
   discarding: 'busy',
   merged: '',
 };
