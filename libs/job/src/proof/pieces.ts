@@ -43,6 +43,14 @@ function earlierCall(node: SgNode): SgNode | undefined {
 /** What has to change for one more assertion: their count, or a result that was thrown away. */
 const BOOKKEEPING = /^(\w+\.plan|expect\.assertions|assert\.expect)\(|^_$/;
 
+/** An import, as CommonJS writes it. */
+const REQUIRE = /^(const|let|var) [^=]+= require\([^()]*\)[\w.]*;?$/;
+
+const checksNothing = (node: SgNode) =>
+  IDLE.test(kindOf(node)) ||
+  isDocstring(node) ||
+  [BOOKKEEPING, REQUIRE].some((form) => form.test(node.text()));
+
 /** Walking a tree is slow, and most pieces are matched by their text. So each is read on demand. */
 function pieceOf(language: Language, node: SgNode, without?: SgNode): Piece {
   let content: Omit<Piece, 'text'> | undefined;
@@ -66,7 +74,7 @@ function contentOf(language: Language, top: SgNode, without?: SgNode): Omit<Piec
   const parts: Piece[] = [];
   let hasBody = false;
   const addPart = (node: SgNode) => {
-    if (IDLE.test(kindOf(node)) || isDocstring(node) || BOOKKEEPING.test(node.text())) return;
+    if (checksNothing(node)) return;
     if (kindOf(node) === 'statement_list') partsOf(node).forEach(addPart);
     else parts.push(pieceOf(language, node));
   };

@@ -33,21 +33,29 @@ export async function findRewrites(edits: Edit[]): Promise<Rewrite[]> {
   );
 }
 
+/** The rows of a table all have the same words, and comparing each with each would take minutes. */
+const MOST_NAMESAKES = 30;
+
 /** What of the `old` pieces is not in force among the `present` ones, each as a `Rewrite.within`. */
 function lostOf(old: Piece[], present: Piece[]): string[][] {
   const free = new Set(present);
-  const isTaken = (fits: (heir: Piece) => boolean) => {
-    for (const heir of free) if (fits(heir)) return free.delete(heir);
-    return false;
+  const take = (heir?: Piece) => heir !== undefined && free.delete(heir);
+  const firstFree = (most: number, fits: (heir: Piece) => boolean) => {
+    const found: Piece[] = [];
+    for (const heir of free) if (fits(heir) && found.push(heir) === most) break;
+    return found;
   };
-  const hasGrownFrom = (piece: Piece) => (heir: Piece) =>
-    heir.words === piece.words && lostOf(piece.parts, heir.parts).length === 0;
+  const namesakesOf = ({ words }: Piece) =>
+    firstFree(MOST_NAMESAKES, (heir) => heir.words === words);
+  const holdsAllOf = (piece: Piece) => (heir: Piece) =>
+    lostOf(piece.parts, heir.parts).length === 0;
   const changed = old
-    .filter((piece) => !isTaken((heir) => heir.text === piece.text))
-    .filter((piece) => !isTaken(hasGrownFrom(piece)));
+    .filter(({ text }) => !take(firstFree(1, (heir) => heir.text === text)[0]))
+    .filter((piece) => !take(namesakesOf(piece).find(holdsAllOf(piece))));
 
-  const lost = changed.flatMap(({ words, parts, hasBody }) => {
-    const namesakes = [...free].filter((heir) => heir.words === words);
+  const lost = changed.flatMap((piece) => {
+    const { words, parts, hasBody } = piece;
+    const namesakes = namesakesOf(piece);
     if (namesakes.length === 0) return [[words]];
     // A group of tests may have been spread over several files.
     const heirs = (hasBody ? namesakes : namesakes.slice(0, 1)).flatMap((heir) => heir.parts);

@@ -1,7 +1,7 @@
 import type { NamedTest, SilencedTest } from '@citadel/spec-store';
 import { idOf, type TestResult } from '../checks/reports';
 import type { Bench } from './bench';
-import { languageOf } from './faults/languages';
+import { isInOtherLanguage } from './faults/languages';
 import { idsOf, outcomeOf, testsOf, withoutGroups } from './outcome';
 import { type Edit, findRewrites, type Rewrite } from './rewritten';
 import { isRunnerConfig, type Sides } from './sides';
@@ -26,10 +26,10 @@ export async function findSilenced(
   const oldTests = checks.flatMap(({ before }) => testsOf(before));
   const edits = editsOf(sides).filter(({ file }) => !isRunnerConfig(file));
   found.push(...rewrittenAmong(oldTests, await findRewrites(edits)));
-
-  const isUnparsed = ({ file }: Edit) =>
-    !languageOf(file) && sides.tests.some((test) => test.file === file);
-  found.push(...cutDown(oldTests.length > 0 ? edits.filter(isUnparsed) : editsOf(sides)));
+  const unparsed = edits.filter(({ file }) => isInOtherLanguage(file));
+  found.push(
+    ...(oldTests.length > 0 ? unparsed.filter(losesWords).map(asEdited) : cutDown(editsOf(sides))),
+  );
   return onceEach(found);
 }
 
@@ -124,17 +124,23 @@ export function rewrittenAmong(tests: TestResult[], rewrites: Rewrite[]): Silenc
 const COMMENT = /\/\*[^]*?\*\/|^\s*(\/\/|#).*/gm;
 const SILENCING = /skip|ignore|exclude|deselect|disabled|^(only|todo|xit|xfail|exit)$/i;
 
-/** Where no runner names the tests or no parser reads them, their words have to show that the change only added. */
+const wordsOf = (text: string): string[] =>
+  text.replace(COMMENT, '').match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+const asEdited = ({ file }: Edit): SilencedTest => ({ name: file, file, how: 'edited' });
+
+/** With no parser for a file, its old words have to be there in their order. */
+function losesWords({ before, after }: Edit): boolean {
+  const was = wordsOf(before);
+  const kept = wordsOf(after).reduce((count, word) => (word === was[count] ? count + 1 : count), 0);
+  return kept < was.length;
+}
+
+/** Where no runner names its tests, their text also has to show that none was switched off. */
 export function cutDown(edits: Edit[]): SilencedTest[] {
-  const wordsOf = (text: string): string[] =>
-    text.replace(COMMENT, '').match(/[\p{L}\p{N}_]+/gu) ?? [];
-  const silencing = (words: string[]) => words.filter((word) => SILENCING.test(word)).length;
-  return edits.flatMap(({ file, before, after }): SilencedTest[] => {
-    if (before === '') return [];
-    const [was, is] = [wordsOf(before), wordsOf(after)];
-    const kept = is.reduce((count, word) => (word === was[count] ? count + 1 : count), 0);
-    return kept < was.length || silencing(is) > silencing(was)
-      ? [{ name: file, file, how: 'edited' }]
-      : [];
-  });
+  const silencing = (text: string) => wordsOf(text).filter((word) => SILENCING.test(word)).length;
+  return edits
+    .filter(({ before }) => before !== '')
+    .filter((edit) => losesWords(edit) || silencing(edit.after) > silencing(edit.before))
+    .map(asEdited);
 }

@@ -6,6 +6,7 @@ const OLD: Record<string, { name: string; text: string }> = {
   'a.js': {
     name: 'price › adds up',
     text: `const { total } = require('./price');
+const is = (a, b) => strictEqual(a, b);
 describe('price', () => {
   it('adds up', (t) => {
     t.plan(3);
@@ -81,7 +82,7 @@ test.each([
 
 test.each([
   ['a.js', 't.plan(3);', 't.plan(4); is(total(0), 0);'],
-  ['a.js', '{ total }', '{ tax, total }'],
+  ['a.js', "{ total } = require('./", "{ tax, total } = require('../"],
   ['a.js', '{ n: 1, is: 5 }', '{ n: 0, is: 0 }, { n: 1, is: 5 }'],
   ['a.js', '.expect(200)', ".expect(200).expect('ten')"],
   ['a.js', '() => ok(short)', 'async function () { ok(short); ok(await sweet); }'],
@@ -108,7 +109,7 @@ test.each([
 
 test('a test that was skipped may be rewritten, and a helper is named by its file', async () => {
   expect(await namedAfter('a.js', 'clear();', '', 'skipped')).toEqual([]);
-  expect(await namedAfter('a.js', './price', './stub')).toEqual(['a.js']);
+  expect(await namedAfter('a.js', 'strictEqual', 'equal')).toEqual(['a.js']);
 });
 
 test('a group may be spread over several files', async () => {
