@@ -120,3 +120,9 @@ test('the tests inside a source file can be parted from its code', async () => {
   const parts = await partTests(languageOf('a.rs')!, `fn f() {}\n${tests}\nfn g() {}\n`);
   expect(parts).toEqual({ code: 'fn f() {}\n\nfn g() {}\n', tests: `\n${tests}\n` });
 });
+
+test('the cases of a Go switch are conditions only if it has no value', async () => {
+  const text = 'package a\nfunc f() {\nswitch {\ncase ok:\n}\nswitch kind {\ncase Big:\n}\n}\n';
+  const faults = await findFaults({ file: 'a.go', text, lines: new Set([4, 7]) });
+  expect(faults.map(({ to }) => to)).toEqual(['!(ok)']);
+});

@@ -191,12 +191,18 @@ const hasText = (language: Language, node: SgNode): boolean =>
   (language.operations.includes(kindOf(node)) &&
     partsOf(node).some((part) => hasText(language, part)));
 
-const flippedCondition: Finder = (language, { node }) => {
-  if (!language.branches.includes(kindOf(node))) return [];
+function conditionOf(language: Language, node: SgNode): SgNode | undefined {
+  // In Go, the cases of a switch with no value are conditions.
+  const isBareCase = kindOf(node) === 'expression_case' && !node.parent()?.field('value');
+  if (isBareCase) return node.field('value')?.child(0) ?? undefined;
+  if (!language.branches.includes(kindOf(node))) return undefined;
   // Python's `a if b else c`, and the `if` of a comprehension, do not name their condition.
   const whole = node.field('condition') ?? partsOf(node).slice(0, 2).at(-1);
-  const condition =
-    whole && kindOf(whole) === 'parenthesized_expression' ? partsOf(whole)[0] : whole;
+  return whole && kindOf(whole) === 'parenthesized_expression' ? partsOf(whole)[0] : whole;
+}
+
+const flippedCondition: Finder = (language, { node }) => {
+  const condition = conditionOf(language, node);
   if (!condition || kindOf(condition).startsWith('let_')) return [];
   // Flipping `==` is the same fault, and shorter to read.
   if (operatorsOf(language, condition).some(oppositeOf)) return [];
