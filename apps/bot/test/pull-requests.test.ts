@@ -16,9 +16,19 @@ const READY = {
   proof: { kind: 'review', verdict: 'untested' },
   review: { outcome: 'reviewed', verdicts: [{ verdict: 'met', note: '' }] },
 };
-const PULL = { state: 'open', number: 1, result: 'result', head: 'head', ci: 'none', mends: 0, shown: [] };
+const PULL = {
+  state: 'open',
+  number: 1,
+  result: 'result',
+  head: 'head',
+  ci: 'none',
+  mends: 0,
+  shown: [],
+};
 const SEEN = { state: 'open', head: 'head', ci: 'none', failed: [], comments: [], conflicts: [] };
-const red = (...onBase) => ({ failed: onBase.map((failsOnBase) => ({ name: 'test', failsOnBase })) });
+const red = (...onBase) => ({
+  failed: onBase.map((failsOnBase) => ({ name: 'test', failsOnBase })),
+});
 const merge = (more = {}) => ({ does: 'merge', head: 'head', rounds: 1, hasCi: true, ...more });
 
 function situation({ state = 'passed', pull, seen, evidence, wish }: any): any {
@@ -30,29 +40,85 @@ function situation({ state = 'passed', pull, seen, evidence, wish }: any): any {
 
 test.each([
   ['nothing is pushed before the tap', { pull: null }, { does: 'nothing' }],
-  ['a tap is for the result that was shown', { pull: null, wish: { does: 'push', commit: 'old' } }, { does: 'refuse' }],
-  ['ready work follows by itself', { evidence: { commit: 'new' } }, { does: 'push', unattended: true }],
-  ['work that is not ready waits', { evidence: { commit: 'new', checks: [] } }, { does: 'nothing' }],
-  ['a push that was held is not tried again', { evidence: { commit: 'new' }, pull: { held: 'new' } }, { does: 'nothing' }],
-  ['only what is green on the base is mended', { seen: red(true, false) }, { does: 'mend', checks: [{ failsOnBase: false }] }],
+  [
+    'a tap is for the result that was shown',
+    { pull: null, wish: { does: 'push', commit: 'old' } },
+    { does: 'refuse' },
+  ],
+  [
+    'ready work follows by itself',
+    { evidence: { commit: 'new' } },
+    { does: 'push', unattended: true },
+  ],
+  [
+    'work that is not ready waits',
+    { evidence: { commit: 'new', checks: [] } },
+    { does: 'nothing' },
+  ],
+  [
+    'a push that was held is not tried again',
+    { evidence: { commit: 'new' }, pull: { held: 'new' } },
+    { does: 'nothing' },
+  ],
+  [
+    'only what is green on the base is mended',
+    { seen: red(true, false) },
+    { does: 'mend', checks: [{ failsOnBase: false }] },
+  ],
   ['what is red on the base is reported', { seen: red(true) }, { why: 'fails-on-base' }],
   ['there is a third mend', { seen: red(false), pull: { mends: 2 } }, { does: 'mend' }],
   ['there is no fourth mend', { seen: red(false), pull: { mends: 3 } }, { why: 'mends-used' }],
-  ['one commit is mended once', { seen: red(false), pull: { judged: 'head' } }, { does: 'nothing' }],
+  [
+    'one commit is mended once',
+    { seen: red(false), pull: { judged: 'head' } },
+    { does: 'nothing' },
+  ],
   ['a job at work is left alone', { state: 'running', seen: red(false) }, { does: 'nothing' }],
-  ['a merge there stops a job at work', { state: 'running', seen: { state: 'merged' } }, { does: 'stop-job' }],
-  ['a merge waits for a forge that lags', { wish: merge(), seen: { lags: true } }, { does: 'nothing' }],
+  [
+    'a merge there stops a job at work',
+    { state: 'running', seen: { state: 'merged' } },
+    { does: 'stop-job' },
+  ],
+  [
+    'a merge is refused if CI has failed since the tap',
+    { wish: merge(), pull: { ci: 'failed' } },
+    { does: 'refuse' },
+  ],
+  [
+    'a merge waits for a forge that lags',
+    { wish: merge(), seen: { lags: true } },
+    { does: 'nothing' },
+  ],
   ['a merge waits for CI after a move', { wish: merge({ head: 'old' }) }, { does: 'nothing' }],
-  ['a merge holds through a move', { wish: merge({ head: 'old' }), pull: { ci: 'passed' } }, { does: 'merge' }],
-  ["a merge does not hold through a developer's round", { wish: merge({ head: 'old', rounds: 0 }), pull: { ci: 'passed' } }, { does: 'refuse' }],
-  ["a merge does not hold through others' commits", { wish: merge({ head: 'old' }), pull: { ci: 'passed', hasOthersCommits: true } }, { does: 'refuse' }],
+  [
+    'a merge holds through a move',
+    { wish: merge({ head: 'old' }), pull: { ci: 'passed' } },
+    { does: 'merge' },
+  ],
+  [
+    "a merge does not hold through a developer's round",
+    { wish: merge({ head: 'old', rounds: 0 }), pull: { ci: 'passed' } },
+    { does: 'refuse' },
+  ],
+  [
+    "a merge does not hold through others' commits",
+    { wish: merge({ head: 'old' }), pull: { ci: 'passed', hasOthersCommits: true } },
+    { does: 'refuse' },
+  ],
 ])('%s', (_, given, expected) => {
   expect(nextFor(situation(given))).toMatchObject(expected);
 });
 
 test('each piece of news is told once, and only comments while the job works', () => {
   const comments = ['a', 'b', 'a'].map((author, id) => ({ author, id: String(id) }));
-  const seen: any = { ...SEEN, head: 'theirs', ci: 'passed', comments, others: [], conflicts: ['x'] };
+  const seen: any = {
+    ...SEEN,
+    head: 'theirs',
+    ci: 'passed',
+    comments,
+    others: [],
+    conflicts: ['x'],
+  };
   const kinds = ({ news }) => news.map(({ kind }) => kind);
   const atWork = takeIn(PULL as any, seen, situation({ state: 'running' }).facts);
   const { facts } = situation({});
@@ -68,7 +134,11 @@ test('red CI takes Merge anyway, from a card that shows this very commit', () =>
   const { facts } = situation({ pull: { ci: 'failed' } });
   const tries = [{}, { anyway: true, head: 'old' }, { anyway: true, head: 'head' }];
   expect(standingOf(facts).next).toEqual(['request-changes', 'merge-anyway', 'discard']);
-  expect(tries.map((one) => decideForgeMerge(facts, one).outcome)).toEqual(['not-now', 'changed', 'merge']);
+  expect(tries.map((one) => decideForgeMerge(facts, one).outcome)).toEqual([
+    'not-now',
+    'changed',
+    'merge',
+  ]);
 });
 
 test('a draft says why, and no model can make its body too long, ping anybody or close an issue', () => {

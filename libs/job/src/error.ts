@@ -12,6 +12,7 @@ export type JobErrorCode =
   | 'no-commit'
   | 'detached-head'
   | 'branch-gone'
+  | 'remote-base'
   | 'cannot-stack'
   | 'bad-range'
   | 'no-changes'

@@ -108,13 +108,13 @@ async function order(
   const goesUpstream = wanted && project.settings.delivery === 'pull-request';
   const upstream = goesUpstream ? await upstreamOf(project.dir, wanted) : undefined;
   // A branch that is checked out may track one of another name.
-  const base = on ?? upstream?.branch ?? checkedOut;
+  const base = on ? withoutRemote(on, upstream?.remote) : (upstream?.branch ?? checkedOut);
   const hasNews = !!request.input || request.catchUp;
   const decided = chosen.map((known) => {
     // Git has taken a moment, in which the job may have moved.
     const job = jobs.store.get(project.dir, known.spec.id);
     const facts = { ...known, job: job && recordOf(job) };
-    return { facts, ...decideRun(facts, { hasNews, on }) };
+    return { facts, ...decideRun(facts, { hasNews, on: on && base }) };
   });
   const orders = decided.flatMap(({ facts, outcome }): JobRequest | [] => {
     if (outcome !== 'run') return [];
@@ -141,6 +141,10 @@ async function order(
     return { facts: one.facts, outcome: isQueued ? 'queued' : 'started' };
   });
 }
+
+/** People name a remote's branch as `origin/next` too. */
+const withoutRemote = (branch: string, remote?: string) =>
+  remote && branch.startsWith(`${remote}/`) ? branch.slice(remote.length + 1) : branch;
 
 function queuedReply(project: Project, queued: SpecFacts[]): Reply {
   const rows = queued.map(({ spec, specs }) => {

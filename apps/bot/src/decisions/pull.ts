@@ -70,6 +70,6 @@ export function decideForgeMerge(
   const rounds = facts.evidence?.rounds?.length ?? 0;
   return {
     outcome: 'merge',
-    wish: { does: 'merge', head: pull.head, rounds, hasCi: pull.ci !== 'none' },
+    wish: { does: 'merge', head: pull.head, rounds, hasCi: pull.ci !== 'none', anyway },
   };
 }

@@ -8,12 +8,11 @@ import { isExpected, Refusal } from '../refusal';
 import { nextFor, takeIn, type News, type Next, type Sighting } from './decide';
 import { arrive, merge, release } from './ending';
 import { look } from './look';
-import { push, redescribe, revert } from './publish';
+import { passesByItself, push, revert } from './publish';
+import { redescribe } from './redescribe';
 import { mend, reportCi } from './red-ci';
 import type { Visit } from './visit';
 
-/** These pass by themselves, so only the job's standing shows them. */
-const PASSING: unknown[] = ['UNAVAILABLE', 'RATE_LIMITED', 'fetch-failed'];
 const NOT_DONE = { push: '⚠️ Not pushed', merge: '⚠️ Not merged', revert: '⚠️ Not undone' };
 
 /** Looks at a job's pull request, tells what is new, and takes the next step. Says if there was one. */
@@ -38,6 +37,8 @@ export async function attend(visit: Visit): Promise<boolean> {
     const next = nextFor({ ...visit.job, facts: visit.facts, seen, merging });
     await act(visit, forge, next, seen);
     if (next.does === 'push') await redescribe(visit, forge);
+    const { pull } = visit.job;
+    if (pull?.trouble) await visit.commit({ pull: { ...pull, trouble: undefined } });
     return next.does !== 'nothing' && next.does !== 'stop-job';
   } catch (error) {
     if (visit.signal.aborted) return false;
@@ -106,7 +107,7 @@ function messageOfNews(visit: Visit, news: News): Message {
   }
 }
 
-/** A wish that has failed is answered and dropped. Trouble with following is told once. */
+/** A wish that has failed is answered and dropped. Trouble with following is told once, unless it passes. */
 function tellOfTrouble(visit: Visit, error: unknown, wasTried: boolean): Promise<void> {
   const { job, parts } = visit;
   const { pull, wish } = job;
@@ -124,7 +125,7 @@ function tellOfTrouble(visit: Visit, error: unknown, wasTried: boolean): Promise
     });
   }
   const trouble = oneLine(reason, 400);
-  const isNews = pull?.trouble !== trouble && !PASSING.includes((error as { code?: unknown }).code);
+  const isNews = pull?.trouble !== trouble && !passesByItself(error);
   return visit.commit({ pull: pull && { ...pull, trouble } }, () => {
     const { text } = visit.card(
       '⚠️ Cannot follow its pull request',

@@ -57,7 +57,6 @@ export function takeIn(
     shown,
     draft: seen.draft,
     searched: seen.searched,
-    trouble: undefined,
   };
   if (!isAtRest(facts)) return { pull: always, news };
 
@@ -158,7 +157,9 @@ function mergeFor(
     return refuse(`It stands on ${some(beneath, 5)}, which must be merged first.`);
   }
   if (pull.result !== evidence?.commit) return refuse('It has work that is not pushed.');
-  if (pull.head === wish.head) return { does: 'merge' };
+  if (pull.head === wish.head) {
+    return pull.ci === 'failed' && !wish.anyway ? refuse('CI has failed.') : { does: 'merge' };
+  }
   if (pull.hasOthersCommits) return refuse('Somebody else has pushed to it.');
   if ((evidence.rounds?.length ?? 0) !== wish.rounds) return refuse('The work has changed since.');
   if (pull.ci === 'failed') return refuse('CI fails now that it has been moved onto its base.');

@@ -28,10 +28,12 @@ export async function look(
     tip ? conflictsBetween(dir, head, tip) : [];
 
   if (forge.kind === 'other' || pull.number === undefined) {
-    const [tip, head = pull.head] = await fetch(recordOf(job).branch ?? '', pull.branch);
+    const [tip, found] = await fetch(recordOf(job).branch ?? '', pull.branch);
+    const head = found ?? pull.head;
     const since = pull.searched;
     const commit = tip && tip !== since && (await findArrival(dir, { head, since, tip }));
     if (commit) return { state: 'merged', head, commit };
+    if (!found) return { state: 'closed' };
     const [others, conflicts] = [await othersAt(head), await conflictsAt(head, tip)];
     const noForge = { draft: false, lags: false, ci: 'none' as const, failed: [], comments: [] };
     return { state: 'open', head, searched: tip ?? since, others, conflicts, ...noForge };

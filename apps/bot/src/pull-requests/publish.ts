@@ -1,8 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Forge, OtherRemote, PullRequest } from '@citadel/forge';
-import { jobBranch, pushJob, pushRevert, type PushResult } from '@citadel/job';
+import { jobBranch, JobError, pushJob, pushRevert, type PushResult } from '@citadel/job';
 import { sections } from '@citadel/plain-text';
-import { hasResult, whyNotReady } from '@citadel/spec-store';
+import { whyNotReady } from '@citadel/spec-store';
 import { fileNames } from '../cards/file-names';
 import { whyNotPushed } from '../cards/pull-cards';
 import { keptButtons, stepButton } from '../cards/step-buttons';
@@ -21,6 +20,8 @@ import {
   type Description,
 } from './description';
 import type { Visit } from './visit';
+
+const PASSING: unknown[] = ['UNAVAILABLE', 'RATE_LIMITED', 'HEAD_MOVED', 'fetch-failed'];
 
 type Pushed = PushResult & { outcome: 'pushed' };
 /** The work that a branch has, and the base commit that this is built on. */
@@ -107,24 +108,34 @@ async function notPushed(
   result: Exclude<PushResult, Pushed>,
 ): Promise<void> {
   visit.signal.throwIfAborted();
-  const why = await reasonOf(result, remote);
+  const refusal = await refusalOf(result, remote);
+  // Nobody waits for an answer, so the next look tries again.
+  if (visit.job.wish?.does !== 'push' && passesByItself(refusal)) throw refusal;
   const { project, facts } = visit;
   const { pull } = visit.job;
   await visit.commit({ pull: pull && { ...pull, held: commit }, wish: undefined }, () => {
     const title = result.outcome === 'changes-ci' ? '✋ Waits for your tap' : '⚠️ Not pushed';
-    const card = visit.card(title, why, 'The work is kept.');
+    const card = visit.card(title, refusal.message, 'The work is kept.');
     const check = stepButton(project, 'catch-up', facts, 'Have them checked');
     const isToCheck = result.outcome === 'unchecked-commits';
     visit.post(isToCheck ? { ...card, buttons: [[check], keptButtons(project, facts)] } : card);
   });
 }
 
-async function reasonOf(result: Exclude<PushResult, Pushed>, remote: string): Promise<string> {
-  if (result.outcome !== 'failed' || result.code !== 'push-refused')
-    return whyNotPushed(result, remote);
-  const { pushRefusal } = await import('@citadel/forge');
-  return pushRefusal(remote, result.reason).message;
+/** Why nothing was pushed, with the code of git's or the forge's refusal if that is the cause. */
+async function refusalOf(result: Exclude<PushResult, Pushed>, remote: string): Promise<Error> {
+  if (result.outcome === 'failed' && result.code === 'push-refused') {
+    const { pushRefusal } = await import('@citadel/forge');
+    return pushRefusal(remote, result.reason);
+  }
+  const why = whyNotPushed(result, remote);
+  const code = result.outcome === 'failed' && result.code !== 'unexpected' && result.code;
+  return code ? new JobError(code, why) : new Refusal(why);
 }
+
+/** Whether trying again later is all that it takes. */
+export const passesByItself = (error: unknown): boolean =>
+  PASSING.includes((error as { code?: unknown }).code);
 
 /** Opens the pull request that takes back a merge. */
 export async function revert(visit: Visit, forge: Forge | OtherRemote): Promise<void> {
@@ -145,7 +156,7 @@ export async function revert(visit: Visit, forge: Forge | OtherRemote): Promise<
       `Later commits build on it, in ${fileNames(result.files)}. Revert it by hand.`,
     );
   }
-  if (result.outcome !== 'pushed') throw new Refusal(await reasonOf(result, forge.remote));
+  if (result.outcome !== 'pushed') throw await refusalOf(result, forge.remote);
   const proposal = { ...description, branch: result.branch };
   const opened =
     found ?? (forge.kind === 'other' ? undefined : await forge.openPullRequest(proposal));
@@ -160,29 +171,6 @@ export async function revert(visit: Visit, forge: Forge | OtherRemote): Promise<
   await visit.commit({ pull, wish: undefined }, () =>
     visit.post(visit.card(opened ? '↩️ Opened a revert' : '↩️ Pushed a revert', then)),
   );
-}
-
-/** Brings a pull request's words, base and draft mark in line with the work that it holds. */
-export async function redescribe(visit: Visit, forge: Forge | OtherRemote): Promise<void> {
-  const { facts, job } = visit;
-  const { evidence } = facts;
-  const { pull } = job;
-  if (forge.kind === 'other' || pull?.state !== 'open' || !pull.number || !job.order || !evidence)
-    return;
-  const description = describe(facts, evidence, await visit.wording(forge));
-  const { sent: before } = pull;
-  const isCurrent = hasResult(job) && evidence.commit === pull.result;
-  const sent = isCurrent ? asSent(description) : { ...before, base: description.base };
-  if (isDeepStrictEqual(sent, before)) return;
-  const ifNew = <Key extends keyof Description>(key: Key, as: keyof Pull['sent']) =>
-    sent[as] === before[as] ? undefined : description[key];
-  const { draft } = await forge.updatePullRequest(pull.number, {
-    title: ifNew('title', 'title'),
-    body: ifNew('body', 'bodyDigest'),
-    base: ifNew('base', 'base'),
-    draft: ifNew('draft', 'draft'),
-  });
-  await visit.commit({ pull: { ...visit.pull, sent, draft } });
 }
 
 function pullOf(

@@ -123,7 +123,7 @@ async function candidateFor(job: JobToMerge, merging: Merging): Promise<Candidat
   }
   if (evidence.base?.remote) {
     const message = `It is built on ${evidence.base.remote}/${evidence.base.branch}, so it is delivered there: push it.`;
-    throw new JobError('branch-gone', message);
+    throw new JobError('remote-base', message);
   }
   const progress = (await readProgress(order)) ?? newProgress(order);
   const { conflicts } = progress;

@@ -11,7 +11,7 @@ import { forgeStage, MANY_JOBS_MS, numberOn, PROJECT } from './forge-stage';
 import { gitStage, labels, sh, write } from './git-stage';
 
 testOnForges(
-  'a plan becomes a stack, which follows a squash beneath it, a conflict, a closing and a bad token',
+  'a plan becomes a stack through a crash, and follows a squash beneath it, a conflict, a closing and a bad token',
   async (forge) => {
     const issue = await forge.fileIssue('Slow', '');
     const stage = await forgeStage(forge, [
@@ -23,8 +23,12 @@ testOnForges(
     const summary = await telegram.ask('/run all', '2 of 2 ready');
     expect(labels(summary)).toEqual(['Open the stack (2)']);
     telegram.press(summary, 'Open the stack');
+    await until(() => forge.serverGit('branch', '--list', 'citadel*'));
+    await stage.bot.kill('SIGKILL');
+    await stage.start();
     const lower = await api.pullRequest(numberOn(await telegram.next('pull request · s1')));
     const upper = await api.pullRequest(numberOn(await telegram.next('pull request · s2')));
+    expect([lower.number, upper.number]).toEqual([2, 3]);
     expect([lower.base, upper.base]).toEqual(['main', lower.branch]);
     expect(upper.body).toContain(`Built on #${lower.number}, to be merged first.\n\nPart of #1`);
 
