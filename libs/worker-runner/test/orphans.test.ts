@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { onCleanUp, tool, until, writeFiles } from '@citadel/test-kit';
 import { familyOf } from '../src/sandbox/processes/family';
@@ -8,20 +8,19 @@ import { collect, processesIn, setUp, WRITE } from './setup';
 
 const HOST = fileURLToPath(new URL('host.ts', import.meta.url));
 
+function startHost(job: object) {
+  const args = ['--import', 'tsx', HOST, JSON.stringify(job)];
+  const host = spawn(process.execPath, args, { env: { PATH: process.env.PATH }, stdio: 'ignore' });
+  onCleanUp(() => host.kill('SIGKILL'));
+  return host;
+}
+
 test('after kill -9 in a first run, its processes and no others are ended, and history goes on', async () => {
   const { model, env, dir, file, state, settings, runner, cwd, ...rest } = await setUp();
   const command = 'setsid sleep 600 & env -i sleep 601 | cat';
   model.on('walnut', tool('Bash', { command, dangerouslyDisableSandbox: true }));
   const job = { env, dir, file, settings: { ...settings, ...WRITE }, prompt: 'walnut' };
-  const host = spawn(
-    process.execPath,
-    ['--import', 'tsx', HOST, JSON.stringify({ ...job, command: 'sleep 603 | cat' })],
-    {
-      env: { PATH: env.PATH },
-      stdio: 'ignore',
-    },
-  );
-  onCleanUp(() => host.kill('SIGKILL'));
+  const host = startHost({ ...job, command: 'sleep 603 | cat' });
   await until(() => rest.sleepers().length === 3);
   // Claude Code writes its transcript a moment after the fact.
   const saved = () => execFileSync('grep', ['-rqs', 'walnut', `${env.HOME}/.claude/projects`]);
@@ -43,6 +42,21 @@ test('after kill -9 in a first run, its processes and no others are ended, and h
   expect(new Set(processesIn(cwd).map(({ pid }) => pid))).toEqual(new Set([stranger.pid, ...own]));
   expect((await rest.say('Which word?')).outcome).toBe('answered');
   expect(rest.history()).toContain('walnut');
+});
+
+test('a worker whose host was killed finishes its tool call, and asks the model no more', async () => {
+  const { model, env, dir, file, settings, cwd, workers } = await setUp();
+  const command = 'touch began; until test -f go; do sleep 0.05; done';
+  model.on('walnut', tool('Bash', { command, dangerouslyDisableSandbox: true }));
+  const job = { env, dir, file, settings: { ...settings, ...WRITE }, prompt: 'walnut' };
+  const host = startHost({ ...job, command: 'true' });
+  await until(() => existsSync(`${cwd}/began`));
+  host.kill('SIGKILL');
+  await once(host, 'exit');
+
+  writeFiles(cwd, { go: '' });
+  await until(() => workers().length === 0);
+  expect(model.requests).toHaveLength(1);
 });
 
 test('records from before a reboot end nothing and are dropped', async () => {

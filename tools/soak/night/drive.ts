@@ -21,6 +21,14 @@ interface Conditions {
   onProgress: (text: string) => void;
 }
 
+/** A message comes again, with the very same buttons, if a kill falls while it is being sent. */
+function withoutRepeats(messages: BotMessage[]): BotMessage[] {
+  const dataOf = ({ buttons }: BotMessage) => buttons.map(({ data }) => data).join();
+  return messages.filter(
+    (one) => !dataOf(one) || one === messages.find((first) => dataOf(first) === dataOf(one)),
+  );
+}
+
 /** Taps the plan card, lets the blows fall, and taps the summary. Gives all that was seen. */
 export async function drive({ parts, blows }: Night, { deadline, onProgress }: Conditions) {
   const witness = new Witness(parts);
@@ -40,7 +48,9 @@ export async function drive({ parts, blows }: Night, { deadline, onProgress }: C
   /** When each message that tells of a pause arrived. */
   const noticesAt: number[] = [];
   telegram.after('sendMessage', () => {
-    if (telegram.messages.at(-1)?.text.startsWith('⏸ Paused')) noticesAt.push(Date.now());
+    const sent = withoutRepeats(telegram.messages);
+    if (sent.filter(({ text }) => text.startsWith('⏸ Paused')).length > noticesAt.length)
+      noticesAt.push(Date.now());
   });
 
   let kills = 0;
@@ -84,7 +94,7 @@ export async function drive({ parts, blows }: Night, { deadline, onProgress }: C
   await sleep(MOMENT_MS);
   const morning = {
     sightings: [...witness.sightings],
-    messages: telegram.messages.filter(({ id }: BotMessage) => id > approved.id),
+    messages: withoutRepeats(telegram.messages).filter(({ id }) => id > approved.id),
     hasMainMoved: git('rev-parse', 'main') !== evening || git('status', '--short') !== '',
   };
 

@@ -59,7 +59,7 @@ export async function soakNight({ kills, seed, deadline }: Options): Promise<boo
   const cut = steps((_, seen) => cutShort(seen));
   const times = (step: Step) =>
     run.sightings.filter((one) => one.step === step && one.act !== 'over');
-  console.log(`${parts.length} specs, ${keysOf('waits').length} of which need the bad one, ${run.limits.length} usage limits, ${run.kills} kills, seed ${seed}, ${seconds()} s
+  console.log(`${parts.length} specs, ${keysOf('waits').length} of them above the bad one, ${run.limits.length} usage limits, ${run.kills} kills, seed ${seed}, ${seconds()} s
 ${claims.map(([one, text]) => `${one ? 'ok    ' : 'FAILED'}  ${text}`).join('\n')}
 seen    ${STEPS.map((step) => `${step} ${times(step).length}`).join(', ')}
 cut     ${listed(cut)}`);

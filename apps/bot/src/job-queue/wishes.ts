@@ -1,6 +1,7 @@
 import { oneLine, sections, visible } from '@citadel/plain-text';
 import type { Permission, PermissionRequest, Question } from '@citadel/worker-runner';
-import { usedUpText, type Budget } from '../workers/asks/budget';
+import { dollars } from '../text/units';
+import type { Budget } from '../workers/asks/budget';
 import { WISHES } from '../workers/asks/permission';
 import type { RunInput } from '../workers/input/input';
 
@@ -25,7 +26,7 @@ export type JobAnswer =
   { question: Question; words: RunInput } | { request: PermissionRequest; permission: Permission };
 
 export function gistOf(wish: Wish, redact: (text: string) => string): string {
-  if ('budget' in wish) return `It is paused: ${usedUpText(wish.budget)}`;
+  if ('budget' in wish) return `Its budget is used up, with ${dollars(wish.budget.spent)} spent.`;
   const text =
     'question' in wish
       ? wish.question.question

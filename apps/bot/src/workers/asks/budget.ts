@@ -23,9 +23,6 @@ export interface Budget {
 
 const NAMES = { day: "today's budget", spec: "this spec's budget" };
 
-export const usedUpText = ({ of, spent }: Budget): string =>
-  `${NAMES[of]} is used up, with ${dollars(spent)} spent.`;
-
 /**
  * The next run's check of its budgets, if it has any. It reads the ledger, so runs side by side share
  * them. One that is spent pauses the work until `getsMore` has raised it, or else aborts `stop`.
@@ -58,7 +55,7 @@ export async function askForMore(
 ): Promise<boolean> {
   const isGranted = (answer: AskOutcome) => 'value' in answer && answer.value === 'more';
   const answer = await ask({
-    text: toRich(`💰 Paused: ${usedUpText(budget)}`),
+    text: toRich(`💰 Paused: ${NAMES[budget.of]} is used up, with ${dollars(budget.spent)} spent.`),
     choices: [
       [
         { label: `Allow ${dollars(budget.amount)} more`, value: 'more', style: 'success' },

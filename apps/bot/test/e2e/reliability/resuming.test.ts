@@ -110,7 +110,7 @@ test("in a plan, a spec's spent budget parks its job, and the day's rings", asyn
   const stage = await gitStage({ settings });
   const { telegram, model } = stage;
   model.on(/Go on (with the job|where you left off)/, finishSpec());
-  await telegram.ask('/run all', /Plan finished[^]*this spec's budget is used up/);
+  await telegram.ask('/run all', /Plan finished[^]*Its budget is used up/);
   const card = await telegram.next(/budget is used up.*parked/s);
 
   stage.write({ 'config/project_roles.json': { version: 1, budgetUsd: { day: 0.000001 } } });

@@ -37,6 +37,16 @@ const SWITCHES = {
 const CAREFUL_GIT =
   "'safe.bareRepository=explicit' 'diff.ignoreSubmodules=all' 'core.fsmonitor=false'";
 
+/**
+ * Ends the turn before its next request if this process has died, since nobody would then hold it
+ * to a budget or a pause. It is a command, because a callback that fails stops nothing.
+ */
+const STOP_WITHOUT_HOST = {
+  type: 'command' as const,
+  command: '/bin/sh',
+  args: ['-c', `kill -0 ${process.pid} 2>/dev/null || echo '{"continue":false}'`],
+};
+
 /** The options of the Agent SDK that hold a worker to its settings. */
 export async function confine(
   settings: WorkerSettings,
@@ -66,7 +76,11 @@ export async function confine(
       permissionMode: 'default',
       settingSources: [],
       strictMcpConfig: true,
-      settings: { ...helpers, permissions: { deny: readDenials(read, env), ask } },
+      settings: {
+        ...helpers,
+        permissions: { deny: readDenials(read, env), ask },
+        hooks: { PostToolBatch: [{ hooks: [STOP_WITHOUT_HOST] }] },
+      },
       ...own,
       env: { ...own.env, ...variables, GIT_CONFIG_PARAMETERS: CAREFUL_GIT },
     },
