@@ -85,6 +85,17 @@ test('a routine waits for its last run, and replaces one that failed', async () 
   expect(store.get(sent[0].id)).toBeUndefined();
 });
 
+test('a run that a usage limit keeps from beginning serves all the times that pass meanwhile', async () => {
+  const { look, sent, store } = clockFor({ cron: '0 * * * *' });
+  await look(at('01-04T00:30'));
+  await look(at('01-04T01:00'), 'running');
+  store.save(sent[0], { paused: 'unbegun' });
+
+  await look(at('01-04T04:00'));
+  store.save(sent[0], { state: 'done' });
+  expect([await look(at('01-04T04:30')), await look(at('01-04T05:00'))]).toEqual([false, true]);
+});
+
 test('neither a new schedule nor a clock that is set back makes anything due', async () => {
   const { look, project, startsBetween } = clockFor({ cron: '0 9 * * *' });
   await look(at('01-04T00:00'));

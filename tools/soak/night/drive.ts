@@ -21,14 +21,6 @@ interface Conditions {
   onProgress: (text: string) => void;
 }
 
-/** A message comes again, with the very same buttons, if a kill falls while it is being sent. */
-function withoutRepeats(messages: BotMessage[]): BotMessage[] {
-  const dataOf = ({ buttons }: BotMessage) => buttons.map(({ data }) => data).join();
-  return messages.filter(
-    (one) => !dataOf(one) || one === messages.find((first) => dataOf(first) === dataOf(one)),
-  );
-}
-
 /** Taps the plan card, lets the blows fall, and taps the summary. Gives all that was seen. */
 export async function drive({ parts, blows }: Night, { deadline, onProgress }: Conditions) {
   const witness = new Witness(parts);
@@ -45,12 +37,18 @@ export async function drive({ parts, blows }: Night, { deadline, onProgress }: C
   const message = (text: RegExp) =>
     waitFor(() => telegram.messages.find((one) => text.test(one.text)), String(text));
 
-  /** When each message that tells of a pause arrived. */
+  /** The last message before each kill. The bot may not have learnt that it arrived, and repeats it. */
+  const lastSent = new Set<BotMessage | undefined>();
+  const isRepeat = (one: BotMessage) => {
+    const before = telegram.messages[telegram.messages.indexOf(one) - 1];
+    return lastSent.has(before) && before?.text === one.text;
+  };
+
+  /** When each notice of a pause arrived. */
   const noticesAt: number[] = [];
   telegram.after('sendMessage', () => {
-    const sent = withoutRepeats(telegram.messages);
-    if (sent.filter(({ text }) => text.startsWith('⏸ Paused')).length > noticesAt.length)
-      noticesAt.push(Date.now());
+    const sent = telegram.messages.at(-1) as BotMessage;
+    if (sent.text.startsWith('⏸ Paused') && !isRepeat(sent)) noticesAt.push(Date.now());
   });
 
   let kills = 0;
@@ -60,6 +58,7 @@ export async function drive({ parts, blows }: Night, { deadline, onProgress }: C
       const code = await bot.kill('SIGKILL');
       if (code !== null) throw new Error(`Citadel ended by itself:\n${bot.output()}`);
       witness.killed();
+      lastSent.add(telegram.messages.at(-1));
       kills++;
       bot = await stage.start(env);
     }));
@@ -94,7 +93,7 @@ export async function drive({ parts, blows }: Night, { deadline, onProgress }: C
   await sleep(MOMENT_MS);
   const morning = {
     sightings: [...witness.sightings],
-    messages: withoutRepeats(telegram.messages).filter(({ id }) => id > approved.id),
+    messages: telegram.messages.filter((one) => one.id > approved.id && !isRepeat(one)),
     hasMainMoved: git('rev-parse', 'main') !== evening || git('status', '--short') !== '',
   };
 

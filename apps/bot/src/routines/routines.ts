@@ -10,7 +10,7 @@ import type { Message } from '../outbox/message';
 import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import type { RunQueue } from '../runs/queue';
-import { routineThread } from '../runs/store';
+import { routineThread, type QueuedRun } from '../runs/store';
 import { NO_MATERIAL } from '../workers/input/input';
 import { nextTime, remembered, type RoutineMemory } from './due';
 import { publishRoutines, type RoutineStatus } from './publish';
@@ -111,7 +111,8 @@ export class Routines {
     const id = fingerprint([project.dir, routine.id, dueAt]);
     // A run that has yet to begin serves this time as well.
     const open = this.#openRuns(project, routine.id);
-    if (open.some((run) => run.id === id || run.state === 'queued')) return true;
+    const isUnbegun = (run: QueuedRun) => run.state === 'queued' || run.paused === 'unbegun';
+    if (open.some((run) => run.id === id || isUnbegun(run))) return true;
     if (this.isAtWork(project, routine.id)) return false;
     this.#send(project, routine, { id, place: outbox.ownerPlace, asked: false });
     return true;
