@@ -1,7 +1,13 @@
 export type { Conclusion } from './attempt/conclusion';
 export { isDecided } from './attempt/last-result';
 export { reportJob } from './attempt/report';
-export { captureJob, type CutShort, type JobResult, runJob } from './attempt/run-job';
+export {
+  captureJob,
+  type CutShort,
+  type JobResult,
+  runJob,
+  withdrawFollowUp,
+} from './attempt/run-job';
 export {
   checkCommit,
   type CheckMachine,
@@ -44,7 +50,7 @@ export { commitsBehind, fetchBranches, type Upstream, upstreamOf } from './git/r
 export { gitTooOld, isOlder } from './git/version';
 export { createOrder, newJobName, type OrderOptions } from './order/create-order';
 export type { CheckHost, Host, JobEvent, JobHost } from './order/host';
-export type { JobOrder, JobWorker, PreviewSetting } from './order/order';
+export type { Decision, JobOrder, JobWorker, PreviewSetting } from './order/order';
 export { type Clash, type Stacking, stackResults } from './order/stack';
 export { findBrowser, NO_BROWSER } from './preview/find-browser';
 export { prove, type ProveOptions, type ProveResult } from './proof/prove';

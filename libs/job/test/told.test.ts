@@ -9,8 +9,8 @@ import {
   tool,
   writeFiles,
 } from '@citadel/test-kit';
-import { mergeJob, runJob } from '../src';
-import { setUp } from './fixture';
+import { mergeJob, runJob, stackResults } from '../src';
+import { runWith, setUp } from './fixture';
 
 const bash = (command: string) => tool('Bash', { command });
 const submit = (second: string, more = {}) =>
@@ -102,6 +102,25 @@ test("workers get the base's instructions and the ignored ones, in a system prom
   expect([nextDeveloper, nextReviewer].map(cached)).toEqual([developer, reviewer].map(cached));
   expect(developer.prompt).toContain('for the branch master');
   expect(JSON.stringify(developer)).not.toMatch(/Main branch|\/sandbox|Co-Authored-By/);
+});
+
+test('a job on an unmerged result gets none of its instructions, and its reviewer gets the answers', async () => {
+  const { dir } = scratchRepository({ 'AGENTS.md': '~base' });
+  const { order, host, model } = await setUp(dir);
+  await runWith(order, host, { 'AGENTS.md': '~planted', 'CLAUDE.md': '~added' });
+  const { base } = (await stackResults(order, 'main', [order.spec.id])) as any;
+  const options = ['Yes', 'No'].map((label) => ({ label, description: label }));
+  const questions = [{ question: 'Drop it?', header: 'Scope', multiSelect: false, options }];
+  const asks = tool('AskUserQuestion', { questions });
+  model.on('Implement spec', asks, bash('echo 2 > answer'), finishSpec());
+
+  const upper = { ...order, base, spec: { ...order.spec, id: 'upper' }, dir: `${order.dir}-2` };
+  await runJob(upper, { ...host, options: { onQuestion: async () => 'Yes' } });
+
+  expect(new Set(model.requests.map(marks))).toEqual(new Set(['base']));
+  expect(model.requests.find(({ prompt }) => prompt.startsWith('Review')).prompt).toContain(
+    'Yes (in answer to "Drop it?")',
+  );
 });
 
 test('a developer whose history is compacted gets its spec again, however long', async () => {

@@ -149,6 +149,14 @@ export type ToolUse = {
 } & ({ kind: Exclude<ToolKind, 'host'> } | { kind: 'host'; hostTool: string });
 
 /** A run gives one `start`, then any of the others, then exactly one `end`. */
+/** A file of instructions that exists, and that the worker does not get, or not whole. */
+export interface SkippedFile {
+  /** From the project's folder, or from `~`. */
+  path: string;
+  /** `outside` is a place to which the file that names it may not lead. */
+  why: 'outside' | 'private' | 'unreadable' | 'cut';
+}
+
 export type RunEvent =
   | { type: 'start'; threadId: string }
   /** The stored thread was not found, so this run begins a new one. */
@@ -162,6 +170,8 @@ export type RunEvent =
   /** The message with this id from `steer` is in the thread, and goes with the next request. */
   | { type: 'steered'; id: string }
   | { type: 'limits'; windows: LimitWindow[] }
+  /** Once for each file in a process. */
+  | { type: 'instructions-skipped'; files: SkippedFile[] }
   | RunEnd;
 
 /** Await it for its end, loop over its events, or both. It never rejects. */

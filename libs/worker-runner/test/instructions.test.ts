@@ -60,6 +60,11 @@ test('files are read as editors save them, and what is no text is passed over', 
   const instructions = load();
   expect(marks(instructions.text)).toBe('wide');
   expect(instructions.text).toContain('is cut here');
+  expect(instructions.takeSkipped()).toEqual([
+    { path: 'CLAUDE.md', why: 'cut' },
+    { path: 'picture.png', why: 'unreadable' },
+  ]);
+  expect(instructions.takeSkipped()).toEqual([]);
   expect(marks(instructions.forFiles(['src/App.cs']))).toBe('windows');
 });
 
@@ -118,6 +123,24 @@ test("a repository's files lead nowhere else, and nobody's lead to a secret", as
   expect(await fileOf('mine', 'run.sh')).toEqual({ text: '~script' });
   expect(await fileOf('mine', '../../private.md')).toMatchObject({ isError: true });
   expect(await fileOf('theirs', 'notes.md')).toMatchObject({ isError: true });
+});
+
+test('what is not followed is named, unless it is absent or comes by another way', () => {
+  const { load, link } = project({
+    'home/.claude/CLAUDE.md': '@mine.md',
+    'home/.claude/mine.md': '~mine',
+    'home/diary.md': '~diary',
+    'home/rules/a.md': '~rule',
+    '@/CLAUDE.md': 'Ask @alice. @absent.md @.env @~/diary.md @~/.claude/mine.md',
+    '@/.env': 'A=1',
+    '@/.claude/settings.json': '{}',
+  });
+  link('@/.claude/rules', 'home/rules');
+  expect(load().takeSkipped()).toEqual([
+    { path: '~/rules', why: 'outside' },
+    { path: '.env', why: 'private' },
+    { path: '~/diary.md', why: 'outside' },
+  ]);
 });
 
 test('a command is filled in with its arguments, and its shell lines are left to the worker', async () => {

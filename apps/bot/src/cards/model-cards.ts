@@ -64,6 +64,11 @@ export function strongerThan({ model, effort }: Pick<Worker, 'model' | 'effort'>
 export function strongerButtons(project: Project, facts: SpecFacts): Button[] {
   const { stage, next } = standingOf(facts);
   if (!FELL_SHORT.includes(stage) || !next.includes('run')) return [];
+  // No model gets past a check that cannot work here.
+  const blocking = facts.evidence?.checks.filter(({ blocks }) => blocks) ?? [];
+  const isHopeless =
+    blocking.length > 0 && blocking.every(({ verdict }) => verdict === 'cannot-work');
+  if (isHopeless) return [];
   const retry = {
     kind: 'retry-stronger',
     id: facts.spec.id,

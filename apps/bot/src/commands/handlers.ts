@@ -16,7 +16,7 @@ import { help, start } from './help';
 import { invalid } from './invalid';
 import { decline, keep, remove } from './keep';
 import { merge, mergeAll } from './merge';
-import { message } from './message';
+import { message, sendAgain } from './message';
 import { model, retryStronger, setModel } from './model';
 import { newThread } from './new-thread';
 import { notes } from './notes';
@@ -39,7 +39,7 @@ import { workers } from './workers';
 
 // prettier-ignore
 const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } = {
-  message, address, role, workers, new: newThread, compact, project,
+  message, 'send-again': sendAgain, address, role, workers, new: newThread, compact, project,
   specs, page, spec, approve, 'approve-run': approveAndRun, 'approve-all': approveAll, reject, revise, done,
   run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, 'merge-all': mergeAll, discard, undo, restore,
   pr: pullRequest, 'pr-all': pushAll, 'pass-on': passOn,

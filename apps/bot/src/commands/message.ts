@@ -9,7 +9,7 @@ import { answersQuestion } from './answer';
 import { findSpec } from './find-spec';
 import type { Focus } from './focus';
 import { orderJob } from './order-job';
-import type { Handler, Reply, Request, Uses } from './request';
+import { refusal, type Handler, type Reply, type Request, type Uses } from './request';
 
 /** Plain text goes to a question that waits, else to what it replies to, else to the active worker. */
 export const message: Handler<
@@ -38,6 +38,13 @@ export const message: Handler<
     text: `⚠️ ${problem}\nSo your message went to ${workerName(active)}, who only reads, and who is now the active worker. Choose another with /workers`,
     about: { project: project.dir, worker: active.id },
   };
+};
+
+export const sendAgain: Handler<'send-again', 'jobs'> = ({ id }, request, parts) => {
+  const input = parts.jobs.store.get(request.project.dir, id)?.failedInput;
+  return input
+    ? tellJob(parts, request, id, input)
+    : refusal(`The job of ${id} has moved on since, so nothing was sent.`);
 };
 
 /** A job that is under way keeps the message for its developer. One that has ended goes on with it. */

@@ -92,7 +92,9 @@ export class JobQueue {
         const key = { project: project.dir, specId: spec.id, digest: specDigest(spec) };
         const job = { ...this.store.get(project.dir, spec.id), ...key, ...request };
         const lastObstacle = request.input && job.obstacle;
-        this.store.move(requeued({ ...job, move: request.move, lastObstacle }));
+        this.store.move(
+          requeued({ ...job, move: request.move, lastObstacle, failedInput: undefined }),
+        );
       }
       const members = orders.map(({ facts }) => facts);
       if (asPlan && orders[0]) this.#plan(project).add(members, orders[0].place);

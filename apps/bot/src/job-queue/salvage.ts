@@ -1,9 +1,9 @@
 import { captureJob } from '@citadel/job';
 import type { Evidence } from '@citadel/spec-store';
 import { LIMITS } from '../limits';
+import { present } from './present';
 import type { QueuedJob } from './store';
 import type { Task } from './task';
-import { present } from './work';
 
 export type AfterRestart =
   { does: 'resume'; stall: QueuedJob['stall'] } | { does: 'wait'; why?: string };

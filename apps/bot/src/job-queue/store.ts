@@ -27,6 +27,8 @@ interface JobRow
   input?: RunInput;
   /** The obstacle that it had before, and has again if `input` is a mere question. */
   lastObstacle?: JobRecord['obstacle'];
+  /** The owner's last words to its card, if their run came to nothing. */
+  failedInput?: RunInput;
   catchUp?: boolean;
   /** What CI has said of its pull request, until the developer has dealt with it. */
   ciFailure?: string;

@@ -46,6 +46,8 @@ export interface Conclusion {
   next: State;
   report: Message | Message[];
   change?: JobChange;
+  /** Set where the report's buttons do not replace those of the job's earlier cards. */
+  leavesCards?: boolean;
 }
 
 /** One stretch of work on a job: running it, merging it, undoing it or discarding it. */
@@ -130,13 +132,13 @@ export class Task {
     }, this.closing);
   }
 
-  #end({ next, report, change }: Conclusion): void {
+  #end({ next, report, change, leavesCards }: Conclusion): void {
     const messages = [report].flat();
     if (next === 'none') this.store.remove(this.job);
     else this.store.move({ ...this.job, ...change, state: next });
     const { project, specId } = this.job;
     const hasButtons = messages.some(({ buttons }) => buttons?.length);
-    if (hasButtons) this.parts.outbox.takeButtons({ project, specId });
+    if (hasButtons && !leavesCards) this.parts.outbox.takeButtons({ project, specId });
     for (const message of messages) this.#post(message);
     if (next === 'none') this.messages.dropAll('the job was over');
     if (next === 'kept') this.messages.holdOver();

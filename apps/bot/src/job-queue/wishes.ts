@@ -1,3 +1,4 @@
+import type { Decision, JobOrder } from '@citadel/job';
 import { oneLine, sections, visible } from '@citadel/plain-text';
 import type { Permission, PermissionRequest, Question } from '@citadel/worker-runner';
 import { dollars } from '../text/units';
@@ -34,14 +35,16 @@ export function gistOf(wish: Wish, redact: (text: string) => string): string {
   return oneLine(visible(redact(text)), 300);
 }
 
-/** Tells a developer the answers that came after its run had ended. */
-export async function answersText(
+/** Tells a job the answers that came after its run had ended. */
+export async function lateAnswers(
   answers: readonly JobAnswer[],
   read: (words: RunInput) => Promise<{ text: string }>,
-): Promise<string> {
+): Promise<Pick<JobOrder, 'answer' | 'decisions'>> {
+  const decisions: Decision[] = [];
   const texts = answers.map(async (answer) => {
     if ('question' in answer) {
       const { text } = await read(answer.words);
+      decisions.push({ question: answer.question.question, answer: text });
       return `You asked: ${answer.question.question}\n\nThe owner answers: ${text}`;
     }
     const { request, permission } = answer;
@@ -54,5 +57,5 @@ export async function answersText(
   const cutShort =
     answers.length > 0 &&
     'If your last call was rejected or interrupted, that was Citadel pausing the job, not the owner refusing.';
-  return sections(...(await Promise.all(texts)), cutShort);
+  return { answer: sections(...(await Promise.all(texts)), cutShort), decisions };
 }

@@ -18,6 +18,8 @@ type ButtonOnly =
   /** Gives a job's developer what others have said of its pull request, as the owner was shown it. */
   | { kind: 'pass-on'; id: string; said: { from: string; text: string }[] }
   | { kind: 'never-mind' }
+  /** Repeats the owner's words to the job of the spec `id`, after their run failed. */
+  | { kind: 'send-again'; id: string }
   /** Shows the question of a parked job again. */
   | { kind: 'ask-again'; id: string }
   /** Ends an account's pause before its time. */

@@ -39,6 +39,7 @@ import { LiveView } from './live-view';
 import { offer } from './proposals';
 import { sendFile } from './send-file';
 import { filesDir } from './settings';
+import { noticeOfSkipped } from './skipped-instructions';
 import { kindOfWork, toolLine } from './tool-steps';
 
 const RETRY_REASONS = {
@@ -247,6 +248,13 @@ export class Activity {
     if (event.type === 'delta' && !this.assignment.specId) this.#view.write(event.text);
     if (event.type === 'thread-lost') {
       this.say({ text: 'The earlier thread could not be found, so this is a new one.' });
+    }
+    if (event.type === 'instructions-skipped') {
+      const { db, outbox } = this.parts;
+      outbox.whenThereIsRoom(() => {
+        const text = noticeOfSkipped(db, this.project, event.files);
+        if (text) this.say({ text, silent: true });
+      });
     }
     if (event.type === 'retry') {
       const step = `${RETRY_REASONS[event.reason]}. Trying again in ${duration(event.delayMs)}`;

@@ -16,12 +16,17 @@ const OWN_TOOLS: Partial<Record<string, string>> = {
   submit_review: 'Giving its verdict',
   run_spec: 'Queueing a job',
   send_file: 'Sending a file',
+  use_skill: 'Reading a skill',
+  read_spec: 'Reading a spec',
+  git_history: 'Reading the git history',
+  propose_note: 'Proposing a note',
+  propose_routine: 'Proposing a routine',
 };
 
 /** A tool call with what it acts on, for a worker whose `output_format` shows that. */
 export function toolLine(use: ToolUse): string {
-  const own = use.kind === 'host' ? OWN_TOOLS[use.hostTool] : undefined;
-  return own ?? `${use.tool} ${use.summary}`.trim();
+  if (use.kind === 'host') return OWN_TOOLS[use.hostTool] ?? use.hostTool;
+  return `${use.tool} ${use.summary}`.trim();
 }
 
 export const kindOfWork = ({ kind }: ToolUse): string => KINDS_OF_WORK[kind] ?? 'Working';

@@ -72,13 +72,14 @@ function cardOf(change: object = {}) {
     served: [1],
     worker: () => ({ model: 'opus' }),
   };
-  const { text, entities } = resultCard(project, { spec, specs: [spec], job, evidence })
-    .text as any;
+  const card = resultCard(project, { spec, specs: [spec], job, evidence });
+  const { text, entities } = card.text as any;
+  const labels = card.buttons.flat().map(({ label }) => label);
   const { offset, length } = entities.find(({ type }) => type === 'expandable_blockquote');
   const open = `${text.slice(0, offset)}1\n2\n3${text.slice(offset + length)}`;
   const rows = open.split('\n');
   const height = rows.reduce((sum, row) => sum + Math.max(1, Math.ceil([...row].length / 40)), 0);
-  return { text, open, rows, height, folded: text.slice(offset, offset + length) };
+  return { text, labels, open, rows, height, folded: text.slice(offset, offset + length) };
 }
 
 test('a large result that is ready shows its proof, and folds what is fine', () => {
@@ -144,4 +145,11 @@ test.each([
 test('a result that only a review judges says that it is untested', () => {
   const { open } = cardOf({ proof: { kind: 'review', verdict: 'untested' } });
   expect(open).toMatch(/Ready to merge[^]*Untested/);
+});
+
+test('a stronger model is offered for a failed check, but not for one that cannot work', () => {
+  const labelsFor = (verdict: string) =>
+    cardOf({ outcome: 'checks-failed', checks: [{ ...check(1, 'failed'), verdict }] }).labels;
+  expect(labelsFor('broken')).toContain('Try at max effort');
+  expect(labelsFor('cannot-work')).not.toContain('Try at max effort');
 });

@@ -10,6 +10,8 @@ import {
 test('workers know the checks, a result, the history and the commands, and the card shows a request', async () => {
   const { dir } = scratchRepository({
     'package.json': { scripts: { test: 'true' } },
+    'CLAUDE.md': 'See @logo.png',
+    'logo.png': '\0',
     '.claude/commands/relnotes.md': 'Write the release notes for $ARGUMENTS.',
   });
   const { model, telegram, specs } = await startCitadel({ dir });
@@ -52,4 +54,5 @@ test('workers know the checks, a result, the history and the commands, and the c
   );
   telegram.say('/d /relnotes 1.2');
   expect((await telegram.next('The file:')).text).toContain('Sent.');
+  expect(telegram.transcript().match(/logo.png: Not readable as text/g)).toHaveLength(1);
 });

@@ -8,20 +8,22 @@ import { commitsOf } from './result';
 
 /**
  * Where a job's workers get the project's instructions: from the owner's folder, which also has
- * those that git ignores. Any file may be imported, so the base's own stands in for each that
- * differs in the owner's branch or in the result. What the job wrote thus instructs nobody.
+ * those that git ignores. Any file may be imported, so the base branch's own stands in for each that
+ * differs in the owner's branch or in the result. What a job wrote thus instructs nobody until the
+ * owner has merged it.
  */
 export async function baseInstructions(
   state: JobSoFar,
   repository: Repository,
 ): Promise<InstructionsSource> {
   const { base, result } = commitsOf(state);
-  const differences = async (commit = base.commit, filter: string) =>
-    commit === base.commit
+  const merged = base.stack?.onto ?? base.commit;
+  const differences = async (commit: string | undefined, filter: string) =>
+    commit === undefined || commit === merged
       ? []
       : repository.git.list([
           ...['diff-tree', '-r', '-z', '--name-only', '--no-renames', `--diff-filter=${filter}`],
-          ...[base.commit, commit],
+          ...[merged, commit],
         ]);
   const others = [await commitAt(repository, 'HEAD'), result];
   const pathsWith = async (filter: string) => [
@@ -33,7 +35,7 @@ export async function baseInstructions(
   await removeWorkCopy(root);
   if (inBase.length > 0) {
     await mkdir(root);
-    await git.run(['read-tree', base.commit]);
+    await git.run(['read-tree', merged]);
     await git.feed(['checkout-index', '-z', '--stdin'], inBase);
   }
   const standIns = [...added, ...inBase].map(

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { withAmendment } from '../record/amend';
+import { amendmentFrom, withAmendment } from '../record/amend';
 import type { JobSoFar, Update } from '../record/stored-job';
 import { withRound } from './second-round';
 
@@ -23,7 +23,9 @@ export function beginning({ order, progress, evidence }: JobSoFar): Update {
   const reopens = progress.phase === 'accepted' && (!goesOn || order.catchUp);
   const isProofOpen = !goesOn && evidence.proof?.verdict === 'could-not-tell';
   // A revised spec was approved whole, so it replaces what had amended the old text.
-  const amendments = isRevised ? undefined : evidence.amendments;
+  let amendments = isRevised ? undefined : evidence.amendments;
+  for (const text of (order.decisions ?? []).map(amendmentFrom))
+    if (!amendments?.includes(text)) amendments = withAmendment({ amendments }, text);
   return {
     progress: {
       ...(!goesOn && { request, sentBackFor: [], fallback: undefined, carried: undefined }),

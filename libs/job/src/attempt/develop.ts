@@ -18,6 +18,7 @@ import { runWorker, type WorkerTask } from './run-worker';
 import type { Workplace } from './workplace';
 
 const CHANGES_NO_FILE = new Set<ToolKind>(['read', 'search', 'host', 'note']);
+const GO_ON = 'Go on with the job from where it stands. Call finish_spec when you are done.';
 
 /** One round of the developer, up to a conclusion on its work. */
 export async function develop(
@@ -85,6 +86,7 @@ export async function develop(
     hasDelivered: () => finish.conclusion !== undefined,
     // Once the round is decided, a message has to open another.
     steer: async () => (finish.conclusion ? [] : dialogue.steer()),
+    onQuestion: messages.onQuestion,
     watch,
   };
   const run = () => {
@@ -93,11 +95,17 @@ export async function develop(
     const text = sections(order.answer, developerPrompt(record, ownersWords));
     return runWorker(record, host, task, images.length > 0 ? { text, images } : text);
   };
+  const isUnchanged = async () =>
+    !finish.hasJudged && (await unchanged?.holds(writingCalls.size > 0));
   let end: RunEnd | undefined;
   try {
     await finish.takeUp();
     if (!finish.conclusion) end = await run();
     if (cancelledFor === 'lost-thread') end = await run();
+    // A developer may take its reply to the owner for the end of its work.
+    const onlyReplied =
+      end?.outcome === 'answered' && dialogue.wasInterrupted && !finish.conclusion;
+    if (onlyReplied && !(await isUnchanged())) end = await runWorker(record, host, task, GO_ON);
     if (end?.outcome === 'failed' && end.failure.code === 'context-too-long') {
       record.note({ progress: { briefing: 'none' } });
       await thread.reset();
@@ -105,18 +113,15 @@ export async function develop(
   } finally {
     await thread.close();
     await finish.idle();
+    // From here on there is a last result only if this round has left it as it was.
+    if (!(await isUnchanged())) record.note({ progress: { lastResult: undefined } });
     await messages.stored();
     if (!host.signal.aborted) record.note({ progress: { handIn: undefined } });
   }
 
   const { lastResult } = record.progress;
-  const answer =
-    finish.hasJudged || !end ? undefined : await dialogue.answerIn(end, writingCalls.size > 0);
-  if (lastResult && answer !== undefined)
-    return { ...(await goBackTo(lastResult, record)), answer };
-  // A run that was cut short may yet turn out to be a mere answer.
-  if (finish.hasJudged || end?.outcome === 'answered')
-    record.note({ progress: { lastResult: undefined } });
+  if (lastResult && end?.outcome === 'answered')
+    return { ...(await goBackTo(lastResult, record)), answer: dialogue.answer };
 
   if (record.progress.phase === 'accepted') {
     record.note((await workplace.settle(cancelledFor === 'late-work')) ?? {});

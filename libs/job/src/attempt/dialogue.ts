@@ -1,5 +1,5 @@
 import { sections } from '@citadel/plain-text';
-import type { Prompt, RunEnd, RunEvent, Steering, ToolReply } from '@citadel/worker-runner';
+import type { Prompt, RunEvent, Steering, ToolReply } from '@citadel/worker-runner';
 import type { JobHost } from '../order/host';
 import type { Claim } from './finish';
 import type { Unchanged } from './last-result';
@@ -17,6 +17,8 @@ const inMidRun = (text: string) =>
 
 /** What passes between the owner and the developer in one round. */
 export class Dialogue {
+  /** Whether a message has reached the developer in mid-run. */
+  wasInterrupted = false;
   /** The developer's words since it last used a tool for its work. */
   #words: string[] = [];
   #owesReply = false;
@@ -47,11 +49,15 @@ export class Dialogue {
   }
 
   watch(event: RunEvent): void {
-    const hasRead = ['text', 'tool-use'].includes(event.type) || isAnswered(event);
+    const hasRead =
+      event.type === 'end'
+        ? event.outcome === 'answered'
+        : ['text', 'tool-use'].includes(event.type);
     if (hasRead) for (const { id } of this.opening) this.messages.hear(id);
     if (event.type === 'steered') {
       this.messages.hear(event.id);
       this.#owesReply = true;
+      this.wasInterrupted = true;
     }
     if (event.type === 'tool-use' && event.kind !== 'host') this.#words = [];
     if (event.type !== 'text') return;
@@ -70,11 +76,8 @@ export class Dialogue {
     return { text: IT_STANDS };
   }
 
-  /** What the developer said, if the run that ended so did nothing but answer. */
-  async answerIn(end: RunEnd, mayHaveWritten: boolean): Promise<string | undefined> {
-    const onlyAnswered = isAnswered(end) && (await this.unchanged?.holds(mayHaveWritten));
-    return onlyAnswered ? sections(...this.#words) : undefined;
+  /** What the developer has said to the owner, in a round that changed nothing. */
+  get answer(): string {
+    return sections(...this.#words);
   }
 }
-
-const isAnswered = (event: RunEvent) => event.type === 'end' && event.outcome === 'answered';

@@ -259,16 +259,19 @@ export class InWorkCopy implements Workplace {
     yield this.announcePlan(onBase);
     const failed = await checks.shellIn({ cwd, repository }).setUp(onResult.setup);
     // Once the job has changed things, a broken setup is the developer's to mend.
-    if (failed && isUntouched) {
-      yield { evidence: { checks: [failedSetup(failed)] } };
+    const brokenOnBase = failed && isUntouched ? [failedSetup(failed)] : [];
+    // The owner's words may be about just that, so they still reach the developer.
+    if (brokenOnBase.length > 0 && !order.followUp) {
+      yield { evidence: { checks: brokenOnBase } };
       throw new JobError(
         'setup-failed',
         'Setup failed. Mend it, or set "setup" in the project\'s settings.',
       );
     }
+    const others = evidence.checks.filter(({ source }) => source !== 'setup');
     yield {
       progress: { phase: 'prepared', byproducts: await findByproducts(this.copy, start) },
-      evidence: { checks: evidence.checks.filter(({ source }) => source !== 'setup') },
+      evidence: { checks: [...brokenOnBase, ...others] },
     };
   }
 

@@ -1,4 +1,4 @@
-import { type Evidence, isReadyToMerge, type JobOutcome } from '@citadel/spec-store';
+import { type Evidence, isReadyToMerge } from '@citadel/spec-store';
 import { treeOf } from '../git/repository';
 import type { LastResult } from '../record/progress';
 import type { JobSoFar, StoredJob, Update } from '../record/stored-job';
@@ -13,9 +13,14 @@ const DECIDED: readonly string[] = ['passed', 'no-changes', 'blocked', 'checks-f
 export const isDecided = (outcome: Evidence['outcome']): boolean => DECIDED.includes(outcome);
 
 /** The job as it stands, to go back to if the owner's next message leads to no change. */
-export function lastResultOf(record: StoredJob, outcome: JobOutcome, reason?: string): LastResult {
+function lastResultOf(
+  record: StoredJob,
+  { outcome, reason }: Conclusion,
+  isShown: boolean,
+): LastResult {
   const { phase, request, sentBackFor } = record.progress;
-  return { phase, request, sentBackFor, evidence: { ...record.redactedEvidence, outcome, reason } };
+  const evidence = { ...record.redactedEvidence, outcome, reason };
+  return { phase, request, sentBackFor, evidence, isShown };
 }
 
 /** The result that an attempt begins with, if all that is new may be a question about it. */
@@ -26,15 +31,30 @@ export function lastResultAtStart(record: StoredJob, hasMessages: boolean): Last
   // Messages that wait for unfinished work were written to a running job, which is to go on.
   if (!order.followUp && !(hasMessages && isDecided(outcome))) return undefined;
   const comesAgain = order.followUp && requestIn(order) === progress.request && !isDecided(outcome);
-  if (comesAgain) return progress.lastResult;
+  // The attempt that was cut short has replaced the card.
+  if (comesAgain) return progress.lastResult && { ...progress.lastResult, isShown: false };
   if (outcome === 'running') return undefined;
-  return lastResultOf(record, outcome === 'interrupted' ? 'stopped' : outcome, reason);
+  const conclusion = { outcome: outcome === 'interrupted' ? 'stopped' : outcome, reason } as const;
+  return lastResultOf(record, conclusion, Boolean(order.followUp));
 }
 
 /** Opens a job that has come to `conclusion` to the developer again, for the owner's messages. */
-export function reopening(record: StoredJob, { outcome, reason }: Conclusion): Update {
-  const lastResult = isDecided(outcome) ? lastResultOf(record, outcome, reason) : undefined;
+export function reopening(record: StoredJob, conclusion: Conclusion, isShown: boolean): Update {
+  const lastResult = isDecided(conclusion.outcome)
+    ? lastResultOf(record, conclusion, isShown)
+    : undefined;
   return { progress: { phase: 'prepared', lastResult }, evidence: { setback: undefined } };
+}
+
+/** The job's last result, unless its work or its base has moved on since. */
+export function standingResult({ progress, evidence }: JobSoFar): LastResult | undefined {
+  const last = progress.lastResult;
+  const isSame =
+    last?.evidence.commit === evidence.commit &&
+    last?.evidence.base?.commit === progress.base?.commit;
+  // A work copy that is half made anew does not hold the result.
+  const hasItsCopy = progress.phase !== 'new' || last?.phase === 'new';
+  return isSame && hasItsCopy ? last : undefined;
 }
 
 /** Tells a round that has only answered the owner from one that has worked. */
@@ -49,11 +69,9 @@ export class Unchanged {
   /** Before the developer runs. There is none if the job has no last result to go back to. */
   static async watch(record: StoredJob, workplace: Workplace): Promise<Unchanged | undefined> {
     const { repository } = workplace;
-    const last = record.progress.lastResult;
-    if (!last || last.evidence.commit !== record.evidence.commit) {
-      record.note({ progress: { lastResult: undefined } });
-      return undefined;
-    }
+    const last = standingResult(record);
+    record.note({ progress: { lastResult: last } });
+    if (!last) return undefined;
     if (!repository) return new Unchanged(record, workplace, last, undefined);
     // After a setback, the work copy is ahead of the result on purpose.
     const tree = last.evidence.setback
@@ -81,12 +99,7 @@ export async function goBackTo(last: LastResult, record: StoredJob): Promise<Con
   const { costUsd, durationMs, updatedAt } = record.evidence;
   const cleared = Object.fromEntries(Object.keys(record.evidence).map((key) => [key, undefined]));
   await record.save({
-    progress: {
-      request,
-      sentBackFor,
-      lastResult: undefined,
-      ...(phase === 'accepted' && { phase }),
-    },
+    progress: { phase, request, sentBackFor, lastResult: undefined },
     evidence: { ...cleared, ...evidence, outcome: 'running', costUsd, durationMs, updatedAt },
   });
   return { outcome: evidence.outcome, reason: evidence.reason };

@@ -1,6 +1,6 @@
-import type { Steering } from '@citadel/worker-runner';
+import type { RunOptions, Steering } from '@citadel/worker-runner';
 import type { JobHost } from '../order/host';
-import { withAmendment } from '../record/amend';
+import { amendmentFrom, withAmendment } from '../record/amend';
 import type { StoredJob } from '../record/stored-job';
 
 /** What the owner writes to a job during one attempt. The host keeps each until it is heard. */
@@ -11,11 +11,21 @@ export class OwnerMessages {
 
   constructor(
     private readonly record: StoredJob,
-    private readonly host: Pick<JobHost, 'messages' | 'emit'>,
+    private readonly host: Pick<JobHost, 'messages' | 'emit' | 'options'>,
   ) {}
 
-  get anyHeard(): boolean {
-    return this.#heard.size > 0;
+  /** The host's way to ask the owner, if it has one, with each answer kept for the reviewer. */
+  get onQuestion(): RunOptions['onQuestion'] {
+    const { record } = this;
+    const ask = this.host.options?.onQuestion;
+    if (!ask) return undefined;
+    return async (asked, signal) => {
+      const answer = await ask(asked, signal);
+      if (!answer) return answer;
+      const text = amendmentFrom({ question: asked.question, answer });
+      await record.save({ evidence: { amendments: withAmendment(record.evidence, text) } });
+      return answer;
+    };
   }
 
   /** Those that have not reached the developer, oldest first. */
@@ -46,7 +56,7 @@ export class OwnerMessages {
       progress: {
         sentBackFor: [],
         fallback: undefined,
-        lastResult: last && { ...last, evidence: amended(last.evidence) },
+        lastResult: last && !last.isShown ? { ...last, evidence: amended(last.evidence) } : last,
       },
     });
     // The host forgets a message once it is heard, so the evidence must hold it by then.

@@ -12,7 +12,7 @@ import { beginning } from './beginning';
 import { type Conclusion, conclusionFrom } from './conclusion';
 import { develop } from './develop';
 import { InWorkCopy } from './in-work-copy';
-import { isDecided, lastResultAtStart, reopening } from './last-result';
+import { goBackTo, isDecided, lastResultAtStart, reopening, standingResult } from './last-result';
 import { beginningOfMove, checkMoved } from './move-over';
 import { OwnerMessages } from './owner-messages';
 import { captureResult, restoreResult } from './result';
@@ -60,8 +60,6 @@ async function attempt(record: StoredJob, host: WithDefaults<JobHost>): Promise<
   const { order } = record;
   const messages = new OwnerMessages(record, host);
   const lastResult = lastResultAtStart(record, await messages.anyWaiting());
-  // An attempt that was cut short has reported that since, so an answer alone would not do.
-  const wasCutShort = lastResult === record.progress.lastResult;
   record.note({ progress: { lastResult } });
   await record.save(beginningOfMove(record) ?? beginning(record));
   const checks = new JobChecks(order, host);
@@ -93,17 +91,18 @@ async function attempt(record: StoredJob, host: WithDefaults<JobHost>): Promise<
   let followUp = order.followUp
     ? { text: order.followUp, images: order.followUpImages }
     : undefined;
+  let cardStands = lastResult?.isShown === true;
   for (; ; followUp = undefined) {
     const round = await work(record, workplace, host, { prepare, messages, followUp });
     const { answer, ...conclusion } = round;
-    const isQuestion = answer !== undefined && followUp && !wasCutShort && !messages.anyHeard;
-    if (isQuestion && !(await messages.anyWaiting())) return round;
+    cardStands &&= answer !== undefined;
+    if (cardStands && !(await messages.anyWaiting())) return round;
     if (answer) host.emit?.({ type: 'answer', text: answer });
 
     const passed = conclusion.outcome === 'passed';
     if (passed && !(await messages.anyWaiting())) await judge();
     if (canGoOn(conclusion) && (await messages.anyWaiting())) {
-      await record.save(reopening(record, conclusion));
+      await record.save(reopening(record, conclusion, cardStands));
       host.emit?.({ type: 'step', text: 'Taking your message to the developer' });
     } else if (passed && mustGoBack(record, 'review')) {
       await record.save(sendingBack(record, 'review'));
@@ -149,8 +148,8 @@ async function work(
     try {
       return (conclusion = await develop(record, workplace, host, { messages, followUp }));
     } finally {
-      if (!isAccepted() && conclusion?.answer === undefined)
-        await record.save(await workplace.capture());
+      const isUnchanged = conclusion?.answer !== undefined || standingResult(record);
+      if (!isAccepted() && !isUnchanged) await record.save(await workplace.capture());
     }
   }
   const conclusion = await round().catch((error: unknown) => {
@@ -169,6 +168,24 @@ async function work(
     diff,
   });
   return conclusionFrom(record);
+}
+
+/**
+ * After a `followUp` whose attempt was stopped or failed: gives the follow-up up, and makes the result
+ * from before it the job's again. Resolves to `undefined` if anything has changed since.
+ */
+export function withdrawFollowUp(
+  order: JobOrder,
+  host: Pick<Host, 'redact'> = {},
+): Promise<Evidence | undefined> {
+  return inTurn(order.dir, async () => {
+    const record = await StoredJob.open(order, withDefaults(host, order).redact);
+    const last = standingResult(record);
+    if (!last?.isShown) return undefined;
+    const { outcome, reason } = await goBackTo(last, record);
+    await record.save({ evidence: { outcome, reason } });
+    return record.redactedEvidence;
+  });
 }
 
 /** What the host knows of an attempt that never ended, and its evidence thus does not hold. */

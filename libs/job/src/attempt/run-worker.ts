@@ -27,6 +27,8 @@ export interface WorkerTask {
   /** Whether it has, and so needs no more budget. */
   hasDelivered: () => boolean;
   steer?: RunOptions['steer'];
+  /** In place of the host's. */
+  onQuestion?: RunOptions['onQuestion'];
   /** Sees every event, and may end the run. */
   watch?: (event: RunEvent, cancel: () => void) => void;
 }
@@ -60,6 +62,7 @@ export async function runWorker(
     const noted = { ...settings, systemPrompt: sections(settings.systemPrompt, host.notes?.()) };
     const run = thread.run(input, noted, {
       ...host.options,
+      onQuestion: task.onQuestion ?? host.options?.onQuestion,
       pauses,
       withinBudget,
       steer,

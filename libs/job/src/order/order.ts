@@ -53,6 +53,8 @@ export interface JobOrder {
   followUpImages?: Prompt['images'];
   /** Tells the developer the answer to something that it asked in an earlier attempt. */
   answer?: string;
+  /** The questions that `answer` settles, for the reviewer. */
+  decisions?: Decision[];
   /** What a forge's CI has said of the pushed result, for the developer to mend. It amends nothing. */
   ciFailure?: string;
   /** With `catchUp`: the job's branch on a remote, as `fetchBranches` found it. Others' commits come in. */
@@ -85,4 +87,10 @@ export function planOf(
 /** The project's checks, then those that only the spec has. */
 export function allChecks({ spec }: JobOrder, plan: CheckPlan): string[] {
   return [...new Set([...plan.checks, ...(spec.checks ?? [])])];
+}
+
+/** A question of the developer's, and what the owner answered. */
+export interface Decision {
+  question: string;
+  answer: string;
 }

@@ -53,6 +53,8 @@ export interface Progress {
 
 export interface LastResult extends Pick<Progress, 'phase' | 'request' | 'sentBackFor'> {
   evidence: Evidence & { outcome: JobOutcome };
+  /** Whether the owner holds a card for it. Words to a card that lead to no change amend nothing. */
+  isShown?: boolean;
 }
 
 export interface HandIn {

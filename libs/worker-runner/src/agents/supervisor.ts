@@ -106,7 +106,10 @@ export class Supervisor {
     this.#run = run;
     this.#onDeath = (child) => run.processDied(child.lastWords);
     if (this.#dead) this.#onDeath(this.#dead);
+    this.#reportSkipped(request);
     const result = await run.follow(process);
+    // A subfolder's instructions are read only once the worker gets there.
+    this.#reportSkipped(request);
     this.#run = undefined;
     this.#onDeath = () => undefined;
     if (result.outcome === 'failed') request.onFailure(result.failure);
@@ -118,6 +121,11 @@ export class Supervisor {
     else await Promise.all([...this.#children].map((child) => child.endLeftovers(run.usedTools)));
     await process.afterRun?.();
     return result;
+  }
+
+  #reportSkipped({ emit }: RunRequest): void {
+    const files = this.#instructions.takeSkipped();
+    if (files.length > 0) emit({ type: 'instructions-skipped', files });
   }
 
   close(): Promise<void> {

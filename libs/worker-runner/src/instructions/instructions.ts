@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { isInside } from '@citadel/paths';
 import { oneLine, sections } from '@citadel/plain-text';
-import type { Prompt, ToolReply } from '../run';
+import type { Prompt, SkippedFile, ToolReply } from '../run';
 import { foldersDownTo, realPath } from '../sandbox/paths';
 import type { Env, HostTool, WorkerSettings } from '../settings';
 import { Library } from './library';
@@ -52,6 +52,7 @@ export class Instructions {
   /** The texts that are in `text`, and those that each reader has had since. */
   readonly #standing = new Set<string>();
   readonly #told = new Map<string, Set<string>>();
+  readonly #reported = new Set<string>();
 
   constructor(
     private readonly settings: WorkerSettings,
@@ -104,6 +105,11 @@ export class Instructions {
   /** Whether a file behind `text`, the skills or the subagents has changed, come or gone. */
   get hasChanged(): boolean {
     return this.#library.hasChanged();
+  }
+
+  /** The files that have been skipped since the last call. */
+  takeSkipped(): SkippedFile[] {
+    return this.#library.skipped.filter(({ path }) => isNew(path, this.#reported));
   }
 
   /**

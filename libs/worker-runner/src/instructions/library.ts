@@ -1,15 +1,7 @@
-import {
-  closeSync,
-  constants,
-  fstatSync,
-  openSync,
-  readdirSync,
-  readSync,
-  statSync,
-} from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { isInside } from '@citadel/paths';
 import { ENV_FILE_NAME } from '@citadel/secrets';
+import type { SkippedFile } from '../run';
 import { claudeDirOf, credentialPaths, homeOf } from '../sandbox/credentials';
 import { isDenied } from '../sandbox/file-rules';
 import {
@@ -21,8 +13,8 @@ import {
   realPathBy,
 } from '../sandbox/paths';
 import type { Env, WorkerSettings } from '../settings';
+import { namesIn, readText, stampOf, statsOf } from './files';
 
-const MAX_BYTES = 200_000;
 const MAX_DEPTH = 8;
 const NO_INSTRUCTIONS = /\/(\.git|node_modules)$/;
 const MARKDOWN = /\.md$/i;
@@ -52,6 +44,8 @@ export class Library {
   readonly #roots: string[];
   readonly #denied: string[];
   readonly #stamps = new Map<string, string>();
+  /** What became of each file that was wanted. */
+  readonly #outcomes = new Map<string, SkippedFile['why'] | 'whole'>();
   #isWatching = false;
 
   constructor({ cwd, instructions, readDirs = [], confinement }: WorkerSettings, env: Env) {
@@ -84,9 +78,19 @@ export class Library {
     return [...this.#stamps].some(([path, stamp]) => stampOf(path) !== stamp);
   }
 
+  get skipped(): SkippedFile[] {
+    return [...this.#outcomes].flatMap(([path, why]) =>
+      why === 'whole' ? [] : { path: this.nameOf(path), why },
+    );
+  }
+
   /** Nothing, where there is no text that the worker may have. `from` is the file that names it. */
   read(path: string, from?: Source): Source | undefined {
     const real = this.#resolve(path);
+    const onDisk = this.#standIns.get(real) ?? real;
+    const stats = statsOf(onDisk);
+    // An `@name` may be no import at all, and a sandbox's placeholder is an empty file.
+    if (!stats?.isFile() || stats.size === 0) return undefined;
     const mayLeave = (from?.isOwners ?? true) && this.#isOwners(path);
     // All that lies beside the owner's skill belongs to it. Elsewhere it could be anything.
     const isWords = MARKDOWN.test(real) || (from !== undefined && isInSkillOf(from, real));
@@ -95,20 +99,28 @@ export class Library {
     const isEnvFile = relative(this.top, real)
       .split(sep)
       .some((name) => ENV_FILE_NAME.test(name));
-    if (!isInReach || isEnvFile || isDenied(real, this.#denied)) return undefined;
-    const text = readText(this.#standIns.get(real) ?? real);
+    if (isEnvFile || isDenied(real, this.#denied)) return this.#skip(real, 'private');
+    if (!isInReach) return this.#skip(real, 'outside');
+    const found = readText(onDisk);
+    if (!found) return this.#skip(real, 'unreadable');
+    this.#outcomes.set(real, found.isCut ? 'cut' : 'whole');
+    const text = found.isCut
+      ? `${found.text}\n\n[The file is longer, and is cut here.]`
+      : found.text;
     return text ? { path: real, text, isOwners: mayLeave && this.#isOwners(real) } : undefined;
   }
 
   /** The names in a folder, in order. */
   list(dir: string): string[] {
     const real = this.#resolve(dir);
-    if (!this.#isOwners(dir) && !isInsideAny(this.#roots, real)) return [];
+    if (!this.#isOwners(dir) && !isInsideAny(this.#roots, real)) {
+      if (statsOf(real)?.isDirectory()) this.#skip(real, 'outside');
+      return [];
+    }
     const standingIn = [...this.#standIns.keys()]
       .filter((path) => path.startsWith(real + sep))
       .flatMap((path) => relative(real, path).split(sep, 1));
-    const names = statsOf(real)?.isDirectory() ? attempt(() => readdirSync(real)) : [];
-    return [...new Set([...(names ?? []), ...standingIn])].sort();
+    return [...new Set([...namesIn(real), ...standingIn])].sort();
   }
 
   /** The paths of the Markdown files at any depth in a folder. Links may run in a circle. */
@@ -125,6 +137,11 @@ export class Library {
   nameOf(path: string): string {
     if (!this.#isOwners(path)) return relative(this.dir, path);
     return isInside(this.home, path) ? join('~', relative(this.home, path)) : path;
+  }
+
+  /** A file that has been read by another way is not missed. */
+  #skip(path: string, why: SkippedFile['why']): undefined {
+    if (!this.#outcomes.has(path)) this.#outcomes.set(path, why);
   }
 
   #isOwners(path: string): boolean {
@@ -145,39 +162,4 @@ const isInSkillOf = ({ path }: Source, file: string) =>
 function isTopOfRepository(dir: string): boolean {
   const isFile = (name: string) => statsOf(join(dir, name))?.isFile();
   return ['.git', '.git/HEAD'].some(isFile);
-}
-
-const statsOf = (path: string) => attempt(() => statSync(path, { throwIfNoEntry: false }));
-
-function stampOf(path: string): string {
-  const stats = statsOf(path);
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';
-}
-
-/** Opens first and checks after, so that a link which a command swaps in gains nothing. */
-function readText(path: string): string | undefined {
-  if (!statsOf(path)?.isFile()) return undefined;
-  const file = attempt(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
-  if (file === undefined) return undefined;
-  try {
-    const opened = linkTarget(`/proc/self/fd/${file}`) ?? realPath(path);
-    const { size } = fstatSync(file);
-    const bytes = Buffer.alloc(Math.min(size, MAX_BYTES));
-    if (opened !== path || !attempt(() => readSync(file, bytes))) return undefined;
-    const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
-    const text = new TextDecoder(encoding).decode(bytes).replaceAll('\r\n', '\n').trim();
-    if (text.includes('\0')) return undefined;
-    return size > MAX_BYTES ? `${text}\n\n[The file is longer, and is cut here.]` : text;
-  } finally {
-    closeSync(file);
-  }
-}
-
-/** What cannot be looked at holds no instructions. */
-function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }

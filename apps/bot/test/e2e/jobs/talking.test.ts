@@ -1,4 +1,4 @@
-import { finishSpec, heldStep, until, toDeveloper } from '@citadel/test-kit';
+import { apiError, finishSpec, heldStep, until, toDeveloper } from '@citadel/test-kit';
 import { png } from '../chat/parts';
 import { gitStage, labels, sh, verdict, write } from './git-stage';
 
@@ -18,8 +18,9 @@ test('a reply reaches a running job at its next step, and one during the review 
     write('cache.js', 'red\n'),
     working.step,
     recolouring.step,
-    finishSpec(),
+    'It is blue now.',
   );
+  model.on('Go on with the job', finishSpec());
   model.on('Review the result', reviewing.step);
   model.on(toDeveloper('and dark'), write('cache.js', 'dark blue\n'), finishSpec());
 
@@ -117,6 +118,22 @@ test('a question to a card gets its answer, and the card stands', async () => {
     replyTo: ready,
     photo: png(),
   });
+
+  const stopped = heldStep();
+  model.on('never mind', stopped.step);
+  telegram.say('never mind', { replyTo: ready });
+  await stopped.reached;
+  await telegram.ask('/stop s1', /Stopped[^]*card stands/);
+
+  model.on('how big', apiError(400));
+  const failed = await telegram.ask('how big is it?', /failed[^]*card stands/, { replyTo: ready });
+  const looking = heldStep(sh('wc cache.js'));
+  model.on('how big', looking.step, 'One line, of four bytes.');
+  telegram.press(failed, 'Send again');
+  await looking.reached;
+  await telegram.ask('and in bytes?', 'Kept for the developer', { replyTo: ready });
+  looking.release();
+  await telegram.upcoming('card stands');
   expect(unchanging()).toEqual(before);
   expect(before.amendments).toEqual(['a map']);
   expect(reviews(stage)).toHaveLength(1);

@@ -76,6 +76,7 @@ testWithSandbox(
     await stage.start();
     await telegram.next('before you merge · s1');
     expect(card.text).toContain('→ Blue');
+    expect(model.requests.at(-1).prompt).toMatch(/^Review[^]*Blue \(in answer to "Which colour/);
   },
 );
 
