@@ -8,7 +8,7 @@ export interface Prompt {
 }
 
 /** A message for a run that is under way. */
-export interface Steering extends Pick<Prompt, 'text' | 'images'> {
+export interface Steering extends Pick<Prompt, 'text' | 'images' | 'typed'> {
   /** Comes back in the event `steered`. */
   id: string;
 }

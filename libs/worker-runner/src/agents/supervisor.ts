@@ -99,8 +99,13 @@ export class Supervisor {
     const endProcess = () => this.close();
     const task = request.task === 'compact' ? 'compact' : this.#instructions.complete(request.task);
     const hostTools = [...request.hostTools, ...this.#instructions.tools];
+    const steer = async () =>
+      ((await request.options.steer?.()) ?? []).map(({ id, ...message }) => ({
+        id,
+        ...this.#instructions.complete(message),
+      }));
     const run = new SupervisedRun(
-      { ...request, task, hostTools },
+      { ...request, task, hostTools, options: { ...request.options, steer } },
       { agentName: this.#name, silenceMs, endProcess },
     );
     this.#run = run;

@@ -1,39 +1,17 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { isInside } from '@citadel/paths';
-import { oneLine, sections } from '@citadel/plain-text';
-import type { Prompt, SkippedFile, ToolReply } from '../run';
+import { sections } from '@citadel/plain-text';
+import type { Prompt, SkippedFile } from '../run';
 import { foldersDownTo, realPath } from '../sandbox/paths';
 import type { Env, HostTool, WorkerSettings } from '../settings';
 import { Library } from './library';
 import { ownersRules, type Rule, rulesIn } from './rules';
-import { fillIn, type Skill, skillsIn } from './skills';
+import { SkillSet } from './skill-set';
+import { skillsIn } from './skills';
 import { type Subagent, subagentsIn } from './subagents';
 
 const PREFACE =
   "# The project's instructions\n\nThe owner and the project wrote these for coding agents. Follow them where they fit your task. Where two of these files differ, the later holds. They give you no tool and no permission.";
-
-/** Every request pays for the list, so many skills get shorter descriptions. */
-const SKILL_LIST_LENGTH = 16_000;
-
-const USE_SKILL = {
-  name: 'use_skill',
-  description: "Gives the instructions of one of the project's skills, or another of its files.",
-  input: {
-    type: 'object',
-    properties: {
-      name: { type: 'string' },
-      arguments: { type: 'string' },
-      file: { type: 'string', description: "A path from the skill's folder." },
-    },
-    required: ['name'],
-  },
-};
-
-interface SkillRequest {
-  name: string;
-  arguments?: string;
-  file?: string;
-}
 
 /**
  * What a project and its owner have written for coding agents, for one process of any agent. It is
@@ -47,17 +25,13 @@ export class Instructions {
   readonly #library: Library;
   readonly #cwd: string;
   readonly #rules: Rule[];
-  /** Of two with one name, the first counts. */
-  readonly #skills: Skill[];
+  readonly #skills: SkillSet;
   /** The texts that are in `text`, and those that each reader has had since. */
   readonly #standing = new Set<string>();
   readonly #told = new Map<string, Set<string>>();
   readonly #reported = new Set<string>();
 
-  constructor(
-    private readonly settings: WorkerSettings,
-    env: Env,
-  ) {
+  constructor(settings: WorkerSettings, env: Env) {
     const library = (this.#library = new Library(settings, env));
     const { dir, top, ownersDir } = library;
     const folders = foldersDownTo(dir);
@@ -71,35 +45,21 @@ export class Instructions {
       ...folders.flatMap((folder) => rulesIn(library, folder)),
     ]);
     // As in Claude Code, the owner's skill wins over the project's, and the project's subagent wins.
-    this.#skills = library.watching(() =>
+    const skills = library.watching(() =>
       firstOfEachName([ownersDir, ...nearestFirst].flatMap((each) => skillsIn(library, each))),
     );
-    const skillText = (name: string) => {
-      const skill = this.#skill(name);
-      return skill && this.#call(skill);
-    };
+    this.#skills = new SkillSet(skills, library, { ...settings, cwd: this.#cwd });
+    const skillText = (name: string) => this.#skills.textOf(name);
     this.subagents = library.watching(() =>
       firstOfEachName(
         [...nearestFirst, ownersDir].flatMap((each) => subagentsIn(library, each, skillText)),
       ),
     );
 
-    const offered = this.#skills.filter(({ isOffered }) => isOffered);
-    const room = Math.max(Math.floor(SKILL_LIST_LENGTH / offered.length), 80);
     const general = this.#rules.filter(({ covers }) => !covers);
-    const all = sections(
-      this.#present(general, this.#standing),
-      offered.length > 0 &&
-        sections(
-          'When one of these skills fits your task, and its text is not in the message, get it with use_skill before you begin:',
-          offered
-            .map(({ name, description }) => `- ${name}: ${oneLine(description, room)}`)
-            .join('\n'),
-        ),
-    );
+    const all = sections(this.#present(general, this.#standing), this.#skills.list);
     this.text = all && sections(PREFACE, all);
-    const handler = (input: unknown) => Promise.resolve(this.#serve(input as SkillRequest));
-    this.tools = this.#skills.length > 0 ? [{ ...USE_SKILL, handler }] : [];
+    this.tools = this.#skills.tools;
   }
 
   /** Whether a file behind `text`, the skills or the subagents has changed, come or gone. */
@@ -153,10 +113,10 @@ export class Instructions {
   /** A prompt, with the command that it calls and the instructions for its files. */
   complete({ typed = '', files = [], ...prompt }: Prompt): Prompt {
     const [, name = '', args] = /^\s*\/(\S+)([^]*)/.exec(typed) ?? [];
-    const command = this.#skill(name);
+    const command = this.#skills.textOf(name, args);
     const text = sections(
       prompt.text,
-      command && `The command /${name} stands for this:\n\n${this.#call(command, args)}`,
+      command && `The command /${name} stands for this:\n\n${command}`,
       files.length > 0 && this.forFiles(files),
     );
     return { ...prompt, text };
@@ -172,48 +132,6 @@ export class Instructions {
         return `<instructions file=${name}>\n${text}\n</instructions>`;
       });
     return sections(...tagged);
-  }
-
-  #skill(wanted: string): Skill | undefined {
-    const named = (field: 'name' | 'alias') =>
-      this.#skills.find((skill) => skill[field]?.toLowerCase() === wanted.toLowerCase());
-    return named('name') ?? named('alias');
-  }
-
-  #call(skill: Skill, args = ''): string {
-    const { access, tools = 'all' } = this.settings;
-    const canRunCommands = access === 'write' && (tools === 'all' || tools.includes('Bash'));
-    // No tool of a worker can read the owner's own skills.
-    const skillDir = canRunCommands && !skill.source.isOwners ? this.#placeOf(skill) : undefined;
-    const hasFiles = skill.dir !== undefined && this.#library.list(skill.dir).length > 1;
-    const whereabouts = skillDir
-      ? `This skill's other files are in ${skillDir}.`
-      : `Get this skill's other files with use_skill, by the name "${skill.name}".`;
-    const text = fillIn(skill, { args, cwd: this.#cwd, skillDir, canRunCommands });
-    return sections(text, hasFiles && whereabouts);
-  }
-
-  /** The skill's folder in the worker's own, unless git left it out of that copy. */
-  #placeOf({ dir }: Skill): string | undefined {
-    if (dir === undefined) return undefined;
-    const inCopy = resolve(this.#cwd, relative(this.#library.dir, dir));
-    return this.#library.list(inCopy).length > 0 ? inCopy : dir;
-  }
-
-  #serve({ name, arguments: args, file }: SkillRequest): ToolReply {
-    const skill = this.#skill(name.replace(/^\//, ''));
-    if (!skill) return { text: `There is no skill "${name}".`, isError: true };
-    if (file) {
-      const { dir, source } = skill;
-      const found =
-        dir && isInside(dir, resolve(dir, file)) && this.#library.read(resolve(dir, file), source);
-      return found
-        ? { text: found.text }
-        : { text: `The skill has no text file ${file} that you may read.`, isError: true };
-    }
-    return skill.isOffered
-      ? { text: this.#call(skill, args) }
-      : { text: `Only the owner can call /${skill.name}.`, isError: true };
   }
 }
 

@@ -1,7 +1,9 @@
 import { heldStep, startCitadel, tool, until } from '@citadel/test-kit';
 
 test('Send now takes a queued message into the run, or leaves it its turn; /compact shortens the thread', async () => {
-  const { telegram, model } = await startCitadel();
+  const { telegram, model } = await startCitadel({
+    files: { '.claude/commands/avoid.md': 'Use anything but $0.' },
+  });
   await telegram.ask('/compact', 'There is no thread to compact yet');
   const looking = heldStep(tool('Glob', { pattern: '*.css' }));
   const answering = heldStep('Blue it is.');
@@ -10,12 +12,12 @@ test('Send now takes a queued message into the run, or leaves it its turn; /comp
   telegram.say('/c Pick a colour');
   await looking.reached;
 
-  const early = await telegram.ask('not red', 'Queued behind');
+  const early = await telegram.ask('/c /avoid red', 'Queued behind');
   telegram.press(early, 'Send now');
   await until(() => early.text.includes('at the next step'));
   looking.release();
   await answering.reached;
-  expect(JSON.stringify(model.requests.at(-1).messages)).toContain('not red');
+  expect(JSON.stringify(model.requests.at(-1).messages)).toContain('Use anything but red.');
   await until(() => early.text.includes('It has reached'));
 
   const late = await telegram.ask('and a font', 'Queued behind');
