@@ -54,6 +54,7 @@ test('files are read as editors save them, and what is no text is passed over', 
     '@/CLAUDE.md': `@picture.png @pipe.md ${'long '.repeat(50_000)}~beyond`,
     '@/picture.png': '~binary\0',
     '@/.claude/rules/windows.md': '\ufeff---\r\npaths:\r\n  - *.cs\r\n---\r\n~windows',
+    '@/.claude/rules/old-mac.md': '---\rpaths: *.cs\r---\r~mac',
   });
   execFileSync('mkfifo', [at('@/pipe.md')]);
   link('@/.claude/rules/circle', '@/.claude/rules');
@@ -65,7 +66,7 @@ test('files are read as editors save them, and what is no text is passed over', 
     { path: 'picture.png', why: 'unreadable' },
   ]);
   expect(instructions.takeSkipped()).toEqual([]);
-  expect(marks(instructions.forFiles(['src/App.cs']))).toBe('windows');
+  expect(marks(instructions.forFiles(['src/App.cs']))).toBe('mac windows');
 });
 
 test("a folder's instructions and a rule with paths come with their files, once for each reader", () => {

@@ -32,7 +32,7 @@ export function readText(path: string): { text: string; isCut: boolean } | undef
     const bytes = Buffer.alloc(Math.min(size, MAX_BYTES));
     if (opened !== path || !attempt(() => readSync(file, bytes))) return undefined;
     const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
-    const text = new TextDecoder(encoding).decode(bytes).replaceAll('\r\n', '\n').trim();
+    const text = new TextDecoder(encoding).decode(bytes).replaceAll(/\r\n?/g, '\n').trim();
     return text.includes('\0') ? undefined : { text, isCut: size > MAX_BYTES };
   } finally {
     closeSync(file);

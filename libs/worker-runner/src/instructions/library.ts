@@ -92,17 +92,12 @@ export class Library {
     // An `@name` may be no import at all, and a sandbox's placeholder is an empty file.
     if (!stats?.isFile() || stats.size === 0) return undefined;
     const mayLeave = (from?.isOwners ?? true) && this.#isOwners(path);
-    // All that lies beside the owner's skill belongs to it. Elsewhere it could be anything.
-    const isWords = MARKDOWN.test(real) || (from !== undefined && isInSkillOf(from, real));
-    const isInReach =
-      (mayLeave && isWords) || (isInsideAny(this.#roots, real) && !isInside(this.ownersDir, real));
-    const isEnvFile = relative(this.top, real)
-      .split(sep)
-      .some((name) => ENV_FILE_NAME.test(name));
-    if (isEnvFile || isDenied(real, this.#denied)) return this.#skip(real, 'private');
-    if (!isInReach) return this.#skip(real, 'outside');
-    const found = readText(onDisk);
-    if (!found) return this.#skip(real, 'unreadable');
+    const barred = this.#whyBarred(real, mayLeave, from);
+    const found = barred ? undefined : readText(onDisk);
+    if (!found) {
+      this.#skip(real, barred ?? 'unreadable');
+      return undefined;
+    }
     this.#outcomes.set(real, found.isCut ? 'cut' : 'whole');
     const text = found.isCut
       ? `${found.text}\n\n[The file is longer, and is cut here.]`
@@ -139,8 +134,20 @@ export class Library {
     return isInside(this.home, path) ? join('~', relative(this.home, path)) : path;
   }
 
+  #whyBarred(real: string, mayLeave: boolean, from?: Source): SkippedFile['why'] | undefined {
+    const isEnvFile = relative(this.top, real)
+      .split(sep)
+      .some((name) => ENV_FILE_NAME.test(name));
+    if (isEnvFile || isDenied(real, this.#denied)) return 'private';
+    // All that lies beside the owner's skill belongs to it. Elsewhere it could be anything.
+    const isWords = MARKDOWN.test(real) || (from !== undefined && isInSkillOf(from, real));
+    const isInReach =
+      (mayLeave && isWords) || (isInsideAny(this.#roots, real) && !isInside(this.ownersDir, real));
+    return isInReach ? undefined : 'outside';
+  }
+
   /** A file that has been read by another way is not missed. */
-  #skip(path: string, why: SkippedFile['why']): undefined {
+  #skip(path: string, why: SkippedFile['why']): void {
     if (!this.#outcomes.has(path)) this.#outcomes.set(path, why);
   }
 
