@@ -1,3 +1,5 @@
+import { hasResult } from '@citadel/spec-store';
+import type { QueuedJob } from '../job-queue/store';
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import type { QueuedRun } from '../runs/store';
@@ -63,8 +65,11 @@ function underWay({ runs }: Queues, project: Project): QueuedRun[] {
 
 async function stopJobs({ jobs }: Queues, project: Project): Promise<Effect[]> {
   const effects: Effect[] = [];
-  for (const state of ['queued', 'running', 'merging']) {
-    for (const job of jobs.store.list(project.dir).filter((one) => one.state === state)) {
+  // A job at rest may have a merge that waits for its turn on a forge.
+  const phaseOf = ({ state, wish }: QueuedJob) =>
+    wish && hasResult({ state }) ? 'waiting' : state;
+  for (const phase of ['waiting', 'queued', 'running', 'merging']) {
+    for (const job of jobs.store.list(project.dir).filter((one) => phaseOf(one) === phase)) {
       effects.push(await jobs.stop(project, job.specId));
     }
   }

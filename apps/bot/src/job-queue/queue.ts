@@ -148,6 +148,8 @@ export class JobQueue {
     // A damaged spec queue must not keep the owner from stopping anything.
     const spec = await project.specs.get(specId).catch(() => undefined);
     const job = this.store.get(project.dir, specId);
+    const hasWish = job?.wish !== undefined && job.wish.does !== 'revert';
+    if (hasWish) this.store.follow(job, { wish: undefined });
     if (job?.state === 'queued') {
       this.#unqueue(job, spec);
       this.wake(project);
@@ -155,7 +157,8 @@ export class JobQueue {
     }
     const task = this.#taskOf(project, specId);
     task?.stop.abort();
-    return task && 'stopping';
+    if (task) return 'stopping';
+    return hasWish ? 'dropped' : undefined;
   }
 
   /** Whether anything goes on without the owner, given what waits for an answer. */

@@ -85,6 +85,7 @@ export function recordOf({
   ask,
   remote,
   pull,
+  wish,
 }: QueuedJob): JobRecord {
   return {
     specId,
@@ -99,7 +100,7 @@ export function recordOf({
     alsoAfter,
     move,
     remote,
-    pull: pull && pullRecordOf(pull),
+    pull: pull && { ...pullRecordOf(pull), isToBeMerged: wish?.does === 'merge' },
     wait: ask && state === 'kept' ? { stage: 'parked', reason: ask.gist } : pause,
   };
 }

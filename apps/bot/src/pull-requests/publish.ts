@@ -94,11 +94,10 @@ function pushedAgain(visit: Visit, { head }: Pushed, holds: Holds): Promise<void
   const fresh = head === pull.head ? {} : { ci: 'none' as const, hasConflict: false };
   const next = { ...pull, ...fresh, ...holds, head, pushed: head, hasOthersCommits: false };
   const wish = job.wish?.does === 'push' ? undefined : job.wish;
-  return visit.commit({ pull: next, wish }, () =>
-    visit.post(
-      visit.card(head === pull.head ? '📬 Checked as it stands' : '📬 Pushed the new work'),
-    ),
-  );
+  const title = head === pull.head ? '📬 Checked as it stands' : '📬 Pushed the new work';
+  // On its way to a merge, it is the merge that rings.
+  const tell = () => visit.post({ ...visit.card(title), silent: wish !== undefined });
+  return visit.commit({ pull: next, wish }, tell);
 }
 
 async function notPushed(

@@ -33,7 +33,7 @@ export class PullRequests {
   }
 
   get busy(): boolean {
-    return [...this.#watches.values()].some(({ round }) => round);
+    return [...this.#watches.values()].some(({ round }) => round !== undefined);
   }
 
   /** Stores the owner's word for jobs at rest. They hear at `place` what comes of it. */

@@ -22,6 +22,8 @@ export interface OrderOptions extends Partial<
 > {
   /** The branch to start from and merge into. Default: the one that is checked out. */
   branch?: string;
+  /** Makes that this remote's branch, as `fetchBranches` last found it. */
+  remote?: string;
   /** For work copies and caches, outside the project. Default: `~/.citadel-job`. */
   homeDir?: string;
   /** For the evidence. No worker can write there. Default: a folder in `homeDir`. */
@@ -85,14 +87,15 @@ export async function createOrder(
 
   const earlier = await readEvidence(stateDir, spec.id);
   const kept = earlier?.ending ? undefined : earlier;
-  const inspection = await inspectRepository(projectDir, kept?.base?.branch ?? options.branch);
+  const { branch, remote } = kept?.base ?? options;
+  const inspection = await inspectRepository(projectDir, branch, { remote });
   if (inspection.kind === 'refused') throw new JobError(inspection.code, inspection.reason);
   await mkdir(dirname(stateDir), { recursive: true, mode: 0o700 });
 
   let base: Base | undefined = inspection.kind === 'ready' ? inspection.base : undefined;
   const beneath = base ? await resultsBeneath(stateDir, base.branch, spec.after) : [];
   if (base && beneath.length > 0) {
-    base = await stackOrThrow({ projectDir, stateDir }, base.branch, beneath);
+    base = await stackOrThrow({ projectDir, stateDir, remote }, base.branch, beneath);
   }
   const hasStack = base?.stack ?? kept?.base?.stack;
   const mustMove = hasStack && base && kept?.base && !isSameBase(base, kept.base);

@@ -33,6 +33,8 @@ export interface PullRecord {
   ci: 'none' | 'pending' | 'passed' | 'failed';
   /** How often its red CI has gone to the developer. */
   mends: number;
+  /** Whether the owner has asked for its merge, which waits for those beneath it or for CI. */
+  isToBeMerged?: boolean;
   /** Why Citadel cannot follow it at the moment. */
   trouble?: string;
 }

@@ -29,9 +29,10 @@ export function pullWords(pull: PullRecord, stage: Stage): string {
   const isShown = stage === 'pull-open' || stage === 'ci-failed';
   return [
     pull.trouble,
+    pull.isToBeMerged && 'It is merged when its turn has come.',
     isShown && pull.draft && 'It is a draft.',
     isShown && CI_WORDS[pull.ci],
-    pull.mends > 0 && `Mends used: ${pull.mends}.`,
+    isShown && pull.mends > 0 && `Mends used: ${pull.mends}.`,
   ]
     .filter(Boolean)
     .join(' ');

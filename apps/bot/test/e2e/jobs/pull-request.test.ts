@@ -49,6 +49,7 @@ testOnForges(
     telegram.press(unready, 'Push it');
     await telegram.next('Pushed the new work');
     await until(() => pullOf().draft);
+    expect((await api.pullRequest(number)).body).toMatch(/^\*\*This is a draft.*what judges it/);
     expect(pullOf()).toMatchObject({ state: 'open', number, mends: 1 });
     expect(await forge.serverGit('rev-parse', `${branch}^`)).toBe(theirs);
 

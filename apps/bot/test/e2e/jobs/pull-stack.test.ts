@@ -32,8 +32,10 @@ testOnForges(
     expect([lower.base, upper.base]).toEqual(['main', lower.branch]);
     expect(upper.body).toContain(`Built on #${lower.number}, to be merged first.\n\nPart of #1`);
 
-    await forge.merge(lower.number, 'squash');
-    await noticed('✅ Merged · s1');
+    await forge.reportStatus(upper.head, { name: 'lint', state: 'success' });
+    await noticed('CI passed · s2');
+    await telegram.ask('/merge all', 'Merging through the forge');
+    await telegram.next('✅ Merged · s1');
     await telegram.next('Pushed the new work · s2');
     await until(async () => !(await api.pullRequest(upper.number)).body.includes('Built on'));
     expect(await api.pullRequest(upper.number)).toMatchObject({
@@ -42,6 +44,9 @@ testOnForges(
     });
     expect(await forge.serverGit('diff', `main...${upper.branch}`)).toMatch(/-cache\n\+tuned$/);
     expect((await api.issue(issue.number)).state).toBe('open');
+
+    await telegram.ask('/status', 'merged when its turn has come');
+    await telegram.ask('/stop', 'Took 1 order off');
 
     const moved = await forge.push('main', { 'cache.js': 'theirs\n' });
     model.on('Conflicts to resolve', write('cache.js', 'both\n'), finishSpec());
