@@ -8,9 +8,16 @@ import { collect, processesIn, setUp, WRITE } from './setup';
 
 const HOST = fileURLToPath(new URL('host.ts', import.meta.url));
 
-function startHost(job: object) {
-  const args = ['--import', 'tsx', HOST, JSON.stringify(job)];
-  const host = spawn(process.execPath, args, { env: { PATH: process.env.PATH }, stdio: 'ignore' });
+function startHost(job: object, through: string[] = []) {
+  const [program, ...args] = [
+    ...through,
+    process.execPath,
+    '--import',
+    'tsx',
+    HOST,
+    JSON.stringify(job),
+  ];
+  const host = spawn(program, args, { env: { PATH: process.env.PATH }, stdio: 'ignore' });
   onCleanUp(() => host.kill('SIGKILL'));
   return host;
 }
@@ -49,10 +56,12 @@ test('a worker whose host was killed finishes its tool call, and asks the model 
   const command = 'touch began; until test -f go; do sleep 0.05; done';
   model.on('walnut', tool('Bash', { command, dangerouslyDisableSandbox: true }));
   const job = { env, dir, file, settings: { ...settings, ...WRITE }, prompt: 'walnut' };
-  const host = startHost({ ...job, command: 'true' });
+  // Its parent never collects it, so it stays a zombie.
+  const parent = startHost(job, ['sh', '-c', '"$@" & exec sleep 600', 'sh']);
   await until(() => existsSync(`${cwd}/began`));
-  host.kill('SIGKILL');
-  await once(host, 'exit');
+  const host = Number(execFileSync('pgrep', ['-P', String(parent.pid)]));
+  process.kill(host, 'SIGKILL');
+  await until(() => execFileSync('ps', ['-o', 'stat=', '-p', String(host)]).includes('Z'));
 
   writeFiles(cwd, { go: '' });
   await until(() => workers().length === 0);

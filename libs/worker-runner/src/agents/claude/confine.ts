@@ -37,6 +37,9 @@ const SWITCHES = {
 const CAREFUL_GIT =
   "'safe.bareRepository=explicit' 'diff.ignoreSubmodules=all' 'core.fsmonitor=false'";
 
+/** A process that was killed still takes signals, as a zombie, until its parent has noticed. */
+const HOST_LIVES = `case $(command -p ps -o stat= -p ${process.pid}) in *Z*) false ;; *) kill -0 ${process.pid} ;; esac`;
+
 /**
  * Ends the turn before its next request if this process has died, since nobody would then hold it
  * to a budget or a pause. It is a command, because a callback that fails stops nothing.
@@ -44,7 +47,7 @@ const CAREFUL_GIT =
 const STOP_WITHOUT_HOST = {
   type: 'command' as const,
   command: '/bin/sh',
-  args: ['-c', `kill -0 ${process.pid} 2>/dev/null || echo '{"continue":false}'`],
+  args: ['-c', `${HOST_LIVES} 2>/dev/null || echo '{"continue":false}'`],
 };
 
 /** The options of the Agent SDK that hold a worker to its settings. */
