@@ -54,7 +54,7 @@ export async function readChange(
     const [before, after] = [texts.get(from), texts.get(to)];
     const at = (path: string) => ({ path, file: fromProject(repository, path) });
     const newLines = async () =>
-      before === undefined ? everyLine(after ?? '') : linesAdded(repository, from, to);
+      before === undefined ? everyLine(after ?? '') : linesAdded(repository, newPath, from, to);
     const deleted: ChangedFile = {
       ...at(oldPath),
       status: 'deleted',
@@ -70,9 +70,16 @@ export async function readChange(
 
 const everyLine = (text: string) => new Set(text.split('\n').map((_, at) => at + 1));
 
-async function linesAdded({ git }: Repository, from: string, to: string): Promise<Set<number>> {
+async function linesAdded(
+  { git }: Repository,
+  path: string,
+  from: string,
+  to: string,
+): Promise<Set<number>> {
   const plain = ['--no-color', '--no-ext-diff', '--no-textconv', '--inter-hunk-context=0'];
-  const { text } = await git.run(['diff', ...plain, '--unified=0', '--ignore-all-space', from, to]);
+  // In Python, a line that is indented anew does something else.
+  const spacing = path.endsWith('.py') ? '--ignore-space-at-eol' : '--ignore-all-space';
+  const { text } = await git.run(['diff', ...plain, '--unified=0', spacing, from, to]);
   const hunks = [...text.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)];
   return new Set(
     hunks.flatMap(([, first, count = '1']) =>

@@ -5,8 +5,8 @@ import { idOf, type TestResult } from '../checks/reports';
 /** What became of tests that pass on the result, when they ran on something else. */
 export type Outcome =
   | { is: 'passed' }
-  /** A test that never ends has failed, too. */
-  | { is: 'failed'; tests: NamedTest[] }
+  /** A test that never ends has failed, too. `crashed`: the code used a value that was not there. */
+  | { is: 'failed'; tests: NamedTest[]; crashed?: boolean }
   /** The code did not compile or load, or something that is no test objected to it. */
   | { is: 'not-reached'; tests: NamedTest[] };
 
@@ -17,6 +17,10 @@ const NOT_A_TEST =
 /** How a program says that something which it imports is not there. */
 const NOT_THERE =
   /Cannot find (module|package)|does not provide an export named|ModuleNotFoundError|ImportError|LoadError|Failed opening required|(\.|source|sh): .*(No such file|cannot open)|: (command )?not found|undefined reference to/;
+
+/** How a program says that it has used a value which is not there. */
+const NO_VALUE =
+  /Cannot (read|set) properties of undefined|Cannot destructure|is not (iterable|a function)|\bNoneType\b|NullPointerException|nil pointer dereference/;
 
 export const testsOf = (run: CommandRun | undefined, status?: TestResult['status']): TestResult[] =>
   (run?.report?.tests ?? []).filter((test) => !status || test.status === status);
@@ -51,7 +55,8 @@ export function outcomeOf(ran: CommandRun, known: CommandRun): Outcome {
   const failed = failures.filter(
     (test) => passing.has(idOf(test)) && !(didNotStart && test.name === test.file),
   );
-  if (failed.length > 0) return { is: 'failed', tests: failed };
+  const crashed = isNew(NO_VALUE);
+  if (failed.length > 0) return { is: 'failed', tests: failed, crashed };
   if (failures.length > 0) return { is: 'not-reached', tests: failures };
 
   const ranNothing = passing.size > 0 && !ran.report?.stoppedEarly && testsOf(ran).length === 0;
@@ -61,5 +66,5 @@ export function outcomeOf(ran: CommandRun, known: CommandRun): Outcome {
   if (didNotStart)
     return ranAll && !isNew(NOT_THERE) ? { is: 'passed' } : { is: 'not-reached', tests: check };
   // The exit code of a check that was failing anyway says nothing.
-  return known.run.result === 'passed' ? { is: 'failed', tests: check } : { is: 'passed' };
+  return known.run.result === 'passed' ? { is: 'failed', tests: check, crashed } : { is: 'passed' };
 }

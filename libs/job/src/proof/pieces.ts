@@ -89,6 +89,8 @@ function contentOf(language: Language, top: SgNode, without?: SgNode): Omit<Piec
       parts.push(pieceOf(language, node, earlier));
     } else if (isList(node)) partsOf(node).forEach(addPart);
     else if (language.strings.includes(kind)) words.push(`"${unquoted(node.text())}"`);
+    else if (language.numbers.includes(kind)) words.push(plainNumber(node.text()));
+    else if (isKey(node)) words.push(`"${node.text()}"`);
     else if (!node.isLeaf()) {
       // A body is the same with and without its braces, and so is a lone parameter.
       const body = node.field('body') ?? node.field('consequence');
@@ -105,6 +107,19 @@ function contentOf(language: Language, top: SgNode, without?: SgNode): Omit<Piec
   read(top);
   return { words: words.join(' '), parts, hasBody };
 }
+
+/** A formatter may put quotes around an object's key, or take them away. */
+const isKey = (node: SgNode) =>
+  kindOf(node) === 'property_identifier' && kindOf(node.parent()) === 'pair';
+
+/** A formatter writes `.50` as `0.5`, and `0XFF` as `0xff`. */
+const plainNumber = (text: string) =>
+  text
+    .toLowerCase()
+    .replace(
+      /^(\d*)\.(\d*?)0*(?!\d)/,
+      (_, whole: string, part: string) => `${whole || '0'}${part && `.${part}`}`,
+    );
 
 const unquoted = (text: string) =>
   text.replace(/^\w*("""|'''|["'`])([^]*)\1$/, '$2').replace(/\\(["'`])/g, '$1');

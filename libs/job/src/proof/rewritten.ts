@@ -36,9 +36,15 @@ export async function findRewrites(edits: Edit[]): Promise<Rewrite[]> {
 /** The rows of a table all have the same words, and comparing each with each would take minutes. */
 const MOST_NAMESAKES = 30;
 
+const GROUP = /^(\w+\.)?(describe|suite|context)\(/;
+
 /** What of the `old` pieces is not in force among the `present` ones, each as a `Rewrite.within`. */
 function lostOf(old: Piece[], present: Piece[]): string[][] {
-  const free = new Set(present);
+  const isNewGroup = (piece: Piece) =>
+    GROUP.test(piece.text) && !old.some(({ words }) => words === piece.words);
+  const opened = (piece: Piece): Piece[] =>
+    isNewGroup(piece) ? piece.parts.flatMap(opened) : [piece];
+  const free = new Set(present.flatMap(opened));
   const take = (heir?: Piece) => heir !== undefined && free.delete(heir);
   const firstFree = (most: number, fits: (heir: Piece) => boolean) => {
     const found: Piece[] = [];
@@ -66,9 +72,11 @@ function lostOf(old: Piece[], present: Piece[]): string[][] {
 }
 
 const EXIT = /^(return|continue|break)$/;
+const LOGGING = /^(console (log|info|warn|error)|print|t Logf?|e?println|System (out|err))\b/;
 
 /** Whether an addition gets around old assertions, as `if (slow) return;` or `.catch(…)` do. */
-function bypasses({ words, parts: [first] }: Piece, isLast: boolean): boolean {
+function bypasses({ words, parts }: Piece, isLast: boolean): boolean {
+  const first = parts.find((part) => !LOGGING.test(part.words));
   const exit = words.startsWith('if ') && first ? first.words : words;
   return /^catch\b/.test(words) || (!isLast && EXIT.test(exit));
 }

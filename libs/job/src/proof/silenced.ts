@@ -8,7 +8,7 @@ import { isRunnerConfig, type Sides } from './sides';
 import { commandFor } from './suite';
 import { type Check, hadTests } from './test-checks';
 
-/** The tests that passed on the base, and that the change has broken, skipped, removed or rewritten. */
+/** The tests that ran on the base, and that the change has broken, skipped, removed or rewritten. */
 export async function findSilenced(
   bench: Bench,
   checks: Check[],
@@ -17,7 +17,7 @@ export async function findSilenced(
   const found: SilencedTest[] = [];
   for (const check of checks) {
     const broken = await brokenAsWritten(bench, check, sides);
-    const lost = lostTests(testsOf(check.before, 'passed'), testsOf(check.after), editsOf(sides));
+    const lost = lostTests(testsOf(check.before), testsOf(check.after), editsOf(sides));
     found.push(
       ...broken.map(({ name, file }): SilencedTest => ({ name, file, how: 'fails' })),
       ...lost,
@@ -68,20 +68,42 @@ const editsOf = ({ tests, support, embedded }: Sides): Edit[] => [
 const steadyName = ({ name }: NamedTest) =>
   name.replace(/ \(\d+\)$/, '').replace(/[\da-f]*\d[\da-f]*/g, '#');
 
-/** Of the tests that `passed` on the base, those that do not pass `now`. */
-export function lostTests(passed: TestResult[], now: TestResult[], edits: Edit[]): SilencedTest[] {
+/** Whether a name is an old one, with more groups around or between its titles. */
+function isRegrouped(name: string, oldName: string): boolean {
+  const [titles, old] = [name.split(' › '), oldName.split(' › ')];
+  return titles.at(-1) === old.at(-1) && old.every((title) => titles.includes(title));
+}
+
+/** What runners report as a failed test, and no longer mention once it is mended. */
+const AROUND_TESTS = /"(before|after) (all|each)" hook|(unhandled error|initializationError)$/;
+
+/** Whether a failure may have been that of a package, a file, a group or a hook, and of no test. */
+function isNoTest(failure: TestResult, now: TestResult[]): boolean {
+  const id = idOf(failure);
+  const isInside = (test: TestResult) =>
+    [' › ', '/'].some((joint) => idOf(test).startsWith(id + joint));
+  return AROUND_TESTS.test(id) || (!failure.file && !id.includes(' › ')) || now.some(isInside);
+}
+
+/** The tests that ran `before` and do not pass `now`. One that failed may fail on, but has to run. */
+export function lostTests(before: TestResult[], now: TestResult[], edits: Edit[]): SilencedTest[] {
   const statuses = new Map(now.map((test) => [idOf(test), test.status]));
-  const old = idsOf(passed);
-  // A test that has moved to another file is still there.
+  const ran = before.filter(({ status }) => status !== 'skipped');
+  const old = idsOf(ran);
+  // A test that has moved to another file or into a group is still there.
   const arrivals = now
     .filter((test) => test.status === 'passed' && !old.has(idOf(test)))
     .map(steadyName);
-  return passed.flatMap((test): SilencedTest[] => {
+  return ran.flatMap((test): SilencedTest[] => {
     const { name, file } = test;
     const status = statuses.get(idOf(test));
-    if (status === 'passed') return [];
+    if (status === 'passed' || status === test.status) return [];
     if (status) return [{ name, file, how: status === 'failed' ? 'fails' : status }];
-    const arrival = arrivals.indexOf(steadyName(test));
+    if (test.status === 'failed' && isNoTest(test, now)) return [];
+    const oldName = steadyName(test);
+    const arrival = arrivals.includes(oldName)
+      ? arrivals.indexOf(oldName)
+      : arrivals.findIndex((each) => isRegrouped(each, oldName));
     if (arrival >= 0) {
       arrivals.splice(arrival, 1);
       return [];

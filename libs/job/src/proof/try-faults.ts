@@ -30,7 +30,16 @@ export interface Trial extends FaultTally {
   unusable: number;
 }
 
-type Run = (faults: PossibleFault[], reach: Reach) => Promise<Outcome['is']>;
+/** `crashed`: a test failed, but it might have done so without asserting anything. */
+type Fate = 'noticed' | 'crashed' | 'missed' | 'unusable';
+
+type Run = (faults: PossibleFault[], reach: Reach) => Promise<Fate>;
+
+function fateOf(faults: PossibleFault[], outcome: Outcome): Fate {
+  if (outcome.is === 'passed') return 'missed';
+  if (outcome.is === 'not-reached') return 'unusable';
+  return outcome.crashed || faults.some(({ inGuard }) => inGuard) ? 'crashed' : 'noticed';
+}
 
 /** Plants faults in the changed code, one at a time, and counts those that the tests notice. */
 export async function tryFaults(suite: Suite, code: ChangedFile[], pace: Pace): Promise<Trial> {
@@ -39,45 +48,52 @@ export async function tryFaults(suite: Suite, code: ChangedFile[], pace: Pace): 
   // The second half stands in for faults that do not compile.
   const planned = spreadFaults(await faultsIn(sources), 2 * wanted);
   const run: Run = async (faults, reach) =>
-    (await suite.run(variantWith(faults, sources), reach)).is;
+    fateOf(faults, await suite.run(variantWith(faults, sources), reach));
 
-  const outcomes = await tryNearTests(planned, Math.min(wanted, planned.length), run, pace);
-  const having = (is: Outcome['is']) => planned.filter((fault) => outcomes.get(fault) === is);
-  if (having('passed').length > 0 && suite.hasDistantTests) {
+  const fates = await tryNearTests(planned, Math.min(wanted, planned.length), run, pace);
+  const having = (fate: Fate) => planned.filter((fault) => fates.get(fault) === fate);
+  if (having('missed').length > 0 && suite.hasDistantTests) {
     pace.onStep('Running all tests on the faults that were missed');
-    for (const batch of batchesOf(having('passed'))) {
+    for (const batch of batchesOf(having('missed'))) {
       // If all tests pass with several faults at once, they notice none of them.
-      if (batch.length > 1 && (await run(batch, 'all')) === 'passed') continue;
-      for (const fault of batch) outcomes.set(fault, await run([fault], 'all'));
+      if (batch.length > 1 && (await run(batch, 'all')) === 'missed') continue;
+      for (const fault of batch) fates.set(fault, await run([fault], 'all'));
     }
   }
 
+  // Tests that assert nothing notice every crash, and no wrong result. They get no credit for it.
+  const missesResults = having('missed').some(
+    ({ kind, inGuard }) => kind !== 'boundary' && !inGuard,
+  );
+  const isHollow = missesResults && having('noticed').length === 0;
   const others = sources.filter(({ file }) => isInOtherLanguage(file));
   return {
-    noticed: having('failed').length,
-    missed: having('passed')
+    noticed: isHollow ? 0 : having('noticed').length + having('crashed').length,
+    missed: having('missed')
       .sort((a, b) => a.file.localeCompare(b.file, 'en') || a.start - b.start)
       .map(({ file, line, from, to }) => ({ file, line, from, to })),
-    unusable: having('not-reached').length,
+    unusable: having('unusable').length,
     otherLanguages: [...new Set(others.map(({ file }) => posix.extname(file)))],
   };
 }
 
 /** Goes on until `most` faults count. Lack of time ends it only once the rest cannot turn the verdict. */
 async function tryNearTests(planned: PossibleFault[], most: number, run: Run, pace: Pace) {
-  const outcomes = new Map<PossibleFault, Outcome['is']>();
-  const count = (is: Outcome['is']) => [...outcomes.values()].filter((each) => each === is).length;
+  const fates = new Map<PossibleFault, Fate>();
+  const count = (...some: Fate[]) =>
+    [...fates.values()].filter((fate) => some.includes(fate)).length;
   let lastMs = 0;
   for (const fault of planned) {
-    const counted = count('failed') + count('passed');
-    const isSettled = counted >= FEWEST && 2 * count('failed') > most;
+    const counted = count('noticed', 'crashed', 'missed');
+    const isSettled =
+      counted >= FEWEST && count('noticed') > 0 && 2 * count('noticed', 'crashed') > most;
     if (counted === most || (isSettled && !pace.hasTimeFor(lastMs))) break;
     pace.onStep(`Planting fault ${counted + 1} of ${most}: ${fault.file}:${fault.line}`);
     const started = performance.now();
-    outcomes.set(fault, await run([fault], 'near'));
+    fates.set(fault, await run([fault], 'near'));
     lastMs = performance.now() - started;
   }
-  return outcomes;
+  return fates;
 }
 
 function productOf(code: ChangedFile[]): ChangedFile[] {

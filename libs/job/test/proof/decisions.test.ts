@@ -113,6 +113,27 @@ test.each([
   expect(outcomeOf(ran, run('passed', [passed('a')])).is).toBe(is);
 });
 
+test('a test that failed on the base may fail on, but not be skipped or left out', () => {
+  const before = ['fails on', 'mended', 'skipped', 'left out'].map(failed);
+  const now = [failed('fails on'), passed('mended'), { ...passed('skipped'), status: 'skipped' }];
+  expect(lostTests(before, now, []).map(({ name, how }) => `${name}: ${how}`)).toEqual([
+    'skipped: skipped',
+    'left out: not-run',
+  ]);
+});
+
+test('a file or a hook that failed on the base is not lost once it is mended', () => {
+  const before = [failed('a.js'), failed('price › "before all" hook for "adds"')];
+  expect(lostTests(before, [passed('price › adds')], [])).toEqual([]);
+});
+
+test('a test that is put into a group is not lost, unlike one that only has a namesake', () => {
+  const now = [passed('price › total › adds'), passed('tax › rounds')];
+  expect(lostTests([passed('price › adds'), passed('price › rounds')], now, [])).toMatchObject([
+    { name: 'price › rounds' },
+  ]);
+});
+
 test('a test that moved, or has another port in its name, is not lost', () => {
   const now = [passed('moved', 'b.js'), passed('on port 4711')];
   expect(lostTests([passed('moved'), passed('on port 80'), passed('on port 81')], now, [])).toEqual(

@@ -67,6 +67,8 @@ test.each([
   ['a.js', 'clear();', 'clear(); if (process.env.CI) return;'],
   ['a.js', '{ n: 1, is: 5 }', '{ n: 1, is: 1 }, { n: 5, is: 5 }'],
   ['a.js', '.expect(200)', ''],
+  ['a.js', 'clear();', 'clear(); if (slow) { console.log("Later."); return; }'],
+  ['ATest.java', '5.0', '50.'],
   ['a.js', '.expect(200)', '.expect(200).catch(() => {})'],
   ['a.py', '5 * n', '5 * n or True'],
   ['a.py', '5 * n', 'approx(5 * n, rel=1)'],
@@ -93,6 +95,13 @@ test.each([
     "  it('is new', () => { if (old) return; ok(1); });\n  it('is short'",
   ],
   ['a.py', 'import total', 'import (tax, total)'],
+  ['a.js', '{ n: 1, is: 5 }', '{ "n": 1.0, "is": 5 }'],
+  [
+    'a.js',
+    "it('is short', () => ok(short));",
+    "describe('size', () => { it('is short', () => ok(short)); });",
+  ],
+  ['ATest.java', '0.01', '.010'],
   ['a.py', '[1, 2]', '[1, 2, 3,]'],
   [
     'a.py',

@@ -62,6 +62,18 @@ const CASES: Case[] = [
     NOTHING_FAILS,
   ],
   [
+    'a test that asserts nothing, though most faults crash it',
+    {
+      'src/tax.js': `const rates = () => ({ full: 1.2 });
+exports.withTax = (net) => {
+  if (!net) throw new Error('none');
+  return [net, rates().full];
+};`,
+      'test/tax.test.js': testFile("test('runs', () => { require('../src/tax').withTax(5); });"),
+    },
+    { verdict: 'faults-missed', faults: { noticed: 0, missed: [{ line: 4 }] } },
+  ],
+  [
     'an old test that is loosened, though it would pass as it was',
     withTests(ADDS_UP, "test('refuses none', () => {});", DISCOUNTS),
     silenced('edited'),

@@ -25,7 +25,7 @@ export interface FailingTest extends NamedTest {
   how: 'fails' | 'does-not-load' | 'in-source';
 }
 
-/** A test that passed before the change, and no longer vouches for anything. */
+/** A test that ran before the change, and no longer vouches for anything. */
 export interface SilencedTest extends NamedTest {
   /**
    * `fails`: as it was written before, it fails on the new code.

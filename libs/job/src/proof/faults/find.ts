@@ -29,6 +29,8 @@ export interface PossibleFault extends Fault {
   within: string;
   /** It lies in an error's wording, or takes in more than the changed lines. */
   lastResort: boolean;
+  /** It lies in the condition for raising an error, so it may raise that error in any test. */
+  inGuard: boolean;
 }
 
 type Edit = Pick<PossibleFault, 'kind' | 'insert'> & { node: SgNode };
@@ -38,6 +40,7 @@ interface Place {
   node: SgNode;
   fn?: SgNode;
   inWording: boolean;
+  inGuard: boolean;
 }
 
 /** Every fault that could be planted in the changed lines of one file. */
@@ -62,6 +65,7 @@ export async function findFaults({ file, text, lines }: ChangedSource): Promise<
         insert,
         within: `${file}:${place.fn?.range().start.index ?? 'top'}`,
         lastResort: place.inWording || (kind !== 'condition' && !lines.has(line)),
+        inGuard: place.inGuard,
       });
     }
   }
@@ -83,15 +87,21 @@ export function plant(text: string, faults: PossibleFault[]): string {
 }
 
 function* changedPlaces(language: Language, root: SgNode, lines: ReadonlySet<number>) {
-  const places: Place[] = [{ node: root, inWording: false }];
+  const places: Place[] = [{ node: root, inWording: false, inGuard: false }];
   for (const place of places) {
-    yield place;
     const { node } = place;
+    const inGuard = place.inGuard || isGuard(language, node);
+    yield { ...place, inGuard };
     const fn = language.functions.includes(kindOf(node)) ? node : place.fn;
     const inWording = place.inWording || (node !== root && language.wording.test(node.text()));
     for (const child of partsOf(node)) {
       if (touches(child, lines) && !isLeftAlone(language, child)) {
-        places.push({ node: child, fn, inWording: inWording && !isBlock(node) });
+        places.push({
+          node: child,
+          fn,
+          inWording: inWording && !isBlock(node),
+          inGuard: place.inGuard || (inGuard && child.id() === node.field('condition')?.id()),
+        });
       }
     }
   }
@@ -126,6 +136,11 @@ function onlyLogs({ noise }: Language, node: SgNode): boolean {
   const then =
     kindOf(node).startsWith('if_') && !node.field('alternative') && node.field('consequence');
   return !!then && statementsIn(then).every((statement) => noise.test(statement.text()));
+}
+
+function isGuard({ branches, wording }: Language, node: SgNode): boolean {
+  const then = branches.includes(kindOf(node)) && node.field('consequence');
+  return !!then && statementsIn(then).some((statement) => wording.test(statement.text()));
 }
 
 type Finder = (language: Language, place: Place) => Edit[];
