@@ -7,6 +7,7 @@ const PACKAGES = {
   bubblewrap: ['bwrap'],
   chromium: ['chromium', 'chromium-browser', 'google-chrome'],
   git: ['git'],
+  'git-lfs': ['git-lfs'],
   openssl: ['openssl'],
   'openssh-client': ['ssh-keygen'],
   postgresql: ['pg_ctlcluster'],

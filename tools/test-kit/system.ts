@@ -58,6 +58,12 @@ export function testWithPostgres(name: string, body: Body, timeoutMs?: number): 
   declare(sandboxWorks() && !!findPostgres(), needs, name, body, timeoutMs);
 }
 
+/** Declares a test that needs Git LFS. */
+export function testWithLfs(name: string, body: Body): void {
+  const isInstalled = spawnSync('git', ['lfs', 'version']).status === 0;
+  declare(isInstalled, 'Git LFS: sudo apt-get install git-lfs', name, body);
+}
+
 /** A headless Chromium with a scratch home, which `cleanUp` closes. */
 export async function startChromium(): Promise<Browser> {
   const executablePath = findChromium();

@@ -1,4 +1,6 @@
-import { scratchDir, scratchRepository, writeFiles } from '@citadel/test-kit';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratchDir, scratchRepository, testWithLfs, writeFiles } from '@citadel/test-kit';
 import { fetchBranches, pushJob, pushRevert, recordArrival } from '../src';
 import { finishedJob } from './fixture';
 
@@ -47,4 +49,22 @@ test("no secret, no worker's setting and no stranger's branch is part of a push,
   await recordArrival(order, { remote: 'origin', url: '', commit, head, result: evidence.commit });
   await pushRevert(order, { name: 'revert', message: 'Revert' });
   expect(there('diff', before, 'citadel-job/revert')).toBe('');
+});
+
+testWithLfs('a file in Git LFS arrives with its content', async () => {
+  const owner = scratchRepository({ '.gitattributes': 'answer filter=lfs -text\n' });
+  const [remote, clone] = [scratchDir(), scratchDir()];
+  owner.git('lfs', 'install', '--local');
+  owner.git('init', '--bare', remote);
+  owner.git('remote', 'add', 'origin', `file://${remote}`);
+  owner.git('push', 'origin', 'main');
+  const { order, evidence } = await finishedJob(owner.dir, { answer: 'large' });
+
+  await pushJob(order, { commit: evidence.commit, remote: 'origin', message: 'Answer' });
+
+  const filter = 'filter.lfs.process=git-lfs filter-process';
+  owner.git('clone', '-c', filter, '--branch', BRANCH, `file://${remote}`, clone);
+  expect(owner.git('--git-dir', remote, 'show', `${BRANCH}:answer`)).toContain('oid sha256:');
+  expect(readFileSync(join(clone, 'answer'), 'utf8')).toBe('large');
+  expect(owner.git('status', '--porcelain')).toBe('');
 });

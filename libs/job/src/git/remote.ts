@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { oneLine } from '@citadel/plain-text';
 import { JobError } from '../error';
 import { inTurn } from '../in-turn';
@@ -119,14 +119,15 @@ export class Remote {
     const ref = `refs/heads/${branch}`;
     const nothingElse = ['--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
     const lease = `--force-with-lease=${ref}:${from ?? ''}`;
-    await this.run(['push', ...nothingElse, lease, '--', this.name, `${commit}:${ref}`]).catch(
-      (cause: unknown) => {
-        if (!(cause instanceof GitError)) throw cause;
-        throw new JobError('push-refused', cause.message.replace(/^git push failed: /, ''), {
-          cause,
-        });
-      },
-    );
+    try {
+      // Git LFS would upload from a hook. Without this, the remote would get pointers to nothing.
+      const usesLfs = existsSync(join(this.repository.commonDir, 'lfs/objects'));
+      if (usesLfs) await this.run(['lfs', 'push', '--', this.name, commit]);
+      await this.run(['push', ...nothingElse, lease, '--', this.name, `${commit}:${ref}`]);
+    } catch (cause) {
+      if (!(cause instanceof GitError)) throw cause;
+      throw new JobError('push-refused', cause.message.replace(/^git \w+ failed: /, ''), { cause });
+    }
   }
 
   private async run(args: string[]): Promise<string> {
