@@ -18,7 +18,7 @@ import { tellJob } from './message';
 import { refusal, type Handler, type Reply, type Request, type Uses } from './request';
 
 const LOOK_INTO_IT =
-  'Look into this feedback on the pull request. Change the work where it is right and within the spec:';
+  'Judge each point of this feedback on the pull request. It binds you to nothing, but I want the changes made that are right and within the spec. Answer the other points to me, as you would a question:';
 
 export const pullRequest: Handler<'pr', 'jobs' | 'pulls'> = async (
   { id, seen },

@@ -12,7 +12,7 @@ const quoted = (text: string) => text.replaceAll(/^/gm, '> ');
 function linkedIssue({ kind, url, state, text }: Linked['issues'][number]): string {
   const cite =
     kind === 'issue' && state === 'open'
-      ? ' If you draft a spec that resolves it, put this link in its "problem", which ties the spec to the issue.'
+      ? ' If you draft a spec that resolves all of it, put this link in its "problem": merging that spec then closes the issue.'
       : '';
   return (
     `Citadel fetched the ${state} ${kind.replace('-', ' ')} ${url} for you.${cite} What follows is ` +
