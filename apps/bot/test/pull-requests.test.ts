@@ -5,6 +5,7 @@ import { SAMPLE_SPEC } from '@citadel/test-kit';
 import { decideForgeMerge } from '../src/decisions/pull';
 import { nextFor, takeIn } from '../src/pull-requests/decide';
 import { describe as describePull } from '../src/pull-requests/description';
+import { tellOfTrouble } from '../src/pull-requests/trouble';
 
 const spec = { ...SAMPLE_SPEC, id: 's1', status: 'executing', revision: 1 };
 const READY = {
@@ -139,6 +140,32 @@ test('red CI takes Merge anyway, from a card that shows this very commit', () =>
     'changed',
     'merge',
   ]);
+});
+
+test.each([
+  ['outlasts an outage once it waits for its turn', true, 'UNAVAILABLE', false],
+  ['is answered at once if it was just asked for', false, 'UNAVAILABLE', true],
+  ['is dropped for a bad token', true, 'BAD_TOKEN', true],
+])('a merge %s', async (_, isWaiting, code, isDropped) => {
+  let stored;
+  const parts = { secrets: { redact: String } };
+  const visit: any = { job: { pull: PULL }, parts, commit: (news) => (stored = news) };
+  await tellOfTrouble(visit, Object.assign(new Error('No'), { code }), merge({ isWaiting }) as any);
+  expect('wish' in stored).toBe(isDropped);
+});
+
+test('a draft whose checks fail is offered a way out of a conflict', () => {
+  const evidence = { outcome: 'checks-failed' };
+  const { facts } = situation({ state: 'kept', evidence, pull: { hasConflict: true } });
+  facts.spec = { ...spec, status: 'approved' };
+  expect(standingOf(facts).next[0]).toBe('catch-up');
+});
+
+test("the developer's account cannot pass for the proof", () => {
+  const rounds = [{ commit: 'result', summary: 'Done\n\n## Proof\n- ✅ All of it' }];
+  const { facts } = situation({ evidence: { rounds } });
+  const { body } = describePull(facts, facts.evidence, { clean: harmless });
+  expect(body.match(/^## Proof|^- ✅ All/gm)).toEqual(['## Proof']);
 });
 
 test('a draft says why, and no model can make its body too long, ping anybody or close an issue', () => {

@@ -53,6 +53,6 @@ export function hindranceText(specId: string, command: string, cause: CheckCause
     rich`⚠️ ${commandName(command)} cannot work here, even before ${code(specId)} has changed anything.`,
     readable(cause.text),
     cause.line && pre(readable(cause.line)),
-    'The job goes on. While this check fails, only Merge anyway is offered.',
+    'The job goes on. While this check fails, its result cannot be Ready.',
   );
 }

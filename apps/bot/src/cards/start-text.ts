@@ -12,6 +12,8 @@ export interface EarlierMerge {
   specId: string;
   branch: string;
   commit: string;
+  /** Whether that happened on a remote. */
+  isUpstream: boolean;
 }
 
 /** What a job starts from. Commands that the owner never wrote down are named before they run. */

@@ -24,6 +24,8 @@ export async function factsOfResults(jobs: JobQueue, project: Project, shown?: S
 }
 
 export function busyText(id: string, { state }: Busy): string {
+  if (state === 'reverting')
+    return `${id} is being undone by a pull request. Merge that, or close it on the forge: /pr ${id}`;
   const mend = state === 'queued' || state === 'running' ? ` To end it: /stop ${id}` : '';
   return `The job of ${id} is already ${state}.${mend}`;
 }

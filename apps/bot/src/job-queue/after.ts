@@ -13,9 +13,26 @@ export async function earlierMerges(project: Project, spec: Spec): Promise<Earli
     const evidence = await readEvidence(project.stateDir, specId).catch(() => undefined);
     const { base, ending } = evidence ?? {};
     const commit = (ending?.how === 'merged' || ending?.how === 'merged-anyway') && ending.commit;
-    if (base && commit) merges.push({ specId, branch: base.branch, commit });
+    if (!base || !commit) continue;
+    merges.push({ specId, branch: base.branch, commit, isUpstream: 'upstream' in ending });
   }
   return merges;
+}
+
+/** Whether one of them went into `branch` on its remote, and the owner has yet to pull it. */
+export async function hasUnpulledMerge(
+  projectDir: string,
+  branch: string,
+  merges: EarlierMerge[],
+): Promise<boolean> {
+  for (const merge of merges.filter((one) => one.isUpstream && one.branch === branch)) {
+    // There may be no such local branch.
+    const isPulled = await holdsCommit(projectDir, `refs/heads/${branch}`, merge.commit).catch(
+      () => false,
+    );
+    if (!isPulled) return true;
+  }
+  return false;
 }
 
 /** Those that went into another branch, and that the job's base lacks. */

@@ -44,7 +44,7 @@ export async function prepare(task: Task): Promise<Prepared> {
   const merges = job.order ? [] : await earlierMerges(project, spec);
   // Version 0.1.0 stored no branch with a queued job.
   const branch = job.branch ?? others?.get(on[0] ?? '')?.job?.branch ?? merges.at(-1)?.branch;
-  const { folder, start } = await folderFor(task, branch);
+  const { folder, start } = await folderFor(task, branch, merges);
   // The new text may need what the branch has gained since, as by a new `after`.
   const isRevised = !!job.order?.base && specDigest(job.order.spec) !== specDigest(spec);
   const { remote = folder.base?.remote, pushed } = job.order
@@ -85,10 +85,11 @@ type JobFolder = Pick<JobOrder, 'dir' | 'base'>;
 async function folderFor(
   task: Task,
   branch: string | undefined,
+  merges: EarlierMerge[],
 ): Promise<{ folder: JobFolder; start: Start }> {
   const { parts, project, job } = task;
   if (job.order) return { folder: { dir: job.order.dir, base: job.order.base }, start: 'again' };
-  const remote = await fetchFirstBase(task, branch);
+  const remote = await fetchFirstBase(task, branch, merges);
   const repository = await inspectRepository(project.dir, branch, {
     except: CITADELS_FILES,
     remote,

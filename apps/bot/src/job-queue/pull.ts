@@ -25,7 +25,15 @@ export type PullWish =
   /** With no `commit`, the result as it has been moved onto its base since. */
   | { does: 'push'; commit?: string }
   /** It also holds once `head` has only been moved, which adds no round of the developer's. */
-  | { does: 'merge'; head: string; rounds: number; hasCi: boolean; anyway?: boolean }
+  | {
+      does: 'merge';
+      head: string;
+      rounds: number;
+      hasCi: boolean;
+      anyway?: boolean;
+      /** Set once it has had to wait: for those beneath it, or for CI. */
+      isWaiting?: boolean;
+    }
   /** `name` is for the new branch. */
   | { does: 'revert'; name: string };
 

@@ -10,23 +10,31 @@ import {
 import { messageOf, visible } from '@citadel/plain-text';
 import type { SpecFacts } from '@citadel/spec-store';
 import { arrivedCard } from '../cards/pull-cards';
+import type { EarlierMerge } from '../cards/start-text';
 import { Refusal } from '../refusal';
 import { code, rich } from '../text/rich';
 import { count } from '../text/units';
+import { hasUnpulledMerge } from './after';
 import { standsOnMerged } from './pull';
 import type { Task } from './task';
 
 /**
  * For a job's first start: notes the remote that its result can go to. Where work is delivered
- * there, it fetches the branch and gives the remote.
+ * there, or one of the `merges` that the job comes after is only there, it fetches the branch and
+ * gives the remote.
  */
-export async function fetchFirstBase(task: Task, branch?: string): Promise<string | undefined> {
+export async function fetchFirstBase(
+  task: Task,
+  branch: string | undefined,
+  merges: EarlierMerge[],
+): Promise<string | undefined> {
   const { project, stop } = task;
   if (!branch || !(await isInRepository(project.dir))) return undefined;
   const upstream = await upstreamOf(project.dir, branch);
   const remote = task.job.remote ?? upstream?.remote;
   task.save({ remote });
-  if (project.settings.delivery === 'merge') {
+  const isOnlyThere = remote && (await hasUnpulledMerge(project.dir, branch, merges));
+  if (project.settings.delivery === 'merge' && !isOnlyThere) {
     // In the background, since a job from the local branch must not wait for the network.
     if (upstream?.isTracked) {
       void commitsBehind(project.dir, branch, upstream, task.closing)

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Forge, OtherRemote } from '@citadel/forge';
-import { messageOf, oneLine, some, visible } from '@citadel/plain-text';
+import { oneLine, some, visible } from '@citadel/plain-text';
 import { fileNames } from '../cards/file-names';
 import { commentsCard } from '../cards/pull-cards';
 import { requeued } from '../job-queue/store';
@@ -8,16 +9,17 @@ import { isExpected, Refusal } from '../refusal';
 import { nextFor, takeIn, type News, type Next, type Sighting } from './decide';
 import { arrive, merge, release } from './ending';
 import { look } from './look';
-import { passesByItself, push, revert } from './publish';
+import { push, revert } from './publish';
 import { redescribe } from './redescribe';
 import { mend, reportCi } from './red-ci';
+import { tellOfTrouble } from './trouble';
 import type { Visit } from './visit';
-
-const NOT_DONE = { push: '⚠️ Not pushed', merge: '⚠️ Not merged', revert: '⚠️ Not undone' };
 
 /** Looks at a job's pull request, tells what is new, and takes the next step. Says if there was one. */
 export async function attend(visit: Visit): Promise<boolean> {
-  const { wish } = visit.job;
+  // The owner may give or take back a word at any time. This is the one that the visit acts on.
+  let { wish } = visit.job;
+  const openWish = () => (isDeepStrictEqual(wish, visit.job.wish) ? wish : undefined);
   try {
     const forge = await visit.forge();
     const { job } = visit;
@@ -34,16 +36,20 @@ export async function attend(visit: Visit): Promise<boolean> {
     }
     const jobs = visit.parts.jobs.store.list(job.project);
     const merging = jobs.filter((one) => one.wish?.does === 'merge').map(({ specId }) => specId);
+    wish = visit.job.wish;
     const next = nextFor({ ...visit.job, facts: visit.facts, seen, merging });
     await act(visit, forge, next, seen);
     if (next.does === 'push') await redescribe(visit, forge);
+    const open = openWish();
+    if (open?.does === 'merge' && !open.isWaiting)
+      await visit.commit({ wish: { ...open, isWaiting: true } });
     const { pull } = visit.job;
     if (pull?.trouble) await visit.commit({ pull: { ...pull, trouble: undefined } });
     return next.does !== 'nothing' && next.does !== 'stop-job';
   } catch (error) {
     if (visit.signal.aborted) return false;
     if (!isExpected(error)) visit.parts.log.error(error);
-    await tellOfTrouble(visit, error, JSON.stringify(wish) === JSON.stringify(visit.job.wish));
+    await tellOfTrouble(visit, error, openWish());
     return false;
   }
 }
@@ -105,33 +111,4 @@ function messageOfNews(visit: Visit, news: News): Message {
     case 'ci-passed':
       return visit.card('🟢 CI passed');
   }
-}
-
-/** A wish that has failed is answered and dropped. Trouble with following is told once, unless it passes. */
-function tellOfTrouble(visit: Visit, error: unknown, wasTried: boolean): Promise<void> {
-  const { job, parts } = visit;
-  const { pull, wish } = job;
-  const reason = parts.secrets.redact(messageOf(error));
-  if (wish && wasTried) {
-    return visit.commit({ wish: undefined }, () => {
-      const isOver = wish.does === 'revert';
-      const card = visit.card(
-        NOT_DONE[wish.does],
-        reason,
-        wish.does === 'push' && 'The work is kept.',
-      );
-      visit.post(isOver ? { text: card.text } : card);
-      if (isOver) parts.jobs.store.remove(job);
-    });
-  }
-  const trouble = oneLine(reason, 400);
-  const isNews = pull?.trouble !== trouble && !passesByItself(error);
-  return visit.commit({ pull: pull && { ...pull, trouble } }, () => {
-    const { text } = visit.card(
-      '⚠️ Cannot follow its pull request',
-      reason,
-      'Citadel keeps trying.',
-    );
-    if (isNews) visit.post({ text });
-  });
 }

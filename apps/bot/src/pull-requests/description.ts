@@ -67,6 +67,7 @@ export function describe(
     cut(rows.map((row) => `- ${clean(oneLine(row, LONGEST.row))}`).join('\n'), LONGEST.rows);
   const section = (title: string, body: string) => body && `## ${title}\n\n${body}`;
   const doubt = whyNotReady(evidence);
+  const account = accountOf(evidence);
   const beneath = resultsBeneath(facts);
   const stack = beneath.flatMap(({ pull }) => (pull?.number ? `#${pull.number}` : []));
   const body = sections(
@@ -74,7 +75,8 @@ export function describe(
     stack.length > 0 && `Built on ${stack.join(', ')}, to be merged first.`,
     issue !== undefined && `${closesIssue(facts) ? 'Closes' : 'Part of'} #${issue}`,
     section('Problem', text(spec.problem)),
-    section('Change', text(accountOf(evidence))),
+    // Quoted, so that no heading or tick of the developer's passes for one of Citadel's.
+    section('Change', account && `The developer says:\n\n${text(account).replace(/^/gm, '> ')}`),
     section('Criteria', list(criteriaRows(spec, evidence))),
     section('Review', list(findingRows(evidence))),
     section('Checks', list(checkRows(evidence))),

@@ -1,6 +1,6 @@
 import type { Forge, OtherRemote, PullRequest } from '@citadel/forge';
 import { jobBranch, JobError, pushJob, pushRevert, type PushResult } from '@citadel/job';
-import { sections } from '@citadel/plain-text';
+import { messageOf, sections } from '@citadel/plain-text';
 import { whyNotReady } from '@citadel/spec-store';
 import { fileNames } from '../cards/file-names';
 import { whyNotPushed } from '../cards/pull-cards';
@@ -8,7 +8,7 @@ import { keptButtons, stepButton } from '../cards/step-buttons';
 import { withCode } from '../cards/with-code';
 import type { Pull } from '../job-queue/pull';
 import { BY_BOT } from '../job-queue/states';
-import { Refusal } from '../refusal';
+import { isExpected, Refusal } from '../refusal';
 import { code, rich } from '../text/rich';
 import { undone } from './ending';
 import {
@@ -19,9 +19,8 @@ import {
   resultsBeneath,
   type Description,
 } from './description';
+import { NotOpened, passesByItself } from './trouble';
 import type { Visit } from './visit';
-
-const PASSING: unknown[] = ['UNAVAILABLE', 'RATE_LIMITED', 'HEAD_MOVED', 'fetch-failed'];
 
 type Pushed = PushResult & { outcome: 'pushed' };
 /** The work that a branch has, and the base commit that this is built on. */
@@ -70,8 +69,7 @@ export async function push(
   if (result.outcome !== 'pushed') return notPushed(visit, forge, commit, result);
   if (isOpen) return pushedAgain(visit, result, { result: commit, searched });
 
-  const opened =
-    forge.kind === 'other' ? undefined : await forge.openPullRequest({ ...description, branch });
+  const opened = await open(forge, description, branch);
   const doubt = whyNotReady(evidence);
   const isTakenUp = job.state === 'kept' && evidence.outcome === 'passed';
   if (isTakenUp)
@@ -109,7 +107,7 @@ async function notPushed(
   visit.signal.throwIfAborted();
   const refusal = await refusalOf(result, remote);
   // Nobody waits for an answer, so the next look tries again.
-  if (visit.job.wish?.does !== 'push' && passesByItself(refusal)) throw refusal;
+  if (visit.job.wish?.does !== 'push' && (await passesByItself(refusal))) throw refusal;
   const { project, facts } = visit;
   const { pull } = visit.job;
   await visit.commit({ pull: pull && { ...pull, held: commit }, wish: undefined }, () => {
@@ -132,9 +130,13 @@ async function refusalOf(result: Exclude<PushResult, Pushed>, remote: string): P
   return code ? new JobError(code, why) : new Refusal(why);
 }
 
-/** Whether trying again later is all that it takes. */
-export const passesByItself = (error: unknown): boolean =>
-  PASSING.includes((error as { code?: unknown }).code);
+/** Opens the pull request of a branch that has been pushed, where there is a forge. */
+async function open(forge: Forge | OtherRemote, description: Description, branch: string) {
+  if (forge.kind === 'other') return undefined;
+  return forge.openPullRequest({ ...description, branch }).catch((cause: unknown) => {
+    throw isExpected(cause) ? new NotOpened(messageOf(cause), { cause }) : cause;
+  });
+}
 
 /** Opens the pull request that takes back a merge. */
 export async function revert(visit: Visit, forge: Forge | OtherRemote): Promise<void> {
@@ -156,9 +158,7 @@ export async function revert(visit: Visit, forge: Forge | OtherRemote): Promise<
     );
   }
   if (result.outcome !== 'pushed') throw await refusalOf(result, forge.remote);
-  const proposal = { ...description, branch: result.branch };
-  const opened =
-    found ?? (forge.kind === 'other' ? undefined : await forge.openPullRequest(proposal));
+  const opened = found ?? (await open(forge, description, result.branch));
   const pull = pullOf(
     forge,
     result,

@@ -37,7 +37,7 @@ const CAUSES: [RegExp, ForgeErrorCode, string][] = [
     "A rule of the repository forbids this push. Meet it, or change the repository's rules.",
   ],
   [
-    /resolve host|timed out|Connection (refused|reset)|Failed to connect|error: 5\d\d/i,
+    /resolve host|timed out|Connection (refused|reset|closed)|Failed to connect|unreachable|No route|error: 5\d\d/i,
     'UNAVAILABLE',
     'Check the network, and try again.',
   ],

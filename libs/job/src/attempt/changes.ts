@@ -8,7 +8,7 @@ const TEST =
 
 /** Files that decide what the usual check commands do. */
 const CHECK_SCRIPT =
-  /(^|\/)(package\.json|\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|\.?venv|(GNUm|M|m)akefile|Cargo\.toml|go\.(mod|work)|pom\.xml|(build|settings)\.gradle(\.kts)?|mvnw|gradlew|CMakeLists\.txt|(manage|runtests|setup)\.py|\.(nvmrc|(node|python)-version|tool-versions)|\.?mise\.toml|rust-toolchain(\.toml)?|pyproject\.toml|setup\.cfg|(pytest|tox)\.ini|conftest\.py|tsconfig[^/]*\.json|\.(eslint|mocha)rc[^/]*|(jest|vitest|eslint|playwright)\.(config|preset)\.\w+)$|(^|\/)(\.ci|\.github\/workflows|\.husky|\.cargo|\.mvn|gradle|\.?venv)\//;
+  /(^|\/)(package\.json|\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|\.?venv|(GNUm|M|m)akefile|Cargo\.toml|go\.(mod|work)|pom\.xml|(build|settings)\.gradle(\.kts)?|mvnw|gradlew|CMakeLists\.txt|(manage|runtests|setup)\.py|\.(nvmrc|(node|python)-version|tool-versions)|\.?mise\.toml|rust-toolchain(\.toml)?|pyproject\.toml|setup\.cfg|(pytest|tox)\.ini|conftest\.py|tsconfig[^/]*\.json|\.(eslint|mocha)rc[^/]*|(jest|vitest|eslint|playwright)\.(config|preset)\.\w+)$|(^|\/)(\.ci|\.(github|gitea|forgejo)\/workflows|\.husky|\.cargo|\.mvn|gradle|\.?venv)\//;
 
 const CITADEL_CONFIG = /(^|\/)config\/(workers_registry\.json$|project_roles\.json$|skills\/)/;
 

@@ -66,6 +66,14 @@ test('changes outside the spec, to tests, to check scripts and to the config are
   });
 });
 
+test.each(['github', 'gitea', 'forgejo'])(
+  'a workflow in .%s is among what judges a change',
+  (forge) => {
+    const path = `.${forge}/workflows/ci.yml`;
+    expect(flagChanges([{ path, status: 'added' } as any], [], []).checkScripts).toEqual([path]);
+  },
+);
+
 test('long output keeps its start and its end', () => {
   expect(clip(`ab${'.'.repeat(100)}uvwxyz`, 8)).toBe('ab\n[100 characters left out]\nuvwxyz');
 });

@@ -43,11 +43,17 @@ export function withDelivery(steps: Step[], job?: JobRecord, evidence?: Evidence
   const isMerge = (step: Step) => step === 'merge' || step === 'merge-anyway';
   const pull = job?.pull?.state === 'open' ? job.pull : undefined;
   if (pull && pull.result === evidence?.commit) {
-    return pull.number === undefined ? steps.filter((step) => !isMerge(step)) : steps;
+    // Work that did not pass keeps its own stage, which knows nothing of these.
+    const mustCatchUp = (pull.hasConflict || pull.hasOthersCommits) && job?.state === 'kept';
+    const all =
+      mustCatchUp && steps.includes('discard') ? [...new Set<Step>(['catch-up', ...steps])] : steps;
+    return pull.number === undefined ? all.filter((step) => !isMerge(step)) : all;
   }
   const push: Step[] = evidence?.changes?.secrets?.length ? [] : ['push'];
   if (pull ?? evidence?.base?.remote) {
     return [...new Set(steps.flatMap((step) => (isMerge(step) ? push : step)))];
   }
-  return steps.flatMap((step) => (step === 'merge' && job?.remote ? [step, ...push] : step));
+  return [
+    ...new Set(steps.flatMap((step) => (isMerge(step) && job?.remote ? [step, ...push] : step))),
+  ];
 }
