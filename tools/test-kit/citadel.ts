@@ -50,6 +50,11 @@ export function spawnCitadel(
   return { child, output: () => output, prints, exited, kill };
 }
 
+/** Has the bots of this test file start their workers ahead, as they do outside tests. */
+export function startWorkersAhead(): void {
+  delete process.env.CITADEL_START_AHEAD;
+}
+
 export interface StageOptions {
   /** The files of a new project outside git, unless `dir` names a project. */
   files?: Files;
@@ -79,6 +84,7 @@ export async function setStage(options: StageOptions = {}) {
     CITADEL_HOME: home,
     CITADEL_OWNER_ID: String(telegram.ownerId),
     CITADEL_DASHBOARD_PORT: 'off',
+    CITADEL_START_AHEAD: process.env.CITADEL_START_AHEAD,
     TELEGRAM_BOT_TOKEN: telegram.token,
     TELEGRAM_API_ROOT: telegram.url,
     ...options.env,

@@ -50,6 +50,8 @@ export interface BotOptions {
   transcription?: Transcription;
   ownerId: number;
   locations: Location[];
+  /** The ids of the workers that start before their first message. */
+  startedAhead: readonly string[];
   /** The environment of Claude Code. */
   env: NodeJS.ProcessEnv;
 }
@@ -99,6 +101,7 @@ export async function openBot(options: BotOptions) {
     runner,
     safetyNet,
     secrets,
+    startedAhead: options.startedAhead,
     workers,
     runSpec: (project, place, order) => orderJobForWorker({ jobs, log }, project, place, order),
   });

@@ -23,10 +23,9 @@ export type RunParts = Omit<ConversationParts, 'store' | 'closing'> & {
   log: Log;
   /** The `id` of the chat service. */
   botId: string;
+  /** The ids of the workers that `warmUp` starts. */
+  startedAhead: readonly string[];
 };
-
-/** The built-in workers that the owner writes to. The reviewer only runs in jobs. */
-const STARTED_AHEAD = ['consultant', 'developer', 'ui-designer'];
 
 interface Active {
   run: QueuedRun;
@@ -121,9 +120,9 @@ export class RunQueue {
 
   /** Starts the workers' processes, so that a first message does not wait for one. */
   warmUp(project: Project): void {
-    const { runner, workers } = this.#parts;
+    const { runner, startedAhead, workers } = this.#parts;
     try {
-      for (const id of STARTED_AHEAD) {
+      for (const id of startedAhead) {
         const settings = conversationSettings(workers, project, project.worker(id));
         runner.thread(project.threadFile(id)).warm(settings);
       }

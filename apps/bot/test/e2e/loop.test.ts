@@ -11,7 +11,10 @@ import {
   testWithSandbox,
   tool,
   until,
+  startWorkersAhead,
 } from '@citadel/test-kit';
+
+startWorkersAhead();
 
 const ISO = expect.stringMatching(/^\d{4}-\d\d-\d\dT.*Z$/);
 

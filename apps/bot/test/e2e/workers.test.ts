@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import {
   heldStep,
   registryFile,
@@ -6,8 +7,33 @@ import {
   setStage,
   specQueue,
   startCitadel,
+  startWorkersAhead,
   tool,
+  until,
 } from '@citadel/test-kit';
+
+startWorkersAhead();
+
+test('three workers start ahead, unless that is turned off', async () => {
+  const stage = await setStage();
+  const agentsOf = ({ child }) =>
+    String(spawnSync('pgrep', ['-P', String(child.pid), '-f', 'stream-json']).stdout).match(
+      /\d+/g,
+    ) ?? [];
+  stage.model.on('hello', 'Hi.');
+
+  const eager = await stage.start();
+  await until(() => agentsOf(eager).length === 3);
+  await eager.kill();
+
+  const lean = await stage.start({ CITADEL_START_AHEAD: 'Off' });
+  stage.telegram.say('/c hello');
+  await stage.telegram.next('Hi.');
+  expect(agentsOf(lean)).toHaveLength(1);
+  await lean.kill();
+
+  await expect(stage.start({ CITADEL_START_AHEAD: 'no' })).rejects.toThrow('"on" or "off"');
+});
 
 const history = (request) => JSON.stringify(request.messages);
 

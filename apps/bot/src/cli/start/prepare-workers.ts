@@ -1,5 +1,14 @@
 import type { OpenBot } from '../../bot';
 import type { Log } from '../../home/log';
+import { Refusal } from '../../refusal';
+
+/** The built-in workers that the owner writes to, unless memory matters more than a first answer. */
+export function startedAheadFrom(env: NodeJS.ProcessEnv): string[] {
+  const given = env.CITADEL_START_AHEAD?.trim().toLowerCase() ?? '';
+  if (given === 'off') return [];
+  if (given === '' || given === 'on') return ['consultant', 'developer', 'ui-designer'];
+  throw new Refusal(`CITADEL_START_AHEAD must be "on" or "off", not "${given}".`);
+}
 
 /** Starts workers ahead, and says what would keep them from working. */
 export async function prepareWorkers({ runner, warmUp }: OpenBot, log: Log): Promise<void> {

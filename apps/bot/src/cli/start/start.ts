@@ -12,7 +12,7 @@ import { launchDashboard } from '../dashboard/launch';
 import { enterHome } from '../enter-home';
 import { markServed } from '../project-list';
 import { openChat } from './open-chat';
-import { prepareWorkers } from './prepare-workers';
+import { prepareWorkers, startedAheadFrom } from './prepare-workers';
 import { watchForShutdown } from './shutdown';
 
 export async function start(options: ProjectOptions): Promise<void> {
@@ -34,13 +34,14 @@ export async function start(options: ProjectOptions): Promise<void> {
   const locations = chooseProjects(readProjects(home.dir), options);
   for (const { dir } of locations) secrets.addProject(dir, [home.work, home.cache]);
   const transcription = transcriptionFrom(env);
+  const startedAhead = startedAheadFrom(env);
   const { signal, quit } = watchForShutdown(() => claudeLoginSaved(env));
   const onInterrupt = () => void bot.stopEverything().then((stopped) => stopped || quit());
   const opened = await openChat({ home, account, env, log, signal, onInterrupt });
   if (!opened) process.exit();
 
   const forges = new Forges(env, secrets);
-  const parts = { home, db, forges, log, secrets, transcription, locations };
+  const parts = { home, db, forges, log, secrets, transcription, locations, startedAhead };
   const bot = await openBot({ ...parts, ...opened, env: { ...process.env } });
   markServed(home, locations);
   for (const { name, registry } of bot.projects) {

@@ -1,7 +1,16 @@
 import { cpSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { heldStep, setStage, specBlock, startCitadel, until } from '@citadel/test-kit';
+import {
+  heldStep,
+  setStage,
+  specBlock,
+  startCitadel,
+  until,
+  startWorkersAhead,
+} from '@citadel/test-kit';
 import { asked, caughtUp, labels, shown } from './observe';
+
+startWorkersAhead();
 
 const sending = (text) => (call) =>
   call.method === 'sendMessage' && call.params.text.includes(text);

@@ -10,9 +10,12 @@ import {
   startCitadel,
   testWithSandbox,
   type Stage,
+  startWorkersAhead,
 } from '@citadel/test-kit';
 import { changesConfig } from '../../../src/projects/config-gate';
 import { bash, decide, settled, statuses, tries, unconfined } from './tries';
+
+startWorkersAhead();
 
 const AUTO_APPROVE = { version: 1, defaults: { specAutoApprove: true } };
 const withWorker = (id: string) => ({ version: 1, workers: [{ id, type: 'chat' }] });

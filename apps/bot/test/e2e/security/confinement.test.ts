@@ -16,8 +16,11 @@ import {
   writeFiles,
   type Stage,
   webServer,
+  startWorkersAhead,
 } from '@citadel/test-kit';
 import { bash, fetchPage, filesIn, read, statuses, tries, write } from './tries';
+
+startWorkersAhead();
 
 const PACKAGE = join(dirname(CITADEL_BIN), '../../..');
 /** Every file that must stay unread holds this word. Citadel does not know it, so cannot redact it. */
