@@ -35,7 +35,10 @@ test('lists and bare commands offer buttons, which still work after a restart', 
   const reject = await telegram.ask('/reject', 'want to reject');
   const run = await telegram.ask('/run', 'want to run');
   const spec = await telegram.ask('/spec', 'Or pick one');
-  expect([labels(approve), labels(run)]).toEqual([['A poor idea', 'An idea'], ['Ready']]);
+  expect([labels(approve), labels(run)]).toEqual([
+    ['A poor idea', 'An idea', 'All of them'],
+    ['Ready'],
+  ]);
   expect(labels(await telegram.ask('/w', 'Or pick one'))).toEqual(labels(workers));
   expect((await telegram.ask('/status', 'Status')).text).toMatch(/2 drafts.*\n1 approved spec /);
   await until(() => telegram.menu.length);

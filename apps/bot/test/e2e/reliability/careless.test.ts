@@ -108,7 +108,7 @@ const testOnLinux = process.platform === 'linux' ? test : test.skip;
 testOnLinux(
   'a worker that ends while the bot has no file descriptor left does not end the bot',
   async () => {
-    const stage = await startCitadel();
+    const stage = await startCitadel({ env: { CITADEL_START_AHEAD: 'on' } });
     const { pid } = stage.bot.child;
     const limitFiles = (most) => execFileSync('prlimit', [`--pid=${pid}`, `--nofile=${most}:`]);
     const workers = () =>

@@ -22,15 +22,15 @@ export function instructionHooks(
   instructions: Instructions,
   run: () => AgentRunOptions,
 ): Required<Pick<NonNullable<Options['hooks']>, Event>> {
-  const forFile = inPieces<'PostToolUse'>(4, ({ tool_input, agent_id }) => {
+  const forFile = inPieces('PostToolUse', 4, ({ tool_input, agent_id }) => {
     const { file_path, notebook_path } = tool_input as Record<string, string | undefined>;
     return instructions.forFiles([file_path ?? notebook_path ?? ''], agent_id);
   });
   // A fork has the worker's system prompt.
-  const forSubagent = inPieces<'SubagentStart'>(16, ({ agent_type }) =>
+  const forSubagent = inPieces('SubagentStart', 16, ({ agent_type }) =>
     agent_type === 'fork' ? '' : instructions.text,
   );
-  const afterCompaction = inPieces<'SessionStart'>(16, ({ agent_id }) => {
+  const afterCompaction = inPieces('SessionStart', 16, ({ agent_id }) => {
     instructions.forget(agent_id);
     return agent_id ? instructions.text : (run().reminder?.() ?? '');
   });
@@ -43,6 +43,7 @@ export function instructionHooks(
 
 /** `count` hooks that hand over one text between them. The last takes all that is left. */
 function inPieces<Name extends Event>(
+  name: Name,
   count: number,
   textFor: (event: Extract<HookInput, { hook_event_name: Name }>) => string,
 ): HookCallback[] {
@@ -53,7 +54,7 @@ function inPieces<Name extends Event>(
     const [additionalContext, ...rest] = pieces;
     if (rest.length > 0) underWay.set(key, rest);
     else underWay.delete(key);
-    const hookSpecificOutput = { hookEventName: event.hook_event_name as Event, additionalContext };
+    const hookSpecificOutput = { hookEventName: name as Event, additionalContext };
     return Promise.resolve(additionalContext ? { hookSpecificOutput } : {});
   };
   return Array.from({ length: count }, () => hook);
