@@ -47,6 +47,7 @@ function inPieces<Name extends Event>(
   count: number,
   textFor: (event: Extract<HookInput, { hook_event_name: Name }>) => string,
 ): HookCallback[] {
+  const hookEventName: Event = name;
   const underWay = new Map<string, string[]>();
   const hook: HookCallback = (event) => {
     const key = `${event.agent_id ?? ''} ${'tool_use_id' in event ? event.tool_use_id : ''}`;
@@ -54,7 +55,7 @@ function inPieces<Name extends Event>(
     const [additionalContext, ...rest] = pieces;
     if (rest.length > 0) underWay.set(key, rest);
     else underWay.delete(key);
-    const hookSpecificOutput = { hookEventName: name as Event, additionalContext };
+    const hookSpecificOutput = { hookEventName, additionalContext };
     return Promise.resolve(additionalContext ? { hookSpecificOutput } : {});
   };
   return Array.from({ length: count }, () => hook);
