@@ -1,6 +1,6 @@
 import { fingerprint } from '@citadel/paths';
 import { visible } from '@citadel/plain-text';
-import type { Routine } from '@citadel/registry';
+import type { Routine, RoutineEntry } from '@citadel/registry';
 import type { HostTool, ToolReply } from '@citadel/worker-runner';
 import { proposalCard } from '../cards/proposal-cards';
 import type { Secrets } from '../home/secrets';
@@ -11,16 +11,6 @@ import { isKept, keeping, type Proposal } from '../projects/proposal';
 import { Refusal } from '../refusal';
 
 type Propose = (proposal: Proposal) => Promise<ToolReply>;
-
-/** The input of `propose_routine`. */
-interface RoutineInput {
-  id: string;
-  cron: string;
-  timezone?: string;
-  worker?: string;
-  prompt?: string;
-  run?: 'all';
-}
 
 /** Without `propose`, a tool only describes itself, for a process that is started ahead. */
 export const noteTool = (propose?: Propose): HostTool => ({
@@ -62,11 +52,11 @@ export const routineTool = (propose?: Propose): HostTool => ({
     },
     required: ['id', 'cron'],
   },
-  handler: propose && ((input) => propose({ routine: routineFrom(input as RoutineInput) })),
+  handler: propose && ((input) => propose({ routine: routineFrom(input as RoutineEntry) })),
 });
 
 /** The registry judges it before the owner sees it. */
-function routineFrom({ id, cron, timezone, worker, prompt, run }: RoutineInput): Routine {
+function routineFrom({ id, cron, timezone, worker, prompt, run }: RoutineEntry): Routine {
   const task = prompt && { worker: worker ?? 'consultant', prompt: asShown(prompt) };
   return { id, cron, ...(timezone && { timezone }), ...task, ...(run && { run }) } as Routine;
 }
