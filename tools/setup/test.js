@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { installAgents } from './agents.js';
 import { build, install } from './ready.js';
 import { run, runAside } from './run.js';
 import { fetchGitHubDescription } from './github-description.js';
@@ -9,6 +10,7 @@ import { installSystemPackages, showInstallCommand } from './system.js';
 install();
 installSystemPackages();
 fetchGitHubDescription();
+installAgents();
 build({ libraries: true });
 
 // These run beside the tests, which leave the cores idle now and then.

@@ -7,7 +7,7 @@ import type { LogEntry } from '@citadel/jsonl-logger';
 import type { Spec } from '@citadel/spec-store';
 import { startFakeTelegram, type FakeTelegramOptions } from './fake-telegram';
 import { onCleanUp, scratchDir, until, writeFiles, type Files } from './scratch';
-import { startScriptedModel } from './scripted-model';
+import { startScriptedModel, type OtherAgent } from './scripted-model';
 
 /** The built command. `CITADEL_TEST_BIN` points the tests at another build. */
 export const CITADEL_BIN =
@@ -62,6 +62,8 @@ export interface StageOptions {
   /** After `start --project <dir>`. */
   args?: string[];
   env?: Env;
+  /** The agents that are installed and have a key, beside Claude Code. */
+  agents?: OtherAgent[];
   bin?: string;
   telegram?: FakeTelegramOptions;
   /** Whether the model keeps its requests. */
@@ -80,7 +82,7 @@ export async function setStage(options: StageOptions = {}) {
   const telegram = await startFakeTelegram(options.telegram);
   const model = await startScriptedModel({ record: options.record });
   const env: Env = {
-    ...model.env(userHome),
+    ...model.env(userHome, ...(options.agents ?? [])),
     CITADEL_HOME: home,
     CITADEL_OWNER_ID: String(telegram.ownerId),
     CITADEL_DASHBOARD_PORT: 'off',

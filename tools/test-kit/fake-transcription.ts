@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { onCleanUp } from './scratch';
-import { sendJson } from './scripted-model/reply';
+import { sendJson } from './scripted-model/dialect';
 
 const KEY = 'transcription-key-of-the-test-kit';
 const error = (message: string) => ({ error: { message } });

@@ -1,3 +1,4 @@
+import type { AgentName } from './dialect';
 import type { ModelRequest } from './request';
 import { apiError, type ApiError } from './steps';
 
@@ -7,6 +8,8 @@ const seconds = (ms: number) => String(Math.ceil(ms / 1000));
 export interface LimitOptions {
   /** In milliseconds since 1970. The API names whole seconds, so the limit may last a little longer. */
   until: number;
+  /** Whose account is at its limit. Default: `claude`. */
+  agent?: AgentName;
   /**
    * A subscription's window, which Claude Code heeds only with `startSubscription`, or `api-key`
    * for a 429 with `retry-after`. Default: `five_hour`.
@@ -24,7 +27,8 @@ export interface Limit {
   refuse(request: ModelRequest): ApiError | undefined;
 }
 
-export function createLimit({ until: given, kind = 'five_hour' }: LimitOptions): Limit {
+export function createLimit(options: LimitOptions): Limit {
+  const { until: given, agent = 'claude', kind = 'five_hour' } = options;
   const until = Math.ceil(given / 1000) * 1000;
   const family = /opus|sonnet/.exec(kind)?.[0] ?? '';
   const refused: ModelRequest[] = [];
@@ -40,9 +44,10 @@ export function createLimit({ until: given, kind = 'five_hour' }: LimitOptions):
     until,
     refused,
     refuse(request) {
-      if (Date.now() >= limit.until || !request.model.includes(family)) return undefined;
+      const isCovered = request.agent === agent && request.model.includes(family);
+      if (Date.now() >= limit.until || !isCovered) return undefined;
       refused.push(request);
-      return { ...apiError(429), headers: headers() };
+      return { ...apiError(429), headers: headers(), until };
     },
   };
   return limit;

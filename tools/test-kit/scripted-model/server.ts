@@ -1,12 +1,22 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
+import { delimiter } from 'node:path';
+import { binOf } from '../../setup/agents.js';
 import { onCleanUp } from '../scratch';
+import { claude } from './claude';
+import { sendJson, type AgentName, type Dialect, type Heard } from './dialect';
 import { createLimit, usageHeaders, type Limit, type LimitOptions, type Usage } from './limits';
-import { sendError, sendJson, sendStream, sendWhole } from './reply';
-import { isSideRequest, readRequest, type ModelRequest, type RequestBody } from './request';
-import { apiError, play, type Step } from './steps';
+import type { ModelRequest } from './request';
+import { play, type Step } from './steps';
+
+const DIALECTS: Partial<Record<AgentName, Dialect>> = {
+  claude,
+};
+const AGENTS = Object.keys(DIALECTS) as AgentName[];
+
+/** An agent that is not a dependency, and that a test therefore has to ask for. */
+export type OtherAgent = Exclude<AgentName, 'claude'>;
 
 /** What the model says with no rule, or past a rule's last step. */
 export const DEFAULT_ANSWER = 'Understood.';
@@ -16,12 +26,12 @@ export type Match = string | RegExp | ((request: ModelRequest) => boolean);
 
 export interface ScriptedModel {
   url: string;
-  /** Oldest first, without Claude Code's side requests. */
+  /** Oldest first, without what the agents ask for their own ends. */
   requests: ModelRequest[];
   /** The API keys and bearer tokens that came with them. */
   keys: Set<string>;
-  /** A whole environment for Claude Code, with nothing of this machine in it but `PATH`. */
-  env(home: string): Record<string, string>;
+  /** A whole environment for Claude Code and the `others`, with nothing of this machine in it but `PATH`. */
+  env(home: string, ...others: OtherAgent[]): Record<string, string>;
   /** Answers a matching prompt with `steps`, one for each request. The newest rule wins. */
   on(match: Match, ...steps: Step[]): void;
   /** Refuses requests until a time. Those that it refuses are in its `refused`, and not in `requests`. */
@@ -37,7 +47,7 @@ function matches(match: Match, request: ModelRequest): boolean {
   return request.prompt.search(match) >= 0;
 }
 
-/** A Messages API on loopback. `record: false` keeps `requests` empty, for long runs. */
+/** Each agent's API on loopback, with one script. `record: false` keeps `requests` empty, for long runs. */
 export async function startScriptedModel({ record = true } = {}): Promise<ScriptedModel> {
   const rules: { match: Match; steps: Step[] }[] = [];
   const requests: ModelRequest[] = [];
@@ -45,39 +55,35 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
   const limits: Limit[] = [];
   let usage: Usage = {};
 
-  function stepFor(request: ModelRequest): Step | undefined {
+  function stepFor(request: ModelRequest, isAside: boolean): Step | undefined {
     for (const limit of limits) {
       const refusal = limit.refuse(request);
       if (refusal) return refusal;
     }
-    if (isSideRequest(request)) return undefined;
+    if (isAside) return undefined;
     if (record) requests.push(request);
     return rules.findLast(({ match }) => matches(match, request))?.steps[request.turn];
   }
 
-  async function answer(incoming: IncomingMessage, response: ServerResponse) {
-    const receivedAt = performance.timeOrigin + performance.now();
-    const body = (await json(incoming)) as RequestBody;
-    const { authorization, 'x-api-key': apiKey } = incoming.headers;
-    keys.add(authorization?.replace('Bearer ', '') ?? String(apiKey));
-    const request = readRequest(body, receivedAt);
-    const reply = await play(stepFor(request) ?? DEFAULT_ANSWER, request);
-    response.setHeaders(usageHeaders(usage));
-    if (!Array.isArray(reply)) sendError(response, reply);
-    else await (body.stream ? sendStream : sendWhole)(response, body.model, reply);
-  }
-
   async function serve(incoming: IncomingMessage, response: ServerResponse) {
-    const path = incoming.url?.split('?')[0];
-    if (path === '/v1/messages') await answer(incoming, response);
-    else if (path === '/v1/messages/count_tokens') sendJson(response, 200, { input_tokens: 100 });
-    else sendJson(response, 404, {});
+    const receivedAt = performance.timeOrigin + performance.now();
+    const path = incoming.url?.split('?')[0] ?? '';
+    const agent = AGENTS.find((name) => DIALECTS[name]?.paths.test(path));
+    if (!agent) return sendJson(response, 404, {});
+    const replyTo = async ({ key, isAside, ...heard }: Heard) => {
+      keys.add(key);
+      const request = { ...heard, agent, receivedAt };
+      const reply = await play(stepFor(request, isAside) ?? DEFAULT_ANSWER, request);
+      response.setHeaders(usageHeaders(usage));
+      return reply;
+    };
+    await DIALECTS[agent]?.serve({ incoming, response, path, replyTo });
   }
 
   const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, (incoming, response) => {
     serve(incoming, response).catch((error: unknown) => {
       if (response.headersSent) response.destroy();
-      else sendError(response, apiError(400, `The script threw: ${String(error)}`));
+      else sendJson(response, 400, { error: { message: `The script threw: ${String(error)}` } });
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -101,12 +107,11 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
       return limit;
     },
     reportUsage: (given) => void (usage = given),
-    env: (home) => ({
-      PATH: process.env.PATH ?? '',
-      HOME: home,
-      ANTHROPIC_API_KEY: 'sk-ant-scripted-model',
-      ANTHROPIC_BASE_URL: url,
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-    }),
+    env(home, ...others) {
+      const env = { HOME: home, PATH: [...others.map(binOf), process.env.PATH].join(delimiter) };
+      for (const agent of ['claude', ...others] as const)
+        Object.assign(env, DIALECTS[agent]?.env(url));
+      return env;
+    },
   };
 }

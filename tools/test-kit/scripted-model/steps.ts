@@ -11,7 +11,10 @@ export interface ApiError {
   status: keyof typeof API_ERRORS;
   type: string;
   message: string;
+  /** For Claude Code. */
   headers?: Record<string, string>;
+  /** Of a usage limit: when it ends, in milliseconds since 1970. */
+  until?: number;
 }
 
 /** Text, a tool call, or text that is streamed piece by piece. */
@@ -28,7 +31,13 @@ const API_ERRORS = {
   529: { type: 'overloaded_error', message: 'Overloaded' },
 };
 
-/** The model calls a tool. */
+export const isToolCall = (block: Block): block is ToolCall =>
+  typeof block === 'object' && 'kind' in block;
+
+export const piecesOf = (text: Exclude<Block, ToolCall>): string[] | AsyncIterable<string> =>
+  typeof text === 'string' ? [text] : text;
+
+/** The model calls a tool. Claude Code's `Bash`, `Read`, `Write` and `Edit` stand for every agent's. */
 export function tool(name: string, input: unknown = {}): ToolCall {
   return { kind: 'tool', name, input };
 }

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { onCleanUp, scratchDir, writeFiles } from '../scratch';
-import { sendJson } from './reply';
+import { sendJson } from './dialect';
 
 const CREDENTIALS = '.claude/.credentials.json';
 const HOSTS = ['platform.claude.com', 'api.anthropic.com'];

@@ -1,15 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import type { ApiError, Block } from './steps';
+import { sendJson, TOKENS } from '../dialect';
+import { isToolCall, piecesOf, type ApiError, type Block } from '../steps';
 
-/** Every answer uses the same tokens, so every request to one model has the same price. */
-const USAGE = { input_tokens: 1000, output_tokens: 100 };
+const USAGE = { input_tokens: TOKENS.input, output_tokens: TOKENS.output };
 
 const newId = (prefix: string) => `${prefix}_${randomUUID().replaceAll('-', '')}`;
-const isToolCall = (block: Block) => typeof block === 'object' && 'kind' in block;
 const stopReason = (blocks: Block[]) => (blocks.some(isToolCall) ? 'tool_use' : 'end_turn');
-const piecesOf = (text: string | AsyncIterable<string>) =>
-  typeof text === 'string' ? [text] : text;
 
 const newMessage = (model: string) => ({
   id: newId('msg'),
@@ -21,10 +18,6 @@ const newMessage = (model: string) => ({
   stop_sequence: null,
   usage: USAGE,
 });
-
-export function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
-}
 
 export function sendError(response: ServerResponse, error: ApiError): void {
   const { status, type, message, headers = {} } = error;

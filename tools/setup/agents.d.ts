@@ -1,0 +1,2 @@
+export function binOf(agent: 'codex' | 'gemini'): string;
+export function installAgents(): void;
