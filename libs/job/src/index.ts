@@ -8,12 +8,7 @@ export {
   runJob,
   withdrawFollowUp,
 } from './attempt/run-job';
-export {
-  checkCommit,
-  type CheckMachine,
-  type CheckReport,
-  type CheckRequest,
-} from './checks/check-commit';
+export { checkCommit, type CheckMachine } from './checks/check-commit';
 export type { CommandRun } from './checks/commands';
 export { excerpt } from './checks/excerpt';
 export type { Report, TestResult } from './checks/reports';
@@ -48,18 +43,14 @@ export {
 export { jobBranch } from './git/job-branch';
 export { commitsBehind, fetchBranches, type Upstream, upstreamOf } from './git/remote';
 export { gitTooOld, isOlder } from './git/version';
+export type { CheckReport, CheckRequest, ProofReport, ProofRequest } from './order/check-request';
 export { createOrder, newJobName, type OrderOptions } from './order/create-order';
-export type { CheckHost, Host, JobEvent, JobHost } from './order/host';
+export type { CheckCall, CheckHost, Host, JobEvent, JobHost } from './order/host';
 export type { Decision, JobOrder, JobWorker, PreviewSetting } from './order/order';
 export { type Clash, type Stacking, stackResults } from './order/stack';
 export { findBrowser, NO_BROWSER } from './preview/find-browser';
 export { prove, type ProveOptions, type ProveResult } from './proof/prove';
-export {
-  proveCommit,
-  type ProofMachine,
-  type ProofReport,
-  type ProofRequest,
-} from './proof/prove-commit';
+export { proveCommit, type ProofMachine } from './proof/prove-commit';
 export { commitMessage } from './record/describe';
 export type { Restored } from './snapshot/restore';
 export { Snapshots } from './snapshot/snapshots';

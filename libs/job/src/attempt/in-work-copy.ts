@@ -5,7 +5,7 @@ import { type Base, type CheckPlan, type Proof, proofKindOf } from '@citadel/spe
 import type { CommandRun } from '../checks/commands';
 import { failedSetup, hindrances } from '../checks/compare';
 import { type Plans, plansFor } from '../checks/infer/plans';
-import type { Checker, JobChecks } from '../checks/job-checks';
+import type { JobChecks, Prover } from '../checks/job-checks';
 import { JobError } from '../error';
 import { findByproducts, holderOf, joinByproducts, NO_BYPRODUCTS } from '../git/byproducts';
 import { restoreTree } from '../git/capture';
@@ -112,7 +112,7 @@ export class InWorkCopy implements Workplace {
     const report = await this.checks.onResult(result, plans.onResult, {
       signal,
       withByproducts: Boolean(changes?.leftOut?.length),
-      checker:
+      prover:
         known || !evidence.commit ? undefined : this.prover(plans.asOnResult(progress.before)),
     });
     if (report.outcome === 'setup-failed')
@@ -136,12 +136,11 @@ export class InWorkCopy implements Workplace {
   }
 
   /** Checks the result and proves it, given the same checks' runs on the base. */
-  private prover(before: CommandRun[]): Checker {
+  private prover(before: CommandRun[]): Prover {
     const { spec } = this.state.order;
     const base = commitsOf(this.state).base.commit;
     const demands = { base, before, kind: proofKindOf(spec), ownChecks: [...(spec.checks ?? [])] };
-    const onStep = (text: string) => this.host.emit?.({ type: 'step', text });
-    return (request, machine) => proveCommit({ ...request, ...demands }, { ...machine, onStep });
+    return { demands, prove: proveCommit };
   }
 
   /** The proof of the result, if it needs no run: the same checks have given it, or there are none. */

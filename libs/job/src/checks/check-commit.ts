@@ -1,28 +1,11 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { projectRedact } from '@citadel/secrets';
-import { type Byproducts, findByproducts } from '../git/byproducts';
+import { findByproducts } from '../git/byproducts';
 import { openRepository, type Repository } from '../git/repository';
 import { checkOut, removeWorkCopy, type WorkCopy } from '../git/work-copy';
-import { type CommandHost, type CommandRun, Shell } from './commands';
-
-/** What to check: plain JSON, with no path of any machine in it. */
-export interface CheckRequest {
-  commit: string;
-  /** Readies the checkout. The first command that fails ends the request. */
-  setup: string[];
-  /** All of them run, in order. */
-  checks: string[];
-  /** For each command. */
-  timeoutMs: number;
-  /** The checks after which to list what has been left in the checkout so far. */
-  listByproductsAfter?: string[];
-}
-
-/** What came of a `CheckRequest`, as plain JSON. */
-export type CheckReport =
-  | { outcome: 'ran'; runs: (CommandRun & { byproducts?: Byproducts })[] }
-  | { outcome: 'setup-failed'; failed: CommandRun };
+import type { CheckReport, CheckRequest } from '../order/check-request';
+import { type CommandHost, Shell } from './commands';
 
 /** The parts of the machine that does the checking. */
 export interface CheckMachine extends CommandHost {

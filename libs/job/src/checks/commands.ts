@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { shellQuote } from '@citadel/paths';
 import type { CheckRun, UnmetPin } from '@citadel/spec-store';
 import type { Confinement, Runner, RunOptions } from '@citadel/worker-runner';
+import type { CommandRun } from '../order/check-request';
 import { type Folders, moveConfinement } from '../order/confinement';
 import { complaintsIn, cutsStepsShort, findingsIn } from './beside-tests';
 import { causeIn, NO_TESTS, NOT_STARTED, refusalIn, timeLimit } from './cause';
@@ -12,19 +13,7 @@ import { foldersOf, pathFirstFor, unmetPins } from './infer/programs';
 import { execWithReport, type Report, type ReportedRun } from './reports';
 import { lendVenv } from './venv';
 
-/** One run of a command of setup or the checks. */
-export interface CommandRun {
-  command: string;
-  run: CheckRun;
-  /** Its tests, one by one. Absent where no test runner was heard. */
-  report?: Report;
-  /** Of a failed run: fingerprints of what it objects to beside its tests, or as a linter. */
-  complaints?: string[];
-  /** Of a failed run: far more of the output than `run` keeps. It is never stored. */
-  fullOutput?: string;
-  /** Of a run on a base: whether it was taken from the cache, or what a second run has shown. */
-  trust?: 'cached' | 'confirmed' | 'flaky';
-}
+export type { CommandRun };
 
 export const forKeeping = <Run extends CommandRun>(ran: Run): Run => ({
   ...ran,

@@ -1,21 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { CheckEvidence, CheckPlan, Proof } from '@citadel/spec-store';
+import type { CheckEvidence, CheckPlan } from '@citadel/spec-store';
 import { rememberAnswers } from '@citadel/worker-runner';
 import { type Byproducts, joinByproducts } from '../git/byproducts';
 import type { Repository } from '../git/repository';
 import { checkOut } from '../git/work-copy';
+import type { CheckRequest, ProofReport, ProofRequest } from '../order/check-request';
 import { confinementOf, type Folders } from '../order/confinement';
-import type { CheckHost, WithDefaults } from '../order/host';
+import type { CheckCall, CheckHost, WithDefaults } from '../order/host';
 import { allChecks, type JobOrder } from '../order/order';
 import { cached, forget } from './cache';
-import {
-  checkCommit,
-  type CheckMachine,
-  type CheckReport,
-  type CheckRequest,
-} from './check-commit';
+import { checkCommit, type CheckMachine } from './check-commit';
 import { type CommandHost, type CommandRun, forKeeping, Shell } from './commands';
 import { compareRuns, type Runs } from './compare';
 import { confirmed, needsConfirming } from './confirm';
@@ -28,15 +24,19 @@ export interface Baseline {
   byproducts: Byproducts;
 }
 
-type Report = CheckReport & { proof?: Proof };
-
-/** `checkCommit`, or something that does more in the same checkout. */
-export type Checker = (request: CheckRequest, machine: CheckMachine) => Promise<Report>;
+/** What makes a request to check one to prove as well, and what runs that on this machine. */
+export interface Prover {
+  demands: Omit<ProofRequest, keyof CheckRequest>;
+  prove: (
+    request: ProofRequest,
+    machine: CheckMachine & Pick<CheckCall, 'onStep'>,
+  ) => Promise<ProofReport>;
+}
 
 interface ResultOptions {
   signal?: AbortSignal;
   withByproducts?: boolean;
-  checker?: Checker;
+  prover?: Prover;
 }
 
 /** Changes with the shape of what is cached. */
@@ -44,7 +44,7 @@ const CACHE_FORMAT = 4;
 
 const newName = () => randomUUID().slice(0, 8);
 
-/** Runs one job's commands on this machine, confined like its developer. */
+/** Runs one job's commands, confined like its developer. */
 export class JobChecks {
   /** Each command runs many times in a job, so "for this run" lasts until the job's result. */
   private readonly onPermission;
@@ -145,15 +145,15 @@ export class JobChecks {
   onResult(
     commit: string,
     plan: CheckPlan,
-    { signal, withByproducts, checker }: ResultOptions = {},
-  ): Promise<Report> {
+    { signal, withByproducts, prover }: ResultOptions = {},
+  ): Promise<ProofReport> {
     const checks = allChecks(this.order, plan);
     const listByproductsAfter = withByproducts ? checks.slice(-1) : [];
     return this.run(
       { commit, setup: plan.setup, checks, listByproductsAfter },
       'Checking',
       signal,
-      checker,
+      prover,
     ).finally(() => this.endRound());
   }
 
@@ -174,12 +174,20 @@ export class JobChecks {
     request: Omit<CheckRequest, 'timeoutMs'>,
     label: string,
     signal = this.host.signal,
-    checker: Checker = checkCommit,
-  ): Promise<Report> {
+    prover?: Prover,
+  ): Promise<ProofReport> {
     if (request.checks.length === 0) return { outcome: 'ran', runs: [] };
     const { projectDir, checkTimeoutMs } = this.order;
-    const machine = { ...this.commandHost(label, signal), projectDir, dir: this.roundDir() };
-    return checker({ ...request, timeoutMs: checkTimeoutMs }, machine);
+    const { emit, dispatch = ({ here }) => here() } = this.host;
+    const onStep = (text: string) => emit?.({ type: 'step', text });
+    const call = { ...this.commandHost(label, signal), projectDir, onStep };
+    const machine = { ...call, dir: this.roundDir() };
+    const toCheck = { ...request, timeoutMs: checkTimeoutMs };
+    if (!prover) {
+      return dispatch({ ...call, request: toCheck, here: () => checkCommit(toCheck, machine) });
+    }
+    const toProve = { ...toCheck, ...prover.demands };
+    return dispatch({ ...call, request: toProve, here: () => prover.prove(toProve, machine) });
   }
 
   private commandHost(label: string, signal: AbortSignal): CommandHost {

@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import { projectRedact } from '@citadel/secrets';
 import type { CheckCause, CheckPlan } from '@citadel/spec-store';
 import type {
+  Confinement,
   HostTool,
   RunEvent,
   Runner,
@@ -10,6 +11,7 @@ import type {
   Steering,
   WorkerSettings,
 } from '@citadel/worker-runner';
+import type { CheckRequest, ProofReport, ProofRequest } from './check-request';
 
 /**
  * What a job is doing: a `step` in words, the `plan` of commands, or an event of a worker's `run`.
@@ -37,12 +39,31 @@ export interface Host {
   onError?: (error: unknown) => void;
 }
 
+/** One request of a job's to check a commit, and what it takes to run that anywhere. */
+export interface CheckCall {
+  request: CheckRequest | ProofRequest;
+  /** The project's folder in the repository that has the request's commits. */
+  projectDir: string;
+  /** Written for that folder. */
+  confinement?: Confinement;
+  signal?: AbortSignal;
+  onPermission?: RunOptions['onPermission'];
+  /** Hears of each command of setup and the checks as it starts. */
+  onCommand?: (command: string, purpose: 'setup' | 'check') => void;
+  /** Hears of any other step, in words. */
+  onStep: (text: string) => void;
+  /** Runs the request on this machine. */
+  here: () => Promise<ProofReport>;
+}
+
 /** What running checks takes, and so merging too. */
 export interface CheckHost extends Host {
   runner: Runner;
   emit?: (event: JobEvent) => void;
   /** How workers and commands reach the owner. Without it, every request is denied. */
   options?: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost' | 'pauses'>;
+  /** Decides when and where each commit is checked. By default, at once and `here`. */
+  dispatch?: (call: CheckCall) => Promise<ProofReport>;
 }
 
 /** What running a job takes. Only `runner` is required. */

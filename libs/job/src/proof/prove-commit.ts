@@ -1,14 +1,7 @@
 import { oneLine } from '@citadel/plain-text';
-import type { NamedTest, Proof, ProofKind, Some } from '@citadel/spec-store';
-import {
-  type CheckMachine,
-  type Checkout,
-  type CheckReport,
-  type CheckRequest,
-  runChecks,
-  withCheckout,
-} from '../checks/check-commit';
-import type { CommandRun } from '../checks/commands';
+import type { NamedTest, Some } from '@citadel/spec-store';
+import { type CheckMachine, type Checkout, runChecks, withCheckout } from '../checks/check-commit';
+import type { CommandRun, ProofReport, ProofRequest } from '../order/check-request';
 import { Bench, Obstacle } from './bench';
 import { readChange } from './change';
 import { failingWithout, strongest } from './fails-without';
@@ -21,23 +14,10 @@ import { hadTests, mendedAmong, runningTests, unfoldChecks } from './test-checks
 import { scriptsRunBy } from './test-commands';
 import { type Findings, verdictOn } from './verdict';
 
-/** What to check and prove: plain JSON, with no path of any machine in it. */
-export interface ProofRequest extends CheckRequest {
-  base: string;
-  kind: ProofKind;
-  /** The runs of the same checks on the base. */
-  before: CommandRun[];
-  /** Those of `checks` that are there to prove this very change, such as a spec's. */
-  ownChecks?: string[];
-}
-
 export interface ProofMachine extends CheckMachine {
   /** Hears of each step of the proof. `onCommand` hears only of setup and the checks. */
   onStep?: (text: string) => void;
 }
-
-/** There is a `proof` unless setup failed, or a check fails that did not fail on the base. */
-export type ProofReport = CheckReport & { proof?: Proof };
 
 /** Does what `checkCommit` does, and then finds out in the same checkout what the tests are worth. */
 export function proveCommit(request: ProofRequest, machine: ProofMachine): Promise<ProofReport> {

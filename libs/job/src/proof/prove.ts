@@ -12,8 +12,9 @@ import { Git } from '../git/git';
 import { isInRepository } from '../git/inspect';
 import { openRepository, type Repository } from '../git/repository';
 import { gitTooOld } from '../git/version';
+import type { ProofReport } from '../order/check-request';
 import { CHECK_TIMEOUT_MS } from '../order/create-order';
-import { proveCommit, type ProofMachine, type ProofReport } from './prove-commit';
+import { proveCommit, type ProofMachine } from './prove-commit';
 import { type Range, resolveRange } from './range';
 
 export interface ProveOptions extends Pick<CommandHost, 'signal' | 'onPermission' | 'redact'> {

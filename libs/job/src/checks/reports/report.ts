@@ -1,24 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
+import type { Report, TestResult } from '../../order/check-request';
 
-export interface TestResult {
-  /**
-   * The titles from the outermost group inwards, joined by ` › `. A name that repeats in a file
-   * ends with ` (2)` and so on. A file or package that could not be loaded is a failed test too.
-   */
-  name: string;
-  /** From the project folder. Go, Cargo, ctest, tape and most JUnit reports name none. */
-  file?: string;
-  status: 'passed' | 'failed' | 'skipped';
-}
-
-/** What the test runners behind one command have reported. */
-export interface Report {
-  tests: TestResult[];
-  /** How many runs of a test runner were seen. Without one, no tests means that nothing is known. */
-  runs: number;
-  /** A runner crashed, or stopped at a failure, so some tests may never have been reached. */
-  stoppedEarly: boolean;
-}
+export type { Report, TestResult };
 
 /** A test as its runner tells it. `file` may be absolute. */
 export interface RawTest {
