@@ -15,9 +15,16 @@ const PARKED = 'The job is parked, and goes on when you answer.';
 /** The owner's word on a parked job: to go on, with what its developer is to be told, or to stop. */
 type Reply = JobAnswer[] | 'stop';
 
+interface Card {
+  withdraw: AbortController;
+  /** False while the job's work is still being put away, when the card only keeps the question open. */
+  saysParked: boolean;
+  reply?: Reply;
+}
+
 /** Keeps a card open for each parked job of a project, and queues the job when it is answered. */
 export class Parking {
-  readonly #cards = new Map<string, { withdraw: AbortController; reply?: Reply }>();
+  readonly #cards = new Map<string, Card>();
 
   constructor(
     private readonly parts: Pick<JobParts, 'db' | 'log' | 'workers'>,
@@ -40,9 +47,9 @@ export class Parking {
       if (job.ask?.phase !== 'parked') continue;
       parked.add(job.ask.id);
       const card = this.#cards.get(job.ask.id);
-      if (!card) this.#show(job, job.ask);
-      // An answer can come while the job's work is still being put away.
-      if (!card?.reply || job.state !== 'kept') continue;
+      const isPutAway = job.state === 'kept';
+      if (!card || (isPutAway && !card.saysParked && !card.reply)) this.#show(job, job.ask);
+      if (!card?.reply || !isPutAway) continue;
       if (card.reply === 'stop') this.store.save({ ...job, ask: undefined });
       else this.store.move(requeued({ ...job, answers: card.reply }));
       this.onAnswered();
@@ -62,8 +69,14 @@ export class Parking {
     return true;
   }
 
-  #show({ place, specId }: QueuedJob, { id, wish, isRecalled }: JobAsk): void {
+  #show({ place, specId, state }: QueuedJob, { id, wish, isRecalled }: JobAsk): void {
     const { project } = this;
+    const card: Card = { withdraw: new AbortController(), saysParked: state === 'kept' };
+    const earlier = this.#cards.get(id);
+    this.#cards.set(id, card);
+    earlier?.withdraw.abort();
+    // A card that takes this one's place goes on in the same message.
+    const lastWords = () => (this.#cards.has(id) ? undefined : 'It no longer waits here.');
     const askOwner = this.parts.workers.askingFor({ project, place, specId });
     const ask: AskOwner = (one) =>
       askOwner({
@@ -72,16 +85,13 @@ export class Parking {
         silent: true,
         isStale: !isRecalled,
         timeoutMs: undefined,
-        text: paragraphs(one.text, PARKED),
-        closing: (outcome) =>
-          outcome.kind === 'withdrawn' ? 'It no longer waits here.' : one.closing(outcome),
+        text: paragraphs(one.text, card.saysParked && PARKED),
+        closing: (outcome) => (outcome.kind === 'withdrawn' ? lastWords() : one.closing(outcome)),
       });
-    const withdraw = new AbortController();
-    this.#cards.set(id, { withdraw });
-    this.#replyTo(wish, ask, withdraw.signal)
+    this.#replyTo(wish, ask, card.withdraw.signal)
       .then((reply) => {
-        if (withdraw.signal.aborted) return;
-        this.#cards.set(id, { withdraw, reply });
+        if (card.withdraw.signal.aborted) return;
+        card.reply = reply;
         this.update();
       })
       .catch((error: unknown) => this.parts.log.error(error));
