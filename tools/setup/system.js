@@ -13,6 +13,7 @@ const PACKAGES = {
   postgresql: ['pg_ctlcluster'],
   procps: ['pgrep'],
   'python3-pytest': ['pytest'],
+  'redis-server': ['redis-server'],
   socat: ['socat'],
   systemd: ['systemd-analyze'],
   tmux: ['tmux'],
