@@ -256,7 +256,7 @@ export class InWorkCopy implements Workplace {
       result: start,
     });
     yield this.announcePlan(onBase);
-    const failed = await checks.shellIn({ cwd, repository }).setUp(onResult.setup);
+    const failed = await checks.shellIn({ cwd, repository }).setUp({ ...onResult, commit: start });
     // Once the job has changed things, a broken setup is the developer's to mend.
     const brokenOnBase = failed && isUntouched ? [failedSetup(failed)] : [];
     // The owner's words may be about just that, so they still reach the developer.

@@ -55,7 +55,7 @@ export async function runChecks(
   request: CheckRequest,
   { copy, shell }: Checkout,
 ): Promise<CheckReport> {
-  const failed = await shell.setUp(request.setup);
+  const failed = await shell.setUp(request);
   if (failed) return { outcome: 'setup-failed', failed };
   const runs = [];
   for (const command of request.checks) {

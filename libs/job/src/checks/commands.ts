@@ -4,6 +4,7 @@ import { shellQuote } from '@citadel/paths';
 import type { CheckRun, UnmetPin } from '@citadel/spec-store';
 import type { Confinement, Runner, RunOptions } from '@citadel/worker-runner';
 import type { CommandRun } from '../order/check-request';
+import { setUp, type SetupRequest } from '../installs/set-up';
 import { type Folders, moveConfinement } from '../order/confinement';
 import { complaintsIn, cutsStepsShort, findingsIn } from './beside-tests';
 import { causeIn, NO_TESTS, NOT_STARTED, refusalIn, timeLimit } from './cause';
@@ -25,6 +26,8 @@ export interface CommandHost {
   runner: Pick<Runner, 'exec'>;
   /** Written for the project's folder. */
   confinement?: Confinement;
+  /** Keeps installed packages for later checkouts. Without it, each installs its own. */
+  cacheDir?: string;
   signal?: AbortSignal;
   onPermission?: RunOptions['onPermission'];
   /** Hears of each command as it starts. */
@@ -59,13 +62,10 @@ export class Shell {
   }
 
   /** Readies a fresh checkout. Resolves to the command that failed, if one did. */
-  async setUp(commands: string[]): Promise<CommandRun | undefined> {
-    for (const command of commands) {
-      const ran = await this.run(command, 'setup');
-      if (ran.run.result !== 'passed') return ran;
-    }
-    lendVenv(this.folders.projectDir, this.folders.cwd);
-    return undefined;
+  async setUp(request: SetupRequest): Promise<CommandRun | undefined> {
+    const failed = await setUp(request, (command) => this.run(command, 'setup'));
+    if (!failed) lendVenv(this.folders.projectDir, this.folders.cwd);
+    return failed;
   }
 
   /** The versions that the project pins, and that `commands` have to do without. */

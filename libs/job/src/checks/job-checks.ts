@@ -195,6 +195,7 @@ export class JobChecks {
     return {
       runner: host.runner,
       confinement: confinementOf(order, order.developer),
+      cacheDir: order.cacheDir,
       signal,
       onPermission: this.onPermission,
       onCommand: (command, purpose) =>

@@ -36,26 +36,27 @@ export async function tryChecks(projectDir: string, options: TrialOptions): Prom
   const { timeoutMs = CHECK_TIMEOUT_MS } = options;
   if (inspection.kind !== 'ready') {
     const checks = options.checks ?? (await inferChecks(projectDir)).checks;
-    return runAll(new Shell({ projectDir, cwd: projectDir }, timeoutMs, host), [], checks);
+    return runAll(new Shell({ projectDir, cwd: projectDir }, timeoutMs, host), checks);
   }
 
   const repository = await openRepository(projectDir);
   const dir = await mkdtemp(join(tmpdir(), 'citadel-trial-'));
   try {
-    const { cwd } = await checkOut(repository, join(dir, 'checkout'), {
-      commit: inspection.base.commit,
-    });
+    const { commit } = inspection.base;
+    const { cwd } = await checkOut(repository, join(dir, 'checkout'), { commit });
     const inferred = await inferChecks(cwd);
     const { setup = inferred.setup, checks = inferred.checks } = options;
-    return await runAll(new Shell({ projectDir, cwd, repository }, timeoutMs, host), setup, checks);
+    const shell = new Shell({ projectDir, cwd, repository }, timeoutMs, host);
+    const request = { commit, setup: setup.filter(Boolean), checks: [...checks] };
+    const failed = checks.length > 0 && (await shell.setUp(request));
+    if (failed) return [{ ...failed.run, command: failed.command, purpose: 'setup' }];
+    return await runAll(shell, checks);
   } finally {
     await rm(dir, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
-async function runAll(shell: Shell, setup: readonly string[], checks: readonly string[]) {
-  const failed = checks.length > 0 && (await shell.setUp(setup.filter(Boolean)));
-  if (failed) return [{ ...failed.run, command: failed.command, purpose: 'setup' } as const];
+async function runAll(shell: Shell, checks: readonly string[]) {
   const runs: TrialRun[] = [];
   for (const command of checks) {
     runs.push({ ...(await shell.run(command)).run, command, purpose: 'check' });

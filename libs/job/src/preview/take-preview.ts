@@ -108,7 +108,7 @@ async function rollOnce(
 
   async function inCleanCheckout(): Promise<Roll> {
     const { cwd } = await checkOut(repository, root, { commit });
-    const failed = await checks.shellIn({ cwd, repository }).setUp(setup);
+    const failed = await checks.shellIn({ cwd, repository }).setUp({ commit, setup });
     if (failed) return { failure: withCause(`${failed.command} failed`, failed.run.output) };
     const hasOwnPorts = process.platform === 'linux' && (await host.runner.sandbox()).works;
     const turn = hasOwnPorts ? root : `port ${request.port}`;
