@@ -1,3 +1,4 @@
+import type { ChatAddress } from '@citadel/bot-status';
 import type { LogRecord, SpecEntry, WorkerEntry } from '@citadel/jsonl-logger';
 import type { Worker } from '@citadel/registry';
 import type { CheckVerdict, Evidence, Need, ProofWords, Spec, Standing } from '@citadel/spec-store';
@@ -26,6 +27,8 @@ export interface ProjectView {
   /** Differs when the name comes to mean another folder. */
   id: string;
   name: string;
+  /** Where its links to Telegram lead. Absent with the terminal chat. */
+  chat?: ChatAddress;
   workers: WorkerView[];
   /** `messageCount` is that of the worker's thread, and 0 for a new one. */
   activeRole: { role: string; since?: string; messageCount: number };

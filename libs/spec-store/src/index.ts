@@ -23,5 +23,6 @@ export {
 } from './standing/jobs';
 export { STAGES, type Need, type Stage, type Step } from './standing/stages';
 export * from './standing/standing';
+export { waitsForOwner } from './standing/waiting';
 export { openSpecStore, type SpecStore, type SpecStoreOptions } from './store';
 export { SPEC_CONTENT_SCHEMA, SPEC_QUEUE_SCHEMA } from './validation/schema';

@@ -1,7 +1,7 @@
 import { ChevronDown } from 'lucide-react';
 import { useState } from 'react';
 import type { ProjectView } from '../../api';
-import { Command } from '../shell/command';
+import { NextStep } from '../shell/next-step';
 import { Clock } from '../text/time';
 import { count } from '../text/units';
 
@@ -10,6 +10,7 @@ export function RoleToggle({ project }: { project: ProjectView }) {
   const [open, setOpen] = useState(false);
   const { role, since, messageCount } = project.activeRole;
   const worker = project.workers.find(({ id }) => id === role);
+  const others = project.workers.filter((other) => other !== worker);
   const id = `role-${project.id}`;
   return (
     <div className="role">
@@ -46,11 +47,13 @@ export function RoleToggle({ project }: { project: ProjectView }) {
             <dd>{since ? <Clock at={since} /> : 'The start, by default'}</dd>
           </dl>
         )}
-        <p className="faint">To switch, send one of these in your chat.</p>
+        <p className="faint">You switch in your chat.</p>
         <div className="commands">
-          {project.workers.map(
-            (other) => other !== worker && <Command key={other.id} text={`/role ${other.id}`} />,
-          )}
+          <NextStep
+            project={project.name}
+            card={{ kind: 'workers' }}
+            commands={others.map((other) => `/role ${other.id}`)}
+          />
         </div>
         <p className="source faint">
           As the project’s files say. A change that awaits your confirmation is not in force yet.

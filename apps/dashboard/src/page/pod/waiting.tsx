@@ -2,7 +2,7 @@ import { visible } from '@citadel/plain-text';
 import { Hand } from 'lucide-react';
 import { useState } from 'react';
 import type { ProjectView, SpecView } from '../../api';
-import { Command } from '../shell/command';
+import { NextStep } from '../shell/next-step';
 import { nextCommands } from '../specs/standing';
 import { SpecLink } from '../specs/spec-link';
 import { StatusIcon } from '../specs/status';
@@ -69,7 +69,11 @@ export function Waiting({ project, specs }: { project: ProjectView; specs: SpecV
               {visible(spec.title)}
             </SpecLink>
             <span className="how">
-              <Command text={nextCommands(spec)[0]} />
+              <NextStep
+                project={project.name}
+                card={{ kind: 'spec', id: spec.id }}
+                commands={nextCommands(spec).slice(0, 1)}
+              />
             </span>
           </li>
         ))}

@@ -5,7 +5,7 @@ import { useDeferredValue, useMemo, useState } from 'react';
 import { Virtualizer } from 'virtua';
 import type { SpecView } from '../../api';
 import type { Resource } from '../data/use-resource';
-import { Command } from '../shell/command';
+import { NextStep } from '../shell/next-step';
 import { Clock } from '../text/time';
 import { search } from './search';
 import { SpecLink } from './spec-link';
@@ -46,7 +46,8 @@ export function SpecPanel({ project, specs }: { project: string; specs: Resource
       {!data && !error && <div className="skeleton" />}
       {data?.length === 0 && (
         <p className="hint">
-          No specs yet. Ask the consultant for one: <Command text="/c What should we build next?" />
+          No specs yet. Ask the consultant for one:{' '}
+          <NextStep project={project} commands={['/c What should we build next?']} />
         </p>
       )}
       {data && (

@@ -1,6 +1,6 @@
 import { visible } from '@citadel/plain-text';
 import type { SpecDetail } from '../../api';
-import { Command } from '../shell/command';
+import { NextStep } from '../shell/next-step';
 import { Literal } from '../text/literal';
 import { Markdown } from '../text/markdown';
 import { ChangedFiles } from './changed-files';
@@ -24,10 +24,12 @@ export function SpecText({ project, detail }: { project: string; detail: SpecDet
         <h2>{visible(spec.title)}</h2>
         {reason && <p className="reason verbatim">{reason}</p>}
         <div className="commands">
-          {nextCommands(spec).map((text, index) => (
-            <Command key={text} text={text} primary={index === 0} />
-          ))}
-          <span className="faint">Copy, then send in your chat</span>
+          <NextStep
+            project={project}
+            card={{ kind: 'spec', id: spec.id }}
+            commands={nextCommands(spec)}
+            primary
+          />
         </div>
       </div>
       <div className="spec-main">

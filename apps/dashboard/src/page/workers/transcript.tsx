@@ -2,7 +2,7 @@ import { ArrowDown } from 'lucide-react';
 import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
 import { Virtualizer } from 'virtua';
 import type { ProjectView, WorkerView } from '../../api';
-import { Command } from '../shell/command';
+import { NextStep } from '../shell/next-step';
 import { Boundary } from '../shell/problems';
 import type { Item } from './items';
 import type { WorkerStream } from './use-sse-stream';
@@ -20,6 +20,7 @@ export interface ViewProps {
 
 /** Draws only the rows in view, stays at the end while the reader is there, and loads on scroll. */
 export function Transcript({
+  project,
   worker,
   stream,
   row,
@@ -98,8 +99,12 @@ export function Transcript({
       {empty && (
         <div className="empty">
           <strong>Nothing from {worker.label} yet</strong>
-          <p>Send this in your chat, then your message.</p>
-          <Command text={`/w ${worker.id}`} />
+          <p>Choose it in your chat, then send your message.</p>
+          <NextStep
+            project={project.name}
+            card={{ kind: 'workers' }}
+            commands={[`/w ${worker.id}`]}
+          />
         </div>
       )}
       {!pinned && (
