@@ -21,6 +21,7 @@ export {
   type JobWait,
   type PullRecord,
 } from './standing/jobs';
+export { whyEvidenceIsPast } from './standing/past';
 export { STAGES, type Need, type Stage, type Step } from './standing/stages';
 export * from './standing/standing';
 export { waitsForOwner } from './standing/waiting';

@@ -1,4 +1,4 @@
-import { readJobs, specDigest, standingOf, writeJobs } from '../src';
+import { readJobs, specDigest, standingOf, whyEvidenceIsPast, writeJobs } from '../src';
 import { scratchDir, writeFiles } from '@citadel/test-kit';
 
 const SPEC = {
@@ -18,15 +18,17 @@ const PROVEN = {
   review: { outcome: 'reviewed', verdicts: [{ verdict: 'met' }] },
 };
 
-function standing({ spec: changes = {}, job, evidence, others = [] }: any) {
+function factsOf({ spec: changes = {}, job, evidence, others = [] }: any) {
   const spec: any = { ...SPEC, ...changes };
-  return standingOf({
+  return {
     spec,
     specs: [spec, ...others],
     job: job && { specId: 's1', work: { digest: specDigest(spec) }, ...job },
     evidence: evidence && { revision: 1, checks: [], commit: 'c', outcome: 'passed', ...evidence },
-  });
+  };
 }
+
+const standing = (given: object) => standingOf(factsOf(given));
 
 const executing = { status: 'executing' };
 const passed = { spec: executing, job: { state: 'passed' } };
@@ -96,4 +98,23 @@ test('published jobs are read back, and a damaged file is named', async () => {
   expect(await readJobs(dir)).toEqual([{ specId: 's1', state: 'queued' }]);
   writeFiles(dir, { 'jobs.json': '{}' });
   await expect(readJobs(dir)).rejects.toThrow('jobs.json cannot be read');
+});
+
+const done = { status: 'done' };
+const blocked = { outcome: 'blocked', base: {} };
+const ended = (how: string) => ({ base: {}, ending: { how } });
+
+test.each([
+  [undefined, { ...passed, evidence: PROVEN }],
+  [undefined, { job: { state: 'kept' }, evidence: blocked }],
+  [undefined, { spec: done, evidence: ended('merged-anyway') }],
+  [undefined, { spec: done, evidence: {} }],
+  ['discarded', { job: { state: 'queued' }, evidence: ended('discarded') }],
+  ['undone', { evidence: ended('undone') }],
+  ['revision 1', { spec: { status: 'draft', revision: 2 }, evidence: blocked }],
+  ['not over', { spec: executing, job: { state: 'running' }, evidence: PROVEN }],
+  ['not merged', { spec: { status: 'rejected' }, job: { state: 'kept' }, evidence: blocked }],
+  ['not merged', { spec: done, evidence: blocked }],
+])('evidence is past unless its result waits or has landed (%#: %s)', (words, given) => {
+  expect(whyEvidenceIsPast(factsOf(given))).toEqual(words && expect.stringContaining(words));
 });

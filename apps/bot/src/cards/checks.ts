@@ -1,6 +1,7 @@
 import { excerpt } from '@citadel/job';
 import { oneLine, readable, visible } from '@citadel/plain-text';
 import {
+  causeOf,
   CHECK_VERDICTS,
   type CheckCause,
   type CheckEvidence,
@@ -34,12 +35,6 @@ export function checkLines(checks: CheckEvidence[]): Rich {
       ];
     }),
   );
-}
-
-/** Where the change has broken a check, a missing tool or a hang is the change's own doing. */
-function causeOf({ after: { cause }, verdict }: CheckEvidence): CheckCause | undefined {
-  const isChanges = verdict === 'broken' || verdict === 'worse';
-  return isChanges && cause?.kind !== 'port' && cause?.kind !== 'sandbox' ? undefined : cause;
 }
 
 function outputOf({ after, blocks, culprit }: CheckEvidence): string | undefined {

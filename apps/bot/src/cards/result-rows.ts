@@ -3,7 +3,10 @@ import {
   describeProof,
   gapsIn,
   passesSurely,
+  reviewTally,
+  warningsAbout,
   type Changes,
+  type ChangeWarning,
   type CriterionVerdict,
   type Evidence,
   type Finding,
@@ -11,7 +14,6 @@ import {
   type Review,
 } from '@citadel/spec-store';
 import { bold, lines, rich, type Part } from '../text/rich';
-import { count } from '../text/units';
 import { checkLines } from './checks';
 import { diffstat } from './diffstat';
 import { fileName, fileNames } from './file-names';
@@ -29,7 +31,6 @@ export interface Rows {
   details?: Part[];
 }
 
-const EDITOR_FILE = /(^|\/)\.(vscode|idea)\//i;
 const AMENDMENTS_SHOWN = 2;
 const TONE_ICONS = { good: '✅', bad: '❌', note: '▫️' };
 const VERDICT_ICONS = { met: '✅', unmet: '❌', unclear: '❔', withdrawn: '➖' };
@@ -91,25 +92,20 @@ export function reviewRows(review: Review | undefined, said: string | undefined)
   const { verdicts, findings = [], summary } = review;
   const having = (wanted: string) => verdicts.filter(({ verdict }) => verdict === wanted);
   const found = (wanted: string) => findings.filter(({ severity }) => severity === wanted);
-  const [met, blockers] = [having('met'), found('blocker')];
-  const withdrawn = having('withdrawn');
-  const due = verdicts.length - withdrawn.length;
-  const icon = met.length === due && blockers.length === 0 ? '✅' : '▫️';
-  const criteria = due === 1 ? 'criterion' : 'criteria';
-  const blocking = blockers.length > 0 ? `, ${count(blockers.length, 'blocker')}` : '';
+  const tally = reviewTally(review);
   return {
     trouble: [
-      ...blockers.map(findingRow),
+      ...found('blocker').map(findingRow),
       ...[...having('unmet'), ...having('unclear')].map(verdictRow),
     ],
     summary: [
-      `${icon} Review: ${met.length} of ${due} ${criteria} met${blocking}`,
-      ...withdrawn.map(verdictRow),
+      `${tally.holds ? '✅' : '▫️'} Review: ${tally.text}`,
+      ...having('withdrawn').map(verdictRow),
     ],
     remarks: found('note').map(findingRow),
     details: [
       summary && `The reviewer says: ${oneLine(readable(summary), 400)}`,
-      ...met.map(verdictRow),
+      ...having('met').map(verdictRow),
     ],
   };
 }
@@ -129,24 +125,10 @@ const placeOf = ({ file, line }: { file?: string; line?: number }) =>
   file ? ` (${oneLine(fileName(file), 100)}${line ? `:${line}` : ''})` : '';
 
 export function changeRows(changes: Changes): Rows {
-  const { files, leftOut = [] } = changes;
-  const forEditors = files.map(({ path }) => path).filter((path) => EDITOR_FILE.test(path));
-  const [total, ...each] = files.length > 0 ? diffstat(files) : [];
-  const row = (label: string, paths: string[]) =>
-    paths.length > 0 && `⚠️ ${label}: ${fileNames(paths)}`;
-  return {
-    trouble: [
-      leftOut.length > 0 &&
-        `⚠️ Written but ignored, so lost on Merge: ${fileNames(leftOut)}. To keep a file, list it in the spec.`,
-      row("Changes Citadel's config", changes.citadelConfig),
-      row('Changes check scripts', changes.checkScripts),
-      row('Changes editor settings, which can run code when you open the project', forEditors),
-    ],
-    summary: [total],
-    remarks: [
-      row("Outside the spec's list", changes.outsideSpec),
-      row('Listed but unchanged', changes.unchanged),
-    ],
-    details: each,
-  };
+  const [total, ...each] = changes.files.length > 0 ? diffstat(changes.files) : [];
+  const rows = (wanted: ChangeWarning['weight']) =>
+    warningsAbout(changes)
+      .filter(({ weight }) => weight === wanted)
+      .map(({ text, paths, mend }) => `⚠️ ${text}: ${fileNames(paths)}${mend ? `. ${mend}` : ''}`);
+  return { trouble: rows('trouble'), summary: [total], remarks: rows('remark'), details: each };
 }

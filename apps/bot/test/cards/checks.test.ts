@@ -14,6 +14,17 @@ test('a file has one line, which also tells of a change of mode, or a link', () 
   );
 });
 
+test('a renamed file is one file, with only the lines that differ', () => {
+  const renamed = { from: 'old.js', added: 2, removed: 1 };
+  const files = [
+    { path: 'new.js', status: 'added', added: 41, removed: 0, binary: false, renamed },
+    { path: 'old.js', status: 'deleted', added: 0, removed: 40, binary: false },
+  ] as const;
+  expect(lines(...diffstat([...files])).text).toBe(
+    '1 file, +2 −1\nnew.js +2 −1, renamed from old.js',
+  );
+});
+
 test('a check that was already failing shows why', () => {
   const after = { result: 'failed', output: '.env: No such file', durationMs: 0 } as const;
   const check = { command: 'make test', source: 'project', verdict: 'already-failing' } as const;

@@ -73,7 +73,28 @@ export async function diffTrees(
       ...(mode === LINK_MODE && { link: true }),
     };
   });
+  if (['added', 'deleted'].every((wanted) => files.some(({ status }) => status === wanted))) {
+    const { text } = await git.run(diff('-z', '--numstat', '--find-renames', '--diff-filter=R'));
+    const renames = renamesIn(text, prefix);
+    for (const file of files) if (renames.has(file.path)) file.renamed = renames.get(file.path);
+  }
   return { text: patch.text, cut: patch.cut, files };
+}
+
+/** By their new path. */
+function renamesIn(numstat: string, prefix: string): Map<string, FileChange['renamed']> {
+  return new Map(
+    [...numstat.matchAll(/(\S+)\t(\S+)\t\0([^\0]+)\0([^\0]+)\0/g)].map(
+      ([, added, removed, from = '', to = '']) => [
+        fromProject({ prefix }, to),
+        {
+          from: fromProject({ prefix }, from),
+          added: Number(added) || 0,
+          removed: Number(removed) || 0,
+        },
+      ],
+    ),
+  );
 }
 
 /**

@@ -112,6 +112,8 @@ export interface FileChange {
   binary: boolean;
   /** It is now a symbolic link. */
   link?: true;
+  /** On the added file of a rename: the deleted one, and the lines by which the two differ. */
+  renamed?: { from: string; added: number; removed: number };
 }
 
 /** What a result changes, and the paths that deserve a second look. */

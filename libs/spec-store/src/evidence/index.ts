@@ -1,6 +1,8 @@
 export * from './account';
+export * from './change-words';
 export * from './evidence';
 export { EvidenceError, evidenceDir, readEvidence, readEvidenceDiff, writeEvidence } from './files';
+export * from './judgement-words';
 export * from './plan-words';
 export * from './picture-files';
 export * from './preview';
