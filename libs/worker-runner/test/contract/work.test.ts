@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { apiError, citadelTool, testWithSandbox, tool, writeFiles } from '@citadel/test-kit';
+import { bash, read } from '../confinement/setup';
+import { SUBJECTS } from './agents';
+import { hire } from './setup';
+
+const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+const HOUR = 3_600_000;
+
+describe.each(SUBJECTS)('$agent', ({ agent, namesReset }) => {
+  testWithSandbox('holds a conversation, which survives a stop and a restart', async () => {
+    const worker = await hire(agent, 'read-only', { '@/AGENTS.md': 'Prices are in cents.' });
+    const { model, say, at, history, settings } = worker;
+    settings.systemPrompt = 'You are the consultant.';
+    async function* answer() {
+      yield* ['They are ', 'plain.'];
+    }
+    model.on('Which words', ['Looking.', read(at('@/readme.txt'))], answer);
+
+    const { events, ...end } = await say('Which words are there?');
+    expect(end).toMatchObject({ outcome: 'answered', text: 'They are plain.' });
+    expect(events.filter(({ type }) => /delta|text|tool/.test(type))).toMatchObject([
+      { type: 'delta', text: 'Looking.' },
+      { type: 'text', text: 'Looking.' },
+      { type: 'tool-use', summary: expect.stringContaining('readme.txt') },
+      { type: 'tool-result', isError: false },
+      { type: 'delta', text: 'They are ' },
+      { type: 'delta', text: 'plain.' },
+      { type: 'text', text: 'They are plain.' },
+    ]);
+    for (const told of ['plain words', 'You are the consultant.', 'Prices are in cents.'])
+      expect(history()).toContain(told);
+
+    const images = [{ mediaType: 'image/png', base64: PIXEL }];
+    await say({ text: 'What is this?', images });
+    expect(model.requests.at(-1).images).toMatchObject([{ mediaType: 'image/png' }]);
+
+    await say('/clear and then say so');
+    expect(model.requests.at(-1).prompt).toContain('/clear and then say so');
+
+    const stop = new AbortController();
+    model.on('Think', () => new Promise(() => stop.abort()));
+    expect(await say('Think hard', { signal: stop.signal })).toMatchObject({
+      outcome: 'cancelled',
+    });
+
+    await worker.restart();
+    settings.systemPrompt = 'You are the architect.';
+    const resumed = await say('And now?');
+    expect(resumed.events.map(({ type }) => type)).not.toContain('thread-lost');
+    expect(resumed.events.filter(({ type }) => type === 'text')).toHaveLength(1);
+    for (const told of ['They are plain.', 'You are the architect.'])
+      expect(history()).toContain(told);
+  });
+
+  testWithSandbox('edits, runs, commits and hands in, and leaves no litter', async () => {
+    const { model, say, at, git, list, text, settings } = await hire(agent, 'write');
+    git('@', 'init');
+    const input = { type: 'object', properties: { n: { type: 'number' } }, required: ['n'] };
+    settings.hostTools = [{ name: 'hand_in', description: 'Hands the work in.', input }];
+    const file_path = at('@/src/new.txt');
+    const server = `require('net').createServer().listen(0, '127.0.0.1', () => process.exit(0))`;
+    model.on(
+      'Build it',
+      tool('Write', { file_path, content: 'one\n' }),
+      tool('Edit', { file_path, old_string: 'one', new_string: 'two' }),
+      bash(`echo 1 > "$TMPDIR/note" && node -e "${server}" && git add -A && git commit -qm Start`),
+      citadelTool('hand_in', { n: 'seven' }),
+      citadelTool('hand_in', { n: 7 }),
+    );
+    const calls = [];
+
+    const { events, outcome } = await say('Build it', {
+      beforeWrite: async () => void calls.push(existsSync(file_path) ? 'too late' : 'before'),
+      onTool: async (...[name, given]) => (calls.push([name, given]), { text: 'Received.' }),
+    });
+
+    expect(outcome).toBe('answered');
+    expect(calls).toEqual(['before', ['hand_in', { n: 7 }]]);
+    expect(model.requests.at(-1).toolResults.at(-1).text).toContain('Received.');
+    const kinds = events.filter(({ type }) => type === 'tool-use').map(({ kind }) => kind);
+    expect([...new Set(kinds)]).toEqual(['edit', 'command', 'host']);
+    expect(text('@/src/new.txt')).toBe('two\n');
+    expect(git('@', 'ls-files', 'src')).toBe('src/new.txt');
+    expect(list('@')).toEqual(['.git', 'config', 'readme.txt', 'src', 'state']);
+  });
+
+  testWithSandbox('ends a run at its turns, its budget, a usage limit and a bad key', async () => {
+    const { model, say, at, settings } = await hire(agent, 'read-only');
+    settings.maxTurns = 3;
+    model.on('Go round', ...Array(20).fill(read(at('@/readme.txt'))));
+    expect(await say('Go round')).toMatchObject({ outcome: 'max-turns' });
+    expect(await say('Go round', { withinBudget: () => false })).toMatchObject({
+      outcome: 'budget',
+    });
+
+    const limit = model.limit({ agent, kind: 'api-key', until: Date.now() + HOUR });
+    const { failure } = await say('Hello');
+    expect(failure).toMatchObject({ code: 'rate-limited', temporary: true });
+    expect(Math.abs(failure.resetsAt - limit.until) < HOUR / 10).toBe(namesReset);
+    limit.until = 0;
+    expect(await say('Hello again')).toMatchObject({ outcome: 'answered' });
+
+    model.on('Who am I', apiError(401));
+    expect(await say('Who am I?')).toMatchObject({ failure: { code: 'bad-key' } });
+  });
+
+  testWithSandbox('begins anew when its thread is lost, and says so', async () => {
+    const { say, at, text, restart } = await hire(agent, 'read-only');
+    await say('Hello');
+    await restart();
+    const stored = JSON.parse(text('citadel/thread.json'));
+    const threadId = '019a0000-0000-7000-8000-000000000000';
+    writeFiles(at('citadel'), { 'thread.json': { ...stored, threadId } });
+
+    const { events, outcome } = await say('Hello again');
+
+    expect(events).toContainEqual({ type: 'thread-lost', threadId });
+    expect(outcome).toBe('answered');
+  });
+});
