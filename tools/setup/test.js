@@ -1,10 +1,8 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { installAgents } from './agents.js';
-import { build, install } from './ready.js';
-import { run, runAside } from './run.js';
 import { fetchGitHubDescription } from './github-description.js';
+import { runJest } from './jest.js';
+import { build, install } from './ready.js';
+import { runAside } from './run.js';
 import { installSystemPackages, showInstallCommand } from './system.js';
 
 install();
@@ -17,30 +15,19 @@ build({ libraries: true });
 const scripts = ['lint', 'typecheck'];
 const verdicts = scripts.map((script) => runAside('npm', ['run', '--silent', script]));
 
-const dir = mkdtempSync(join(tmpdir(), 'citadel-tests-'));
-const report = join(dir, 'report.json');
-const jestPassed = run('npm', [
-  ...['run', '--silent', 'jest', '--', '--json', `--outputFile=${report}`],
-  // The tests mostly wait for other processes, so they can outnumber the cores.
-  `--maxWorkers=${Math.min(availableParallelism() + 1, 8)}`,
-  ...process.argv.slice(2),
-]);
-const results = existsSync(report) ? JSON.parse(readFileSync(report, 'utf8')) : { testResults: [] };
-rmSync(dir, { recursive: true });
+const { tests, failed: failedTests } = await runJest(process.argv.slice(2));
 const passed = await Promise.all(verdicts);
 const broken = scripts.filter((_, at) => !passed[at]);
 
-const tests = results.testResults.flatMap((suite) => suite.assertionResults);
+const passedTests = tests.filter(({ status }) => status === 'passed').length;
 const skipped = tests.filter(({ status }) => status !== 'passed' && status !== 'failed');
-const failedTests = (results.numFailedTests ?? 0) + (results.numRuntimeErrorTestSuites ?? 0);
 const skipsFail = Boolean(process.env.CI);
-const failed =
-  broken.length + Math.max(failedTests, jestPassed ? 0 : 1) + (skipsFail ? skipped.length : 0);
+const failed = broken.length + failedTests + (skipsFail ? skipped.length : 0);
 
 for (const { fullName } of skipped)
   console.log(`${skipsFail ? 'Skipped, which fails in CI' : 'Skipped'}: ${fullName}`);
 showInstallCommand();
 for (const script of broken) console.log(`Failed: npm run ${script}`);
 const skips = skipped.length && !skipsFail ? `, ${skipped.length} skipped` : '';
-console.log(`${results.numPassedTests ?? 0} passed, ${failed} failed${skips}`);
-process.exitCode = failed ? 1 : 0;
+console.log(`${passedTests} passed, ${failed} failed${skips}`);
+process.exitCode = failed || passedTests === 0 ? 1 : 0;
