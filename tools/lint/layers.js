@@ -13,7 +13,7 @@ export const LAYERS = {
     'refusal.ts', 'limits.ts',
   ],
   'libs/job/src': [
-    'index.ts', 'snapshot', 'attempt', 'preview', 'delivery', 'record', 'proof', 'checks', 'installs', 'order', 'git',
+    'index.ts', 'snapshot', 'remote', 'attempt', 'preview', 'delivery', 'record', 'proof', 'checks', 'installs', 'order', 'git',
     'error.ts', 'in-turn.ts',
   ],
   'libs/worker-runner/src': [

@@ -9,6 +9,7 @@ export {
   withdrawFollowUp,
 } from './attempt/run-job';
 export { checkCommit, type CheckMachine } from './checks/check-commit';
+export { missingTool } from './checks/cause';
 export type { CommandRun } from './checks/commands';
 export { excerpt } from './checks/excerpt';
 export type { Report, TestResult } from './checks/reports';
@@ -52,6 +53,8 @@ export { findBrowser, NO_BROWSER } from './preview/find-browser';
 export { prove, type ProveOptions, type ProveResult } from './proof/prove';
 export { proveCommit, type ProofMachine } from './proof/prove-commit';
 export { commitMessage } from './record/describe';
+export { Depot, type DepotMachine } from './remote/depot';
+export { type Holdings, packCheck, type Packed, type Parcel } from './remote/parcel';
 export type { Restored } from './snapshot/restore';
 export { Snapshots } from './snapshot/snapshots';
 export type { Loss } from './snapshot/store';

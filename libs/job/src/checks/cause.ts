@@ -90,6 +90,10 @@ export function causeIn(whole: string): CheckCause | undefined {
   return undefined;
 }
 
+/** The program that a cause says is not installed. */
+export const missingTool = (cause: CheckCause | undefined): string | undefined =>
+  cause?.kind === 'tool' ? cause.text.split(' ')[0] : undefined;
+
 export const timeLimit = (timeoutMs: number): CheckCause => ({
   kind: 'timeout',
   text: `It did not end within ${timeoutMs < 60_000 ? `${timeoutMs / 1000} s` : `${Math.round(timeoutMs / 60_000)} min`}. If it waits for input or watches files, make it run once. Otherwise raise "checkTimeoutMinutes" in the project's settings.`,

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { addAbortListener, once } from 'node:events';
 import { delimiter, isAbsolute, sep } from 'node:path';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { messageOf } from '@citadel/plain-text';
 import { JobError, type JobErrorCode } from '../error';
 import { decodeNames, encodeNames } from './names';
@@ -15,7 +17,9 @@ export class GitError extends JobError {
 }
 
 export interface CallOptions {
-  input?: string | Buffer;
+  input?: string | Buffer | AsyncIterable<Buffer>;
+  /** Gets the output as it comes, in place of the result. It is not ended. */
+  output?: Writable;
   /** Exit codes beside 0 that are an answer and not a fault. */
   allow?: number[];
   /** Output past this is dropped, and the command ended. */
@@ -110,7 +114,7 @@ export class Git {
 
   async runForBytes(
     args: string[],
-    { input, allow, maxBytes = Infinity, signal, onSpawn }: CallOptions = {},
+    { input, output, allow, maxBytes = Infinity, signal, onSpawn }: CallOptions = {},
   ): Promise<Omit<Output, 'text'> & { bytes: Buffer }> {
     // Detached, so that Ctrl-C on this process cannot cut a write to the owner's checkout in two.
     const child = spawn('git', args, { cwd: this.cwd, env: this.environment(), detached: true });
@@ -124,14 +128,19 @@ export class Git {
     const chunks: Buffer[] = [];
     let size = 0;
     let complaint = '';
-    child.stdout.on('data', (chunk: Buffer) => {
+    const collect = (chunk: Buffer) => {
       chunks.push(chunk);
       size += chunk.length;
       if (size > maxBytes) child.kill();
-    });
+    };
+    if (output) pipeline(child.stdout, output, { end: false }).catch(() => child.kill());
+    else child.stdout.on('data', collect);
     child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint += text));
     // When git stops reading, its exit code says why.
-    child.stdin.on('error', () => undefined).end(input);
+    child.stdin.on('error', () => undefined);
+    if (typeof input === 'object' && Symbol.asyncIterator in input) {
+      pipeline(input, child.stdin).catch(() => undefined);
+    } else child.stdin.end(input);
 
     const [code] = (await once(child, 'close')) as [number | null];
     listener?.[Symbol.dispose]();
