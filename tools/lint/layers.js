@@ -9,7 +9,7 @@ export const LAYERS = {
   'apps/bot/src': [
     'citadel.ts', 'cli', 'bot.ts',
     'inbox', 'upkeep', 'commands', 'routines', 'decisions', 'runs', 'pull-requests', 'job-queue', 'workers', 'cards', 'outbox',
-    'projects', 'chat', 'http', 'home', 'text',
+    'projects', 'chat', 'home', 'text',
     'refusal.ts', 'limits.ts',
   ],
   'libs/job/src': [

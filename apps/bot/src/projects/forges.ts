@@ -1,6 +1,6 @@
 import type { Forge, OtherRemote, Transport } from '@citadel/forge';
 import type { Secrets } from '../home/secrets';
-import { leanFetch, reasonOf } from '../http/lean-fetch';
+import { leanFetch, reasonOf } from '@citadel/http';
 
 const SILENCE_MS = 30_000;
 

@@ -1,4 +1,6 @@
+import { promises as dns } from 'node:dns';
 import ipaddr from 'ipaddr.js';
+import type { Env } from '../settings';
 import { ALLOW, ask, refuse, type Ruling } from './ruling';
 
 /** Whether an IP address belongs to the open internet: not loopback, private or otherwise special. */
@@ -35,6 +37,14 @@ export function judgeUrl(text: string, patterns?: string[]): Ruling {
 export function judgeAddresses(host: string, addresses: string[], isProxied: boolean): Ruling {
   if (addresses.length === 0 && !isProxied) return refuse(`${host} was not found.`);
   return addresses.every(isPublicAddress) ? ALLOW : notPublic(host);
+}
+
+/** Looking a name up already tells its owner something, so this comes after the permission. */
+export async function judgeWhereItLeads(url: string, env: Env): Promise<Ruling> {
+  const name = hostOf(new URL(url));
+  const found = await dns.lookup(name, { all: true }).catch(() => []);
+  const addresses = found.map(({ address }) => address);
+  return judgeAddresses(name, addresses, Boolean(env.HTTPS_PROXY ?? env.https_proxy));
 }
 
 export const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$|\.+$/g, '');

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { Api } from 'node-telegram-bot-api';
-import { leanFetch, type HttpRequest } from '../../http/lean-fetch';
+import { leanFetch, type HttpRequest } from '@citadel/http';
 import { ChatError } from '../chat-error';
 import { TelegramRefusal, toChatError } from './failure';
 import { readLocalFile } from './local-file';

@@ -1,5 +1,5 @@
 import { ParseError, TelegramApiError } from 'node-telegram-bot-api';
-import { reasonOf } from '../../http/lean-fetch';
+import { reasonOf } from '@citadel/http';
 import { ChatError, type ChatFault } from '../chat-error';
 
 /** Anchored, since a description can go on to quote a link from the message. */

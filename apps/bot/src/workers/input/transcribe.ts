@@ -1,5 +1,5 @@
 import { given } from '../../home/home';
-import { leanFetch, reasonOf } from '../../http/lean-fetch';
+import { leanFetch, reasonOf } from '@citadel/http';
 import { Refusal } from '../../refusal';
 
 /** An OpenAI-compatible speech-to-text service. */

@@ -4,6 +4,7 @@ import { fingerprint, shellQuote } from '@citadel/paths';
 import { mountsOf, type Boundary } from '../../sandbox/boundary';
 import { secretVariables } from '../../sandbox/credentials';
 import type { ReadRules } from '../../sandbox/file-rules';
+import { SANDBOX_NOTE } from '../../sandbox/run-shell';
 import { writeScratchFile } from '../../sandbox/scratch';
 import { writeShellSetup } from '../../sandbox/shell-setup';
 import type { Env, WorkerSettings } from '../../settings';
@@ -11,7 +12,6 @@ import type { BuiltInHost } from '../agent';
 import { openGate, usesRunnersSandbox, type Gate, type GateHost } from './gate';
 import { loginFor } from './login';
 import { readDenials } from './read-denials';
-import { SANDBOX_NOTE } from './shell';
 import { offeredTools } from './tools';
 
 export interface Confined extends Omit<Gate, 'options'> {

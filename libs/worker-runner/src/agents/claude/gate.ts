@@ -1,4 +1,3 @@
-import { promises as dns } from 'node:dns';
 import type {
   CanUseTool,
   HookCallback,
@@ -7,15 +6,15 @@ import type {
   PreToolUseHookSpecificOutput,
 } from '@anthropic-ai/claude-agent-sdk';
 import { MAX_TIMER_MS } from '../../max-timer';
-import { hostOf, judgeAddresses } from '../../sandbox/host-rules';
-import { judge, type Action, type FileAction, type Policy } from '../../sandbox/judge';
+import { CallHolds } from '../../sandbox/call-holds';
+import { judgeWhereItLeads } from '../../sandbox/host-rules';
+import { judge, type Action, type Policy } from '../../sandbox/judge';
 import { realPath } from '../../sandbox/paths';
 import { holdPlaceholders, tidyClaudeFolder } from '../../sandbox/placeholders';
 import { ALLOW, refuse, type Ruling } from '../../sandbox/ruling';
+import { RunShell } from '../../sandbox/run-shell';
 import type { WorkerSettings } from '../../settings';
 import type { BuiltInHost } from '../agent';
-import { CallHolds } from './call-holds';
-import { RunShell } from './shell';
 import { actionOf, hostToolOf, kindOf } from './tools';
 
 export interface Gate {
@@ -48,7 +47,6 @@ export const usesRunnersSandbox = ({ sandbox }: Policy): boolean =>
  */
 export function openGate(settings: WorkerSettings, policy: Policy, host: GateHost): Gate {
   const { boundary } = policy;
-  const isProxied = Boolean(host.env.HTTPS_PROXY ?? host.env.https_proxy);
   const running = new Map<string, { command: string; reason?: string; confined?: Input }>();
   let releases: (() => void)[] = [];
   let place: { cwd: string; outputsDir?: string } = { cwd: settings.cwd };
@@ -155,27 +153,15 @@ export function openGate(settings: WorkerSettings, policy: Policy, host: GateHos
     return Promise.resolve({});
   };
 
-  /** Commands go on while the owner is asked, so the answer counts only for the file on the card. */
-  async function permitFile(action: FileAction, id: string, signal: AbortSignal): Promise<Ruling> {
-    const first = judge(action, policy);
-    const path = first.is === 'asked' ? first.request.subject : action.path;
-    const ruling = await host.permit({ ...action, path }, signal);
-    return ruling.is === 'refused' ? ruling : holds.holdForFile(id, action, first);
-  }
-
   async function permit(action: Action, id: string, signal: AbortSignal): Promise<Ruling> {
-    if ('path' in action) return permitFile(action, id, signal);
+    if ('path' in action) return holds.permitFile(id, action, (file) => host.permit(file, signal));
     if (action.kind === 'connect') {
       remembersAHost = true;
       return askForHost(action.host, signal);
     }
     const ruling = await host.permit(action, signal);
     if (action.kind !== 'web' || ruling.is !== 'allowed') return ruling;
-    // Only now, since looking a name up already tells its owner something.
-    const name = hostOf(new URL(action.url));
-    const found = await dns.lookup(name, { all: true }).catch(() => []);
-    const addresses = found.map(({ address }) => address);
-    return judgeAddresses(name, addresses, isProxied);
+    return judgeWhereItLeads(action.url, host.env);
   }
 
   const canUseTool: CanUseTool = async (tool, input, { signal, toolUseID }) => {

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isInside } from '@citadel/paths';
-import { mountsOf } from '../../sandbox/boundary';
-import { absolutePathOf, judge, type FileAction, type Policy } from '../../sandbox/judge';
-import { Hold, type Holdable } from '../../sandbox/linux/holds';
-import { placesOnTheWay, realPath } from '../../sandbox/paths';
-import { ALLOW, refuse, type FinalRuling, type Ruling } from '../../sandbox/ruling';
+import { mountsOf } from './boundary';
+import { absolutePathOf, judge, type FileAction, type Policy } from './judge';
+import { Hold, type Holdable } from './linux/holds';
+import { placesOnTheWay, realPath } from './paths';
+import { ALLOW, refuse, type FinalRuling, type Ruling } from './ruling';
 
 /** The scratch folder has the changes to the private folders. */
 const writableDirsOf = ({ boundary }: Holdable) => [
@@ -20,6 +20,18 @@ export class CallHolds {
   constructor(private readonly policy: Policy) {}
 
   readonly #isOwn = ({ boundary }: Holdable) => boundary === this.policy.boundary;
+
+  /** Commands go on while the owner is asked, so the answer counts only for the file on the card. */
+  async permitFile(
+    id: string,
+    action: FileAction,
+    permit: (action: FileAction) => Promise<FinalRuling>,
+  ): Promise<FinalRuling> {
+    const first = judge(action, this.policy);
+    const path = first.is === 'asked' ? first.request.subject : action.path;
+    const ruling = await permit({ ...action, path });
+    return ruling.is === 'refused' ? ruling : this.holdForFile(id, action, first);
+  }
 
   /** Judges the call again, now that its path cannot change. It was permitted as `permitted`. */
   async holdForFile(id: string, action: FileAction, permitted: Ruling): Promise<FinalRuling> {

@@ -27,19 +27,26 @@ const TUNNEL_MS = 20_000;
 const proxyAgents = new Map<string, Agent>();
 
 /**
- * The part of `fetch` that the bot needs, for all its requests. Node's own would double the bot's
+ * The part of `fetch` that Citadel needs, for all its requests. Node's own would double the bot's
  * memory, and ignores proxies. Gives up after `silenceMs` with no traffic, so a slow transfer is
  * never cut short.
  */
 export async function leanFetch(address: string, request: HttpRequest, silenceMs: number) {
-  const url = new URL(address);
-  const proxy = proxyFor(url, process.env);
-  const response = await (proxy
-    ? sendThrough(proxy, url, request, silenceMs)
-    : send(url, request, silenceMs));
+  const response = await openResponse(new URL(address), request, silenceMs);
   const bytes = Buffer.concat((await response.toArray()) as Buffer[]);
   const { statusCode: status = 0, headers } = response;
   return { status, headers, bytes, text: () => bytes.toString() };
+}
+
+/** The same with the body as a stream, through the proxy that `env` names. */
+export async function openResponse(
+  url: URL,
+  request: HttpRequest,
+  silenceMs: number,
+  env = process.env,
+): Promise<IncomingMessage> {
+  const proxy = proxyFor(url, env);
+  return proxy ? sendThrough(proxy, url, request, silenceMs) : send(url, request, silenceMs);
 }
 
 function send(url: URL, { body, ...options }: HttpRequest, silenceMs: number, agent?: Agent) {

@@ -1,4 +1,4 @@
-import { proxyFor } from '../../src/http/proxy';
+import { proxyFor } from '../src/proxy';
 
 const BOT = 'https://api.example.org/bot1';
 const chosen = (address, env) => proxyFor(new URL(address), env)?.origin;

@@ -5,7 +5,7 @@ import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onCleanUp, startFakeTelegram, startProxy } from '@citadel/test-kit';
 import { jest } from '@jest/globals';
-import { leanFetch } from '../../src/http/lean-fetch';
+import { leanFetch } from '../src/lean-fetch';
 
 /** It accepts nothing until its input ends, so the kernel drops handshakes once two are waiting. */
 const BUSY_SERVER = `

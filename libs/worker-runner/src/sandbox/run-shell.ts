@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shellQuote } from '@citadel/paths';
-import type { Boundary } from '../../sandbox/boundary';
-import { requestFor } from '../../sandbox/launch';
-import { LinuxSandbox } from '../../sandbox/linux/sandbox';
-import type { Env } from '../../settings';
+import type { Boundary } from './boundary';
+import { requestFor } from './launch';
+import { LinuxSandbox } from './linux/sandbox';
+import type { Env } from '../settings';
 
-/** What a worker must know, since Claude Code takes its commands to be unconfined. */
+/** What a worker must know, since its agent takes its commands to be unconfined. */
 export const SANDBOX_NOTE = `Your Bash commands run in a sandbox. They can change your working folder. \
 What they write to /tmp or the home folder stays in the sandbox: Read shows it, but your other file \
 tools do not, so use $TMPDIR for scratch files. The rest of the disk is read-only, and credentials are hidden. A server that you \
@@ -19,7 +19,7 @@ need, set dangerouslyDisableSandbox, which asks the owner.`;
 /** The names of the variables that Bash lets a script set. */
 const SETTABLE = /^(?!(E?UID|PPID|SHELLOPTS|BASHOPTS)$)[A-Za-z_]\w*$/;
 
-/** Runs Claude Code's commands on Linux, in a sandbox that lasts from the first to the run's end. */
+/** Runs a worker's commands on Linux, in a sandbox that lasts from the first to the run's end. */
 export class RunShell {
   #opening: Promise<LinuxSandbox> | undefined;
   sandbox: LinuxSandbox | undefined;
@@ -30,7 +30,7 @@ export class RunShell {
     private readonly allowsHost: (host: string) => Promise<boolean>,
   ) {}
 
-  /** The command that Claude Code is to run in place of `command`. */
+  /** The Bash command to run, outside any sandbox, in place of `command`. */
   async confine(command: string): Promise<string> {
     const sandbox = await (this.#opening ??= this.#open());
     const lines = `eval ${shellQuote(command)}`;
@@ -41,7 +41,7 @@ export class RunShell {
     const file = join(sandbox.dir, `${randomUUID()}.sh`);
     const enter = `exec ${sandbox.commandLine(script).map(shellQuote).join(' ')}`;
     await writeFile(file, [...exports, enter].join('\n'), { mode: 0o600 });
-    // Claude Code's shell has the project's folders on its PATH, and its login in its variables.
+    // The shell that runs this may have the project's folders on its PATH, and a login in its variables.
     const path = shellQuote(`PATH=${env.PATH ?? '/usr/bin:/bin'}`);
     return `/usr/bin/env -i ${path} bash ${shellQuote(file)}`;
   }
