@@ -1,6 +1,7 @@
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { InstructionsSource } from '@citadel/worker-runner';
+import { changedEntries, isAbsent } from '../git/diff';
 import { commitAt, type Repository } from '../git/repository';
 import { removeWorkCopy, workCopyAt } from '../git/work-copy';
 import type { JobSoFar } from '../record/stored-job';
@@ -18,18 +19,12 @@ export async function baseInstructions(
 ): Promise<InstructionsSource> {
   const { base, result } = commitsOf(state);
   const merged = base.stack?.onto ?? base.commit;
-  const differences = async (commit: string | undefined, filter: string) =>
-    commit === undefined || commit === merged
-      ? []
-      : repository.git.list([
-          ...['diff-tree', '-r', '-z', '--name-only', '--no-renames', `--diff-filter=${filter}`],
-          ...[merged, commit],
-        ]);
-  const others = [await commitAt(repository, 'HEAD'), result];
-  const pathsWith = async (filter: string) => [
-    ...new Set((await Promise.all(others.map((commit) => differences(commit, filter)))).flat()),
-  ];
-  const [added, inBase] = await Promise.all([pathsWith('A'), pathsWith('a')]);
+  const others = [await commitAt(repository, 'HEAD'), result].flatMap((commit) =>
+    commit === undefined || commit === merged ? [] : commit,
+  );
+  const changes = await Promise.all(others.map((to) => changedEntries(repository.git, merged, to)));
+  const differing = new Map(changes.flat().map(({ path, from }) => [path, from]));
+  const inBase = [...differing].flatMap(([path, entry]) => (isAbsent(entry) ? [] : path));
 
   const { git, root } = workCopyAt(repository, join(await realpath(state.order.dir), 'base'));
   await removeWorkCopy(root);
@@ -38,7 +33,7 @@ export async function baseInstructions(
     await git.run(['read-tree', merged]);
     await git.feed(['checkout-index', '-z', '--stdin'], inBase);
   }
-  const standIns = [...added, ...inBase].map(
+  const standIns = [...differing.keys()].map(
     (path) => [join(repository.root, path), join(root, path)] as const,
   );
   return { dir: state.order.projectDir, standIns: Object.fromEntries(standIns) };

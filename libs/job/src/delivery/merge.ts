@@ -119,7 +119,7 @@ async function candidateFor(job: JobToMerge, merging: Merging): Promise<Candidat
   if (!evidence?.commit || evidence.commit !== job.commit) return { outcome: 'stale' };
   const record = new EvidenceRecord(order.stateDir, evidence, host.redact);
   if (await isMerged(order, repository, record)) {
-    return cleanUp({ order, record }, 'already-merged', host);
+    return cleanUp({ order, record }, 'already-merged', merging);
   }
   if (evidence.base?.remote) {
     const message = `It is built on ${evidence.base.remote}/${evidence.base.branch}, so it is delivered there: push it.`;
@@ -173,7 +173,7 @@ async function land(branch: string, candidates: Candidate[], merging: Merging): 
     }
     for (const [at, one] of changes.entries()) {
       const outcome = result.added[at]?.commit ? 'merged' : 'already-merged';
-      results.set(one.job, await cleanUp(one, outcome, host));
+      results.set(one.job, await cleanUp(one, outcome, merging));
     }
   }
 }
@@ -221,10 +221,10 @@ async function findFailure(made: Made<Candidate>[], onto: string, { repository, 
 async function cleanUp(
   { order, record }: Pick<Candidate, 'order' | 'record'>,
   outcome: 'merged' | 'already-merged',
-  host: Merging['host'],
+  { repository, host }: Merging,
 ): Promise<MergeResult> {
   // The merge stands, whatever becomes of the job's folder.
-  await removeJob(order).catch(host.onError);
+  await removeJob(order, { repository }).catch(host.onError);
   return { outcome, evidence: record.redacted };
 }
 

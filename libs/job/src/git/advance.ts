@@ -17,8 +17,9 @@ import { setEntries } from './staging';
 export function advanceBranch(repository: Repository, step: BranchMove): Promise<void> {
   return inTurn(journalFile(repository), async () => {
     await repair(repository);
-    await refuseWhileBusy(repository, step.branch);
-    await advance(repository, step);
+    const checkout = await gitWhereCheckedOut(repository, step.branch);
+    await refuseIfBusy(repository, checkout, step.branch);
+    await advance(repository, checkout, step);
   });
 }
 
@@ -31,8 +32,11 @@ export function repairCheckout(repository: Repository, suspected?: CutStep): Pro
   return inTurn(journalFile(repository), () => repair(repository, suspected));
 }
 
-async function advance(repository: Repository, step: BranchMove): Promise<void> {
-  const checkout = await gitWhereCheckedOut(repository, step.branch);
+async function advance(
+  repository: Repository,
+  checkout: Git | undefined,
+  step: BranchMove,
+): Promise<void> {
   const note = beginJournal(repository, step);
   try {
     const index = checkout && (await LockedIndex.take(checkout));
@@ -80,19 +84,25 @@ async function moveRef(git: Git, { branch, from, to }: BranchMove, note: Note): 
 
 /** Throws while the owner's git is in the middle of something that involves `branch`. */
 export async function refuseWhileBusy(repository: Repository, branch: string): Promise<void> {
-  const checkout = await gitWhereCheckedOut(repository, branch);
+  await refuseIfBusy(repository, await gitWhereCheckedOut(repository, branch), branch);
+}
+
+async function refuseIfBusy(repository: Repository, checkout: Git | undefined, branch: string) {
   const git = checkout ?? repository.git;
   const ref = `refs/heads/${branch}`;
-  const [rebases, locks, ...unfinished] = await Promise.all([
-    gitPaths(git, 'rebase-merge/head-name', 'rebase-apply/head-name'),
-    gitPaths(git, `${ref}.lock`, ...(checkout ? ['index.lock', 'HEAD.lock'] : [])),
+  const rebases = ['rebase-merge/head-name', 'rebase-apply/head-name'];
+  const [paths, unfinished] = await Promise.all([
+    gitPaths(git, ...rebases, `${ref}.lock`, ...(checkout ? ['index.lock', 'HEAD.lock'] : [])),
     // With reftable, these are not all files.
-    ...['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].map((name) =>
-      git.succeeds(['rev-parse', '--verify', '--quiet', name]),
-    ),
+    git.line(['cat-file', '--batch-check=found'], {
+      input: 'MERGE_HEAD\nCHERRY_PICK_HEAD\nREVERT_HEAD\n',
+    }),
   ]);
-  const rebased = await Promise.all(rebases.map((file) => readFile(file, 'utf8').catch(() => '')));
-  if (rebased.includes(`${ref}\n`) || (checkout && unfinished.includes(true))) {
+  const locks = paths.slice(rebases.length);
+  const rebased = await Promise.all(
+    paths.slice(0, rebases.length).map((file) => readFile(file, 'utf8').catch(() => '')),
+  );
+  if (rebased.includes(`${ref}\n`) || (checkout && unfinished.includes('found'))) {
     const message = `A merge or rebase of ${branch} is under way. Finish or abort it first.`;
     throw new GitError(message, { code: 'git-busy' });
   }

@@ -4,7 +4,7 @@ import { isPlaceholderFile } from '@citadel/paths';
 import { changedEntries } from './diff';
 import { isToolOutput } from './generated';
 import type { Git } from './git';
-import { stageAll, untrackedPaths, withIndex } from './staging';
+import { editsSinceIndex, stageAll, untrackedPaths, withIndex } from './staging';
 import type { WorkCopy } from './work-copy';
 
 /** What setup and checks leave in a checkout. Paths lead from its top, and folders end in a slash. */
@@ -39,9 +39,10 @@ export function joinByproducts(...all: Byproducts[]): Byproducts {
 /** All that has happened to a work copy since `commit` was checked out in it. */
 export function findByproducts(copy: WorkCopy, commit: string): Promise<Byproducts> {
   return withIndex(copy.git, copy.index, async (git) => {
-    const [untracked, ignored] = await Promise.all([
+    const [untracked, ignored, edits] = await Promise.all([
       untrackedPaths(git, '--directory', '--no-empty-directory'),
       ignoredPaths(git),
+      editsSinceIndex(git),
     ]);
     const made = untracked.filter((path) => !isPlaceholder(copy, path));
     const files = await filesAmong(git, [...made, ...ignored], (path) => isToolOutput(copy, path));
@@ -49,6 +50,7 @@ export function findByproducts(copy: WorkCopy, commit: string): Promise<Byproduc
       files.filter((path) => !isToolOutput(copy, path)),
       [...made, ...ignored],
     );
+    if (edits.length === 0) return { made, ignored, sourceLike, changed: [] };
     await stageAll(git, () => false);
     const entries = await changedEntries(git, commit, await git.line(['write-tree']));
     const changed = entries.map(({ path, to }) => ({ path, object: to.object }));

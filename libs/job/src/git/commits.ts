@@ -1,4 +1,4 @@
-import type { Repository } from './repository';
+import { type Repository, treeOf } from './repository';
 
 /** Makes a commit that no branch points to yet: in the owner's name, if git knows one. */
 export async function commitTree(
@@ -8,7 +8,7 @@ export async function commitTree(
   message: string,
   { sign, signal }: { sign?: boolean; signal?: AbortSignal } = {},
 ): Promise<string> {
-  const known = await git.succeeds(['var', 'GIT_COMMITTER_IDENT']);
+  const known = await git.succeeds(['var', 'GIT_COMMITTER_IDENT'], { lasting: true });
   const settings: [string, string][] = [
     ['user.name', 'Citadel'],
     ['user.email', 'citadel@localhost'],
@@ -31,6 +31,9 @@ export async function combine(
   repository: Repository,
   { from, to, onto }: { from: string; to: string; onto: string },
 ): Promise<Combination> {
+  if (onto === from || onto === (await treeOf(repository, from))) {
+    return { tree: await treeOf(repository, to), conflicts: [] };
+  }
   // Two children of `from` make it the merge base, even where the owner has rewritten history.
   const sides = await Promise.all(
     [onto, to].map((side) =>

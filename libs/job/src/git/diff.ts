@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FileChange } from '@citadel/spec-store';
-import type { Git } from './git';
+import { areIds, type Git } from './git';
 import { isInRepository } from './inspect';
 import { commitAt, fromProject, openRepository, type Repository } from './repository';
 import { stageAll, withIndex } from './staging';
@@ -38,7 +38,9 @@ export const hasContent = (entry: Entry) => !isAbsent(entry) && !isSubmodule(ent
 export const formatEntry = (path: string, { mode, object }: Entry) => `${mode} ${object}\t${path}`;
 
 export async function changedEntries(git: Git, from: string, to: string): Promise<ChangedEntry[]> {
-  const { text } = await git.run(['diff-tree', '-r', '-z', '--raw', from, to]);
+  const { text } = await git.run(['diff-tree', '-r', '-z', '--raw', from, to], {
+    lasting: areIds(from, to),
+  });
   return [...text.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
     ([, fromMode = '', toMode = '', fromObject = '', toObject = '', path = '']) => ({
       path,
@@ -56,16 +58,17 @@ export async function diffTrees(
   scope = '.',
 ): Promise<Diff> {
   const diff = (...format: string[]) => ['diff-tree', '-r', ...format, from, to, '--', scope];
-  const [patch, counts, entries] = await Promise.all([
+  const [patch, listing] = await Promise.all([
     git.run(diff('--patch', '--find-renames'), { maxBytes: MAX_DIFF_BYTES }),
-    git.list(diff('-z', '--numstat')),
-    git.list(diff('-z', '--raw')),
+    git.list(diff('-z', '--raw', '--numstat')),
   ]);
+  // First come two fields for each file, its modes and its path, and then one with its counts.
+  const counts = listing.slice((2 * listing.length) / 3);
   const files = counts.map((line, at): FileChange => {
     const [added, removed] = line.split('\t');
-    const [, mode, , , status] = (entries[2 * at] ?? '').split(' ');
+    const [, mode, , , status] = (listing[2 * at] ?? '').split(' ');
     return {
-      path: fromProject({ prefix }, entries[2 * at + 1] ?? ''),
+      path: fromProject({ prefix }, listing[2 * at + 1] ?? ''),
       status: status === 'A' ? 'added' : status === 'D' ? 'deleted' : 'modified',
       added: Number(added) || 0,
       removed: Number(removed) || 0,

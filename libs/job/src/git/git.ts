@@ -27,6 +27,8 @@ export interface CallOptions {
   /** Kills git, and whatever it has started. */
   signal?: AbortSignal;
   onSpawn?: (pid: number) => void;
+  /** The answer cannot change, as when all objects are named by their ids, so git is asked once. */
+  lasting?: boolean;
 }
 
 export interface Output {
@@ -34,6 +36,12 @@ export interface Output {
   exitCode: number;
   cut: boolean;
 }
+
+type RawOutput = Omit<Output, 'text'> & { bytes: Buffer };
+
+/** Whether each name is an object's id, and not a ref that may move. */
+export const areIds = (...names: string[]): boolean =>
+  names.every((name) => /^([\da-f]{40}|[\da-f]{64})$/.test(name));
 
 /** These hold in every call. A hook may live in a file that a worker can write, as in `.husky`. */
 const SETTINGS: [string, string][] = [
@@ -76,6 +84,7 @@ export class Git {
     readonly cwd: string,
     private readonly env: Record<string, string> = { PATH: searchPathOutside(cwd) },
     private readonly settings = SETTINGS,
+    private readonly answers = new Map<string, Promise<RawOutput>>(),
   ) {}
 
   /** The folders in which git looks for programs. */
@@ -85,7 +94,7 @@ export class Git {
 
   with(more: { cwd?: string; env?: Record<string, string>; settings?: [string, string][] }): Git {
     const settings = [...this.settings, ...(more.settings ?? [])];
-    return new Git(more.cwd ?? this.cwd, { ...this.env, ...more.env }, settings);
+    return new Git(more.cwd ?? this.cwd, { ...this.env, ...more.env }, settings, this.answers);
   }
 
   /** The output without its last newline. */
@@ -98,8 +107,8 @@ export class Git {
     return (await this.run(args, options)).text.split('\0').filter(Boolean);
   }
 
-  async succeeds(args: string[]): Promise<boolean> {
-    return (await this.run(args, { allow: [1, 128] })).exitCode === 0;
+  async succeeds(args: string[], options?: CallOptions): Promise<boolean> {
+    return (await this.run(args, { ...options, allow: [1, 128] })).exitCode === 0;
   }
 
   /** Gives `records` to a command that reads them with `-z`. With none, nothing is run. */
@@ -112,10 +121,19 @@ export class Git {
     return { text: args.includes('-z') ? decodeNames(bytes) : bytes.toString(), exitCode, cut };
   }
 
-  async runForBytes(
+  runForBytes(args: string[], options: CallOptions = {}): Promise<RawOutput> {
+    if (!options.lasting) return this.spawn(args, options);
+    const question = JSON.stringify([args, options.input]);
+    const answer = this.answers.get(question) ?? this.spawn(args, options);
+    this.answers.set(question, answer);
+    answer.catch(() => this.answers.delete(question));
+    return answer;
+  }
+
+  private async spawn(
     args: string[],
-    { input, output, allow, maxBytes = Infinity, signal, onSpawn }: CallOptions = {},
-  ): Promise<Omit<Output, 'text'> & { bytes: Buffer }> {
+    { input, output, allow, maxBytes = Infinity, signal, onSpawn }: CallOptions,
+  ): Promise<RawOutput> {
     // Detached, so that Ctrl-C on this process cannot cut a write to the owner's checkout in two.
     const child = spawn('git', args, { cwd: this.cwd, env: this.environment(), detached: true });
     await once(child, 'spawn').catch((cause: unknown) => {

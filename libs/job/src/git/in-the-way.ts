@@ -18,14 +18,19 @@ export async function editsInTheWay(repository: Repository, step: BranchMove): P
   const git = await gitWhereCheckedOut(repository, step.branch);
   if (!git) return [];
   const entries = await changedEntries(git, step.from, step.to);
-  const [stagedFrom, stagedTo, editedFrom, editedTo] = await Promise.all([
+  const [stagedFrom, editedFrom] = await Promise.all([
     pathsUnlikeIndex(git, step.from),
-    pathsUnlikeIndex(git, step.to),
     filesUnlike(git, entries, 'from'),
-    filesUnlike(git, entries, 'to'),
   ]);
   for (const path of await leftOutBySparseCheckout(git, editedFrom)) editedFrom.delete(path);
+  if (stagedFrom.size + editedFrom.size === 0)
+    return [...new Set(await obstructions(git, entries))];
+
   // A file that already is what it will become loses nothing.
+  const [stagedTo, editedTo] = await Promise.all([
+    pathsUnlikeIndex(git, step.to),
+    filesUnlike(git, entries, 'to'),
+  ]);
   const edited = entries
     .map(({ path }) => path)
     .filter(

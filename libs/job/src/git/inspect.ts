@@ -102,7 +102,7 @@ async function inspect(
     );
   }
   const ref = `refs/heads/${branch}`;
-  const isName = await git.succeeds(['check-ref-format', ref]);
+  const isName = branch === current || (await git.succeeds(['check-ref-format', ref]));
   const commit = isName ? await baseTip(repository, { branch, remote }) : undefined;
   const mend = 'git add -A && git commit -m "First commit"';
   if (!commit) {
@@ -113,7 +113,7 @@ async function inspect(
         : `There is no branch ${branch}. Make it with git branch ${shellQuote(branch)} <commit>, or order the job again on another branch.`,
     );
   }
-  if (!(await git.succeeds(['cat-file', '-e', `${commit}:${prefix}`]))) {
+  if (prefix && !(await git.succeeds(['cat-file', '-e', `${commit}:${prefix}`]))) {
     return refused(
       'no-commit',
       `Nothing in ${prefix} is committed on ${branch} yet. Commit it: ${mend}`,

@@ -48,7 +48,7 @@ export class JobBranch {
     base: string;
     hidden?: boolean;
   }): Promise<void> {
-    const [refs, checkout] = await Promise.all([this.read(), this.checkout()]);
+    const { checkout, ...refs } = await this.read();
     const { result, start } = job;
     const { branch: tip, known } = refs;
     const shared = tip && refs.shared;
@@ -61,10 +61,7 @@ export class JobBranch {
 
   /** Deletes the hidden refs, and the branch unless the owner has used it or it is to be kept. */
   async remove({ keepBranch = false } = {}): Promise<void> {
-    const [{ branch: tip, known, shared }, checkout] = await Promise.all([
-      this.read(),
-      this.checkout(),
-    ]);
+    const { branch: tip, known, shared, checkout } = await this.read();
     const names: RefName[] = [...HIDDEN];
     if (tip && tip === known && !shared && !checkout && !keepBranch) names.push('branch');
     await this.write(Object.fromEntries(names.map((name) => [name, undefined])), tip);
@@ -146,21 +143,23 @@ export class JobBranch {
       : `refs/citadel/${safe(this.name)}/${name}`;
   }
 
-  private checkout(): Promise<string | undefined> {
-    return checkoutOf(this.repository, jobBranch(this.name));
-  }
-
-  private async read(): Promise<Refs> {
+  /** The refs, and the folder in which the branch is checked out. */
+  private async read(): Promise<Refs & { checkout?: string }> {
     const { git } = this.repository;
     const names = [...HIDDEN, 'branch'] as const;
-    const format = '--format=%(refname) %(objectname)';
+    const format = '--format=%(refname) %(objectname)%(if)%(worktreepath)%(then) in-use%(end)';
     const listing = await git.line([
       'for-each-ref',
       format,
       ...names.map((name) => this.ref(name)),
     ]);
     const found = new Map(listing.split('\n').map((line) => line.split(' ') as [string, string]));
-    const refs: Refs = Object.fromEntries(names.map((name) => [name, found.get(this.ref(name))]));
+    const refs: Refs & { checkout?: string } = Object.fromEntries(
+      names.map((name) => [name, found.get(this.ref(name))]),
+    );
+    // Git also names a folder that is gone.
+    if (listing.includes(' in-use'))
+      refs.checkout = await checkoutOf(this.repository, jobBranch(this.name));
     if (refs.known || !refs.branch) return refs;
     // The branch has outlived an earlier job of this name.
     if (!refs.result) return { ...refs, known: refs.branch, shared: refs.branch };

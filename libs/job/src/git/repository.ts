@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { isInside, shellQuote } from '@citadel/paths';
-import { Git } from './git';
+import { areIds, Git } from './git';
 
 /** The owner's repository. */
 export interface Repository {
@@ -108,7 +108,7 @@ export const baseTip = (
   commitAt(repository, remote ? `refs/remotes/${remote}/${branch}` : `refs/heads/${branch}`);
 
 export function treeOf({ git }: Repository, commit: string): Promise<string> {
-  return git.line(['rev-parse', '--verify', `${commit}^{tree}`]);
+  return git.line(['rev-parse', '--verify', `${commit}^{tree}`], { lasting: areIds(commit) });
 }
 
 /** The folder in which a branch is checked out, if it is. */

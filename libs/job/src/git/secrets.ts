@@ -89,9 +89,9 @@ async function* textsOf(
 async function batchesOf(git: Git, objects: string[]) {
   if (objects.length === 0) return [];
   const input = `${objects.join('\n')}\n`;
-  const sizes = (await git.line(['cat-file', '--batch-check=%(objectsize)'], { input })).split(
-    '\n',
-  );
+  const sizes = (
+    await git.line(['cat-file', '--batch-check=%(objectsize)'], { input, lasting: true })
+  ).split('\n');
   const batches: { object: string; size: number }[][] = [];
   let room = 0;
   for (const [at, object] of objects.entries()) {

@@ -47,11 +47,23 @@ export async function stageAll(git: Git, keepNew: (path: string) => boolean = ()
     );
     for (const dir of nested) opened.add(dir);
   }
-  const edited = ['diff-files', '-z', '--name-only', '--ignore-submodules=all'];
-  const deleted = await git.list([...edited, '--diff-filter=D']);
-  await git.feed(['update-index', '-z', '--force-remove', '--stdin'], deleted);
-  const paths = [...(await git.list(edited)), ...added];
-  await git.feed(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], paths);
+  const edits = await editsSinceIndex(git);
+  const paths = (deleted: boolean) =>
+    edits.filter(({ isDeleted }) => isDeleted === deleted).map(({ path }) => path);
+  await git.feed(['update-index', '-z', '--force-remove', '--stdin'], paths(true));
+  await git.feed(
+    ['update-index', '-z', '--add', '--remove', '--replace', '--stdin'],
+    [...paths(false), ...added],
+  );
+}
+
+/** The files of the index that may have changed on disk, going by their times. */
+export async function editsSinceIndex(git: Git): Promise<{ path: string; isDeleted: boolean }[]> {
+  const { text } = await git.run(['diff-files', '-z', '--name-status', '--ignore-submodules=all']);
+  return [...text.matchAll(/(\w+)\0([^\0]+)\0/g)].map(([, status, path = '']) => ({
+    path,
+    isDeleted: status === 'D',
+  }));
 }
 
 /** Each entry is `<mode> <object>\t<path>`. Mode 0 removes the path. */

@@ -93,6 +93,7 @@ export async function readTexts(
   { git }: Repository,
   names: string[],
 ): Promise<Map<string, string>> {
+  if (names.length === 0) return new Map();
   const input = (list: string[]) => ({ input: list.map((name) => `${name}\n`).join('') });
   const sizes = (await git.line(['cat-file', '--batch-check=%(objectsize)'], input(names))).split(
     '\n',

@@ -1,4 +1,5 @@
 import { join, posix } from 'node:path';
+import { changedEntries } from '../../git/diff';
 import { Git } from '../../git/git';
 import { isInRepository } from '../../git/inspect';
 import type { Repository } from '../../git/repository';
@@ -64,9 +65,8 @@ export async function inferForChange(
   const projectDir = prefix.replace(/\/$/, '');
   const before = await survey(git, base, projectDir);
   const after = result === base ? before : await survey(git, result, projectDir);
-  const diff = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, result];
-  const changed =
-    result === base ? [] : (await git.list(diff)).filter((path) => holds(projectDir, path));
+  const entries = result === base ? [] : await changedEntries(git, base, result);
+  const changed = entries.map(({ path }) => path).filter((path) => holds(projectDir, path));
   // Of a pattern, the folder in which it starts.
   const expected = listed.map((entry) =>
     between('', posix.join(projectDir, entry.trim().replace(/[^/]*\*.*/, ''))),

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import type { Git } from '../../git/git';
+import { areIds, type Git } from '../../git/git';
 import { Folder, type Tree } from './folder';
 
 const decode = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
@@ -60,7 +60,8 @@ export class CommitTree implements Tree {
 
   static async open(git: Git, commit: string): Promise<CommitTree> {
     const entries = new Map<string, { mode: string; object: string }>();
-    for (const line of await git.list(['ls-tree', '-r', '-z', '--full-tree', commit])) {
+    const args = ['ls-tree', '-r', '-z', '--full-tree', commit];
+    for (const line of await git.list(args, { lasting: areIds(commit) })) {
       const tab = line.indexOf('\t');
       const object = line.slice(line.lastIndexOf(' ', tab) + 1, tab);
       entries.set(line.slice(tab + 1), { mode: line.slice(0, 6), object });
@@ -106,7 +107,10 @@ export class CommitTree implements Tree {
 
   private async fetch(objects: string[]): Promise<void> {
     const input = `${objects.join('\n')}\n`;
-    const { bytes } = await this.git.runForBytes(['cat-file', '--batch=%(objectsize)'], { input });
+    const { bytes } = await this.git.runForBytes(['cat-file', '--batch=%(objectsize)'], {
+      input,
+      lasting: true,
+    });
     let at = 0;
     for (const object of objects) {
       const start = bytes.indexOf('\n', at) + 1;
