@@ -61,7 +61,11 @@ export async function openBot(options: BotOptions) {
   const { chat, db, forges, home, log, secrets, ownerId } = options;
   const ownerPlace = { chatId: ownerId };
   const closing = new AbortController();
-  const runner = createRunner({ env: options.env, dir: join(home.private, 'processes') });
+  const runner = createRunner({
+    env: options.env,
+    dir: join(home.private, 'processes'),
+    homes: home.agents,
+  });
   // First, since a worker that outlived a crash could still be changing the projects.
   await runner.endOrphans();
 

@@ -3,10 +3,15 @@ export type {
   AgentHost,
   AgentProcess,
   AgentRunOptions,
+  AgentStatus,
+  ExaminingHost,
   Outcome,
   Progress,
   RunResult,
+  Verdict,
 } from './agents/agent';
+export type { AgentInfo } from './agents/agents';
+export { ASSUMED_PRICE, type Spent } from './agents/spending';
 export { claudeExecutable } from './agents/claude/installation';
 export { claudeLoginSaved, claudeLoginVariables } from './agents/claude/login';
 export { canRead, type ExecResult, type SandboxStatus } from './sandbox';

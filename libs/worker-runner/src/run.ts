@@ -41,14 +41,39 @@ export interface ToolReply {
   isError?: boolean;
 }
 
+/** Whose limits a run meets: an agent's account, and there perhaps only some models. */
+export interface Account {
+  agent?: string;
+  model?: string;
+}
+
+/** Tokens, each counted once. */
+export interface Tokens {
+  /** Sent to the model, and not read from its cache. */
+  input: number;
+  /** Read from its cache. */
+  cached: number;
+  /** With its reasoning. */
+  output: number;
+}
+
+/** What a run has used. */
+export interface Usage {
+  /** The dollars that its agent reports, which is 0 for one that reports none. */
+  costUsd: number;
+  tokens: Tokens;
+  /** Set where the agent reports no dollars: what the tokens count for in a budget, at `price`. */
+  estimatedUsd?: number;
+}
+
 /** Your record of limits and outages, which all runs share. It gets the run's settings. */
 export interface Pauses {
   /** Hears of a `temporary` failure. `holds` must then say yes, until it is time to try again. */
-  report(settings: { model?: string }, failure: RunFailure): void;
+  report(settings: Account, failure: RunFailure): void;
   /** Asked before each request to the model. */
-  holds(settings: { model?: string }): boolean;
+  holds(settings: Account): boolean;
   /** Resolves when `holds` is worth asking again, and when `signal` aborts. */
-  wait(settings: { model?: string }, signal: AbortSignal): Promise<void>;
+  wait(settings: Account, signal: AbortSignal): Promise<void>;
 }
 
 /** How a run reaches its caller. Each `signal` aborts when the answer is no longer wanted. */
@@ -57,12 +82,15 @@ export interface RunOptions {
   reminder?: () => string;
   /** Ends the run and its commands. */
   signal?: AbortSignal;
-  /** Asked between turns, with the run's cost so far. Anything but a yes ends it as `budget`. */
+  /**
+   * Asked between turns, with the run's cost so far, reported or estimated. Anything but a yes
+   * ends it as `budget`.
+   */
   withinBudget?: (costUsd: number) => boolean | Promise<boolean>;
   /** With it, a run waits out a `temporary` failure and goes on, in a new process. */
   pauses?: Pauses;
   /** Hears now and then what the run has cost so far, so that a crash need not lose the figure. */
-  onCost?: (costUsd: number) => void;
+  onCost?: (costUsd: number, usage: Usage) => void;
   /**
    * Asked between turns for the messages that wait, of which each id is passed on once. One that
    * gets no `steered` event is still yours to send: the run ended first, or the agent never asks.
@@ -120,19 +148,18 @@ export interface Fullness {
   maxTokens: number;
 }
 
-export type RunEnd = {
+/** Its usage is that of this run alone. */
+export type RunEnd = Usage & {
   type: 'end';
   /** The final answer, or the last words before the run was cut short. */
   text: string;
-  /** Of this run alone. */
-  costUsd: number;
   durationMs: number;
   /** Where the agent reports it. */
   fullness?: Fullness;
 } & (
-  | { outcome: 'answered' | 'max-turns' | 'budget' | 'cancelled' }
-  | { outcome: 'failed'; failure: RunFailure }
-);
+    | { outcome: 'answered' | 'max-turns' | 'budget' | 'cancelled' }
+    | { outcome: 'failed'; failure: RunFailure }
+  );
 
 /** `note` touches only the worker's own thread: a to-do list, or a brief for a subagent. */
 export type ToolKind =
@@ -148,7 +175,6 @@ export type ToolUse = {
   summary: string;
 } & ({ kind: Exclude<ToolKind, 'host'> } | { kind: 'host'; hostTool: string });
 
-/** A run gives one `start`, then any of the others, then exactly one `end`. */
 /** A file of instructions that exists, and that the worker does not get, or not whole. */
 export interface SkippedFile {
   /** From the project's folder, or from `~`. */
@@ -157,10 +183,13 @@ export interface SkippedFile {
   why: 'outside' | 'private' | 'unreadable' | 'cut';
 }
 
+/** A run gives one `start`, then any of the others, then exactly one `end`. */
 export type RunEvent =
   | { type: 'start'; threadId: string }
   /** The stored thread was not found, so this run begins a new one. */
   | { type: 'thread-lost'; threadId: string }
+  /** The stored thread is another agent's, so this run begins a new one. These are their names. */
+  | { type: 'agent-changed'; from: string; to: string }
   /** The next few words. `text` repeats them once their paragraph is whole. */
   | { type: 'delta'; text: string }
   | { type: 'text'; text: string }

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
-import type { Agent, BuiltInHost } from './agents/agent';
-import { claudeAgent } from './agents/claude/claude-agent';
-import { hidingLogin } from './agents/supervisor';
+import type { Agent, AgentStatus } from './agents/agent';
+import { Agents, DEFAULT_AGENT, type AgentInfo } from './agents/agents';
 import {
   canRead,
   clearLeftPlaceholders,
@@ -31,13 +30,21 @@ export interface RunnerOptions {
   silenceMs?: number;
   /** Another agent in place of Claude Code. */
   agent?: Agent;
+  /** More agents, each under the id that a worker's `agent` gives. */
+  agents?: Record<string, Agent>;
+  /** Holds a lasting folder for each agent. Default: `~/.local/state/citadel-agents`. */
+  homes?: string;
 }
 
 export interface Runner {
   /** The thread that is stored in `file`: the same object for the same path. */
   thread(file: string): Thread;
   /** Whether the agent finds a login or a key. It costs no request to the model. */
-  loggedIn(): Promise<boolean>;
+  loggedIn(agent?: string): Promise<boolean>;
+  /** The agents that a worker can name. It starts no program. */
+  agents(): AgentInfo[];
+  /** Whether an agent is installed, logged in and can be confined. */
+  examine(agent: string): Promise<AgentStatus>;
   /** Whether commands can be sandboxed on this machine. It is found out once. */
   sandbox(): Promise<SandboxStatus>;
   /** Runs a Bash command, confined as a worker's is. It never rejects, and leaves nothing running. */
@@ -60,21 +67,24 @@ export function createRunner(options: RunnerOptions): Runner {
   const marks = new Marks(options.dir && resolve(options.dir));
   let probed: Promise<SandboxStatus> | undefined;
   const sandbox = () => (probed ??= probeSandbox(env));
-  const agent: Agent<BuiltInHost> = options.agent ?? claudeAgent(env);
+  const added = { ...options.agents, ...(options.agent && { [DEFAULT_AGENT]: options.agent }) };
+  const agents = new Agents(env, added, options.homes);
   const pool = new IdlePool({ maxIdleProcesses, idleMs });
   const commands = new Commands({ env, marks, sandbox });
-  const threads = new Threads({ agent, env, marks, silenceMs, sandbox }, pool);
+  const threads = new Threads({ agents, env, marks, silenceMs, sandbox }, pool);
 
   return {
     sandbox,
-    loggedIn: () => agent.loggedIn(),
-    exec: (command, how) => commands.exec(command, hidingLogin(how, agent)),
-    canRead: (path, settings) => canRead(path, hidingLogin(settings, agent), env),
+    loggedIn: async (id) => agents.get(id).loggedIn(),
+    agents: () => agents.list(),
+    examine: async (id) => agents.examine(id, sandbox),
+    exec: (command, how) => commands.exec(command, agents.hidingLogins(how)),
+    canRead: (path, settings) => canRead(path, agents.hidingLogins(settings), env),
     tmpDirOf: (cwd) => scratchOf(realPath(cwd), env).tmp,
     thread: (file) => threads.get(resolve(file)),
 
     async endOrphans() {
-      const ended = await marks.endOrphans(() => agent.beforeEnd?.());
+      const ended = await marks.endOrphans(() => agents.beforeEnd());
       if (marks.dir) clearLeftPlaceholders(marks.dir);
       return ended;
     },

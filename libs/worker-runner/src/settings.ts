@@ -1,4 +1,4 @@
-import type { ToolReply } from './run';
+import type { Tokens, ToolReply } from './run';
 
 /** What a worker may not touch, on top of the credentials that are always out of reach. */
 export interface Confinement {
@@ -43,19 +43,27 @@ export interface InstructionsSource {
   standIns?: Record<string, string>;
 }
 
+/** Dollars for a million tokens of each kind. */
+export type Price = Record<keyof Tokens, number>;
+
 /** JSON, but for the handlers. When the JSON changes, the thread goes on in a new process. */
 export interface WorkerSettings {
   cwd: string;
   /** `read-only` can read `cwd` and `readDirs`, and nothing else. */
   access: 'read-only' | 'write';
+  /** `claude`, which is the default, `codex`, `gemini`, or one of the runner's `agents`. */
+  agent?: string;
+  /** Default: the agent's own. */
   model?: string;
+  /** What its tokens count for in a budget, where the agent reports no dollars. */
+  price?: Price;
   /** How hard the model thinks. A model that lacks a level uses the nearest, or none. */
   effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
   /** Counted for each run. */
   maxTurns?: number;
   /** The only built-in tools offered. */
   tools?: string[] | 'all';
-  /** Added to Claude Code's own. */
+  /** Added to the agent's own. */
   systemPrompt?: string;
   /** For a `cwd` that is a copy: where the project's instructions are read in its place. */
   instructions?: InstructionsSource;

@@ -20,6 +20,8 @@ export interface Home {
   /** What the owner sent, for each project. */
   files: string;
   cache: string;
+  /** Where Codex and Gemini keep their threads. */
+  agents: string;
 }
 
 /** A variable's value. A blank one counts as not set. */
@@ -50,6 +52,7 @@ export function openHome(env: NodeJS.ProcessEnv): Home {
     work: join(dir, 'work'),
     files: join(dir, 'files'),
     cache: join(dir, 'cache'),
+    agents: join(dir, 'agents'),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { JobEvent, JobHost, JobOrder } from '@citadel/job';
 import type { CheckPlan } from '@citadel/spec-store';
+import type { Usage } from '@citadel/worker-runner';
 import { hindranceText } from '../cards/checks';
 import { markdown } from '../text/markdown';
 import type { Activity } from '../workers/activity';
@@ -57,8 +58,8 @@ export async function hosted<T>(
     if (event.event.type === 'end') task.save({ atWork: undefined, reading: undefined });
   }
 
-  function onCost(costUsd: number): void {
-    activity.options.onCost?.(costUsd);
+  function onCost(costUsd: number, usage: Usage): void {
+    activity.options.onCost?.(costUsd, usage);
     task.save({ reading: { costUsd, at: Date.now() } });
   }
 

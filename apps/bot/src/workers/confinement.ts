@@ -31,7 +31,13 @@ export function confinementOf(
     BUILTIN_CONFIG_DIR,
     ...project.served.map(({ dir }) => join(dir, 'config')),
   ]);
-  const homeParts = [home.work, home.files, home.cache, join(home.dir, 'projects.json')];
+  const homeParts = [
+    home.work,
+    home.files,
+    home.cache,
+    home.agents,
+    join(home.dir, 'projects.json'),
+  ];
   return {
     denyRead: worker.type === 'terminal' ? tokens : [...tokens, ...states],
     denyWrite: [

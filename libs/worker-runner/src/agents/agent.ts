@@ -1,24 +1,36 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Instructions } from '../instructions/instructions';
-import type { Prompt, RunEnd, RunEvent, RunFailure, RunOptions } from '../run';
+import type { Prompt, RunEnd, RunEvent, RunFailure, RunOptions, Tokens } from '../run';
 import type { Action, Policy } from '../sandbox/judge';
+import type { SandboxStatus } from '../sandbox/probe';
 import type { Program, SandboxedProgram } from '../sandbox/processes/child';
 import type { FinalRuling } from '../sandbox/ruling';
 import type { Env, WorkerSettings } from '../settings';
+import type { Spent } from './spending';
 
 /** What a run reports between its `start` and its `end`. */
-export type Progress = Exclude<RunEvent, { type: 'start' | 'thread-lost' | 'end' }>;
+export type Progress = Exclude<
+  RunEvent,
+  { type: 'start' | 'thread-lost' | 'agent-changed' | 'end' }
+>;
 
 export type Outcome =
   { outcome: Exclude<RunEnd['outcome'], 'failed'> } | { outcome: 'failed'; failure: RunFailure };
 
-export type RunResult = Outcome & Pick<RunEnd, 'text' | 'costUsd' | 'fullness'>;
+export type RunResult = Outcome & Spent & Pick<RunEnd, 'text' | 'fullness'>;
 
 /** A run's options as its agent gets them. These callbacks are always there, and never reject. */
-export type AgentRunOptions = RunOptions &
+export type AgentRunOptions = Omit<RunOptions, 'onCost'> &
   Required<Pick<RunOptions, 'signal' | 'onPermission' | 'onQuestion' | 'onTool' | 'steer'>> & {
     /** Ask it between turns. On a yes, send no more, and end with a `temporary` failure. */
     isPaused?: () => boolean;
+    /** Tells what the run has used so far. `afterTurn` does so too. */
+    onCost: (costUsd: number | undefined, tokens?: Tokens) => void;
+    /**
+     * Holds the run to its budget, `maxTurns` and pauses. Await it after each turn's tools, before
+     * the next request to the model. If it gives an outcome, send no more, and end with that.
+     */
+    afterTurn: (spent?: Spent) => Promise<Outcome | undefined>;
   };
 
 /** One process that serves one thread, a run at a time. */
@@ -51,6 +63,8 @@ export interface AgentHost {
   resume?: string;
   /** The settings have their `text` and their tool already. The rest is for an agent that can use it. */
   instructions: Pick<Instructions, 'text' | 'subagents' | 'forFiles' | 'forget'>;
+  /** Makes and gives a lasting folder of this agent's own, which no other agent's worker can read. */
+  home: () => string;
   /** Gives up a start that is still under way. */
   signal: AbortSignal;
   /** Starts a program in the worker's folder, wrapped whole in the sandbox. Without one it rejects. */
@@ -75,6 +89,25 @@ export interface BuiltInHost extends AgentHost {
   lastWords: () => string;
 }
 
+/** One answer to a doctor, in a sentence or two. A bad one says how to mend it. */
+export interface Verdict {
+  ok: boolean;
+  text: string;
+}
+
+/** Whether an agent can work on this machine. Without its program, the rest is absent. */
+export interface AgentStatus {
+  /** It is installed, in a version that works. A good one's text is the version. */
+  program: Verdict;
+  login?: Verdict;
+  /** Its workers can be confined. */
+  confinement?: Verdict;
+}
+
+export interface ExaminingHost extends Pick<AgentHost, 'home'> {
+  sandbox: () => Promise<SandboxStatus>;
+}
+
 /** A coding agent's protocol. The runner adds threads, confinement and the care of processes. */
 export interface Agent<Host extends AgentHost = AgentHost> {
   /** For messages. Default: "The agent". */
@@ -85,6 +118,10 @@ export interface Agent<Host extends AgentHost = AgentHost> {
    */
   start(settings: WorkerSettings, host: Host): Promise<AgentProcess>;
   loggedIn(): Promise<boolean>;
+  /** Whether its program is on this machine. Default: it is. */
+  installed?(): boolean;
+  /** For a doctor. It costs no request to the model. Default: what `loggedIn` says. */
+  examine?(host: ExaminingHost): Promise<AgentStatus>;
   /** Files that hold its login, which the runner adds to every `denyRead`. */
   loginFiles?(): string[];
   /** Awaited before its processes are ended, for work that must not be cut short. */

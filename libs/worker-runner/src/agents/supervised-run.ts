@@ -1,11 +1,12 @@
 import { addAbortListener } from 'node:events';
 import { messageOf } from '@citadel/plain-text';
 import type { Prompt, RunFailure, RunOptions } from '../run';
-import type { HostTool } from '../settings';
+import type { HostTool, WorkerSettings } from '../settings';
 import { within } from '../within';
 import type { AgentProcess, AgentRunOptions, Outcome, Progress, RunResult } from './agent';
 import { Caller } from './caller';
-import { failureOf } from './failures';
+import { failureOf, HELD_BACK } from './failures';
+import { usageOf, type Spent } from './spending';
 import { Watchdog } from './watchdog';
 
 /** An interrupt takes some 20 ms. A process that needs this long is ended instead. */
@@ -23,7 +24,7 @@ export interface RunRequest {
   onFailure: (failure: RunFailure) => void;
 }
 
-interface Context {
+interface Context extends Pick<WorkerSettings, 'maxTurns' | 'price'> {
   agentName: string;
   silenceMs: number;
   endProcess: () => Promise<void>;
@@ -35,7 +36,8 @@ export class SupervisedRun {
   readonly watchdog: Watchdog;
   usedTools = false;
   /** What is known without the agent's own report. */
-  readonly #seen = { text: '', costUsd: 0 };
+  readonly #seen: Spent & { text: string } = { text: '' };
+  #turns = 0;
   #words = '';
   #lead: string | undefined;
   #cutShort: (outcome: Outcome) => void = () => undefined;
@@ -69,7 +71,8 @@ export class SupervisedRun {
     this.watchdog.stop();
     this.caller.hangUp();
     const result = cut ? await this.#endAs(cut, reported) : await reported;
-    return { ...result, text: result.text || this.#seen.text };
+    const { text, costUsd, tokens } = this.#seen;
+    return { costUsd, ...result, text: result.text || text, tokens: result.tokens ?? tokens };
   }
 
   async #endAs(cut: Outcome, reported: Promise<RunResult>): Promise<RunResult> {
@@ -77,8 +80,8 @@ export class SupervisedRun {
     const late = await within(REPORT_MS, reported);
     // A process may answer and then exit.
     if (late && cut.outcome === 'failed' && cut.failure.code === 'process-died') return late;
-    const { text, costUsd } = late ?? this.#seen;
-    return { ...cut, text, costUsd };
+    const { text, costUsd, tokens } = late ?? this.#seen;
+    return { ...cut, text, costUsd, tokens };
   }
 
   processDied(lastWords: string): void {
@@ -88,12 +91,10 @@ export class SupervisedRun {
   async #report(process: AgentProcess): Promise<RunResult> {
     const { task, options } = this.request;
     const { onPermission, onQuestion, onTool, steer } = this.caller;
-    const onCost = (costUsd: number) => {
-      this.#seen.costUsd = costUsd;
-      options.onCost?.(costUsd);
-    };
+    const onCost: AgentRunOptions['onCost'] = (costUsd, tokens) => this.#book({ costUsd, tokens });
+    const afterTurn = (spent?: Spent) => this.#afterTurn(spent);
     try {
-      const safe = { ...options, onPermission, onQuestion, onTool, steer, onCost };
+      const safe = { ...options, onPermission, onQuestion, onTool, steer, onCost, afterTurn };
       const emit = (event: Progress) => this.#hear(event);
       if (task !== 'compact') return await process.run(task, safe, emit);
       if (process.compact) return await process.compact(safe, emit);
@@ -103,6 +104,23 @@ export class SupervisedRun {
       const died = failureOf(this.context.agentName, 'process-died', messageOf(error));
       return { ...died, ...this.#seen };
     }
+  }
+
+  #book({ costUsd = this.#seen.costUsd, tokens = this.#seen.tokens }: Spent): void {
+    Object.assign(this.#seen, { costUsd, tokens });
+    const usage = usageOf(this.#seen, this.context.price);
+    this.request.options.onCost?.(usage.costUsd, usage);
+  }
+
+  async #afterTurn(spent: Spent = {}): Promise<Outcome | undefined> {
+    const { withinBudget, isPaused } = this.request.options;
+    const { maxTurns = Infinity, price } = this.context;
+    this.#book(spent);
+    if (++this.#turns >= maxTurns) return { outcome: 'max-turns' };
+    const { costUsd, estimatedUsd = costUsd } = usageOf(this.#seen, price);
+    const ask = async () => !withinBudget || withinBudget(estimatedUsd);
+    if (!(await ask().catch(() => false))) return { outcome: 'budget' };
+    return isPaused?.() ? HELD_BACK : undefined;
   }
 
   #hear(event: Progress): void {

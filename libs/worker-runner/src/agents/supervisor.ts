@@ -10,9 +10,10 @@ import { spawnUnconfined, type Child } from '../sandbox/processes/child';
 import type { Marks } from '../sandbox/processes/marks';
 import { spawnSandboxed } from '../sandbox/processes/sandboxed-child';
 import { refuse, type FinalRuling } from '../sandbox/ruling';
-import type { Confinement, Env, WorkerSettings } from '../settings';
+import type { Env, WorkerSettings } from '../settings';
 import { within } from '../within';
 import type { Agent, AgentProcess, BuiltInHost, RunResult } from './agent';
+import { DEFAULT_AGENT, nameOf, type Agents } from './agents';
 import { NO_RUN } from './caller';
 import { causeOf } from './failures';
 import { REPORT_MS, SupervisedRun, type RunRequest } from './supervised-run';
@@ -21,25 +22,20 @@ const START_LIMIT_MS = 120_000;
 
 /** What the processes of one runner share. */
 export interface AgentContext {
-  agent: Agent<BuiltInHost>;
+  agents: Agents;
   env: Env;
   marks: Marks;
   silenceMs: number;
   sandbox: () => Promise<SandboxStatus>;
 }
 
-export function hidingLogin<T extends { confinement?: Confinement }>(
-  settings: T,
-  agent: Pick<Agent, 'loginFiles'>,
-): T {
-  const denyRead = [...(settings.confinement?.denyRead ?? []), ...(agent.loginFiles?.() ?? [])];
-  return { ...settings, confinement: { ...settings.confinement, denyRead } };
-}
-
 /** The runner's side of one process of an agent: what it spawns, what it may do, and its end. */
 export class Supervisor {
   readonly #children = new Set<Child>();
   readonly #over = new AbortController();
+  readonly #agent: Agent<BuiltInHost>;
+  /** The worker's, with the logins closed. */
+  readonly #settings: WorkerSettings;
   readonly #instructions: Instructions;
   #policy: Promise<Policy> | undefined;
   #process: AgentProcess | undefined;
@@ -50,10 +46,13 @@ export class Supervisor {
   #onDeath: (child: Child) => void = () => undefined;
 
   constructor(
-    private readonly settings: WorkerSettings,
+    settings: WorkerSettings,
     private readonly context: AgentContext,
   ) {
-    this.#instructions = new Instructions(hidingLogin(settings, context.agent), context.env);
+    const { agent = DEFAULT_AGENT } = settings;
+    this.#agent = context.agents.get(agent);
+    this.#settings = context.agents.hidingLogins(settings, agent);
+    this.#instructions = new Instructions(this.#settings, context.env);
   }
 
   get usable(): boolean {
@@ -65,11 +64,11 @@ export class Supervisor {
   async start(resume: string | undefined, signal: AbortSignal): Promise<string> {
     const { text, tools } = this.#instructions;
     const settings = {
-      ...this.settings,
-      systemPrompt: sections(this.settings.systemPrompt, text) || undefined,
-      hostTools: [...(this.settings.hostTools ?? []), ...tools],
+      ...this.#settings,
+      systemPrompt: sections(this.#settings.systemPrompt, text) || undefined,
+      hostTools: [...(this.#settings.hostTools ?? []), ...tools],
     };
-    const starting = (async () => this.context.agent.start(settings, this.#host(resume, signal)))();
+    const starting = (async () => this.#agent.start(settings, this.#host(resume, signal)))();
     let giveUp: Disposable | undefined;
     const hopeless = new Promise<undefined>((resolve) => {
       giveUp = addAbortListener(signal, () => resolve(undefined));
@@ -96,6 +95,7 @@ export class Supervisor {
     if (!process) throw this.#cannotStart('it is not ready');
     await Promise.all([...this.#children].map((child) => child.beginRun(request.options.signal)));
     const { silenceMs } = this.context;
+    const { maxTurns, price } = this.#settings;
     const endProcess = () => this.close();
     const task = request.task === 'compact' ? 'compact' : this.#instructions.complete(request.task);
     const hostTools = [...request.hostTools, ...this.#instructions.tools];
@@ -106,7 +106,7 @@ export class Supervisor {
       }));
     const run = new SupervisedRun(
       { ...request, task, hostTools, options: { ...request.options, steer } },
-      { agentName: this.#name, silenceMs, endProcess },
+      { agentName: this.#name, silenceMs, endProcess, maxTurns, price },
     );
     this.#run = run;
     this.#onDeath = (child) => run.processDied(child.lastWords);
@@ -139,13 +139,13 @@ export class Supervisor {
 
   async #close(): Promise<void> {
     this.#over.abort();
-    await this.context.agent.beforeEnd?.().catch(() => undefined);
+    await this.#agent.beforeEnd?.().catch(() => undefined);
     await Promise.all([...this.#children].map((child) => child.end()));
     await this.#process?.close().catch(() => undefined);
   }
 
   get #name(): string {
-    return this.context.agent.name ?? 'The agent';
+    return nameOf(this.#agent);
   }
 
   #cannotStart(detail: string): RunnerError {
@@ -153,13 +153,14 @@ export class Supervisor {
   }
 
   #host(resume: string | undefined, signal: AbortSignal): BuiltInHost {
-    const { env, marks, sandbox } = this.context;
+    const { agents, env, marks, sandbox } = this.context;
     const over = this.#over.signal;
     let newest: Child | undefined;
     const adopt = (child: Child) => void (newest = this.#adopt(child));
     return {
       resume,
       instructions: this.#instructions,
+      home: () => agents.home(this.#settings.agent),
       signal,
       env,
       recordsDir: marks.dir,
@@ -170,7 +171,7 @@ export class Supervisor {
       lastWords: () => newest?.lastWords ?? '',
       spawnUnconfined: (program) => {
         over.throwIfAborted();
-        const child = spawnUnconfined({ env, ...program }, this.settings.cwd, marks.create());
+        const child = spawnUnconfined({ env, ...program }, this.#settings.cwd, marks.create());
         adopt(child);
         return child.process;
       },
@@ -180,8 +181,13 @@ export class Supervisor {
           throw this.#cannotStart(`it needs the sandbox. ${status.reason} ${status.mend}`);
         const allowsHost = async (host: string) =>
           (await this.#permit({ kind: 'connect', host }, over)).is === 'allowed';
-        const settings = hidingLogin(this.settings, this.context.agent);
-        return spawnSandboxed(program, settings, { env, marks, allowsHost, adopt, signal: over });
+        return spawnSandboxed(program, this.#settings, {
+          env,
+          marks,
+          allowsHost,
+          adopt,
+          signal: over,
+        });
       },
     };
   }
@@ -202,8 +208,8 @@ export class Supervisor {
   }
 
   #policyOnce(): Promise<Policy> {
-    const { agent, env, sandbox } = this.context;
-    return (this.#policy ??= policyOf(hidingLogin(this.settings, agent), env, sandbox));
+    const { env, sandbox } = this.context;
+    return (this.#policy ??= policyOf(this.#settings, env, sandbox));
   }
 
   async #permit(action: Action, signal: AbortSignal): Promise<FinalRuling> {

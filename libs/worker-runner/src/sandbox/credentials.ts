@@ -5,7 +5,7 @@ import { isSecretName } from '@citadel/secrets';
 import type { Env } from '../settings';
 
 const IN_HOME = [
-  ...['.claude', '.claude.json', '.claude.json.backup', '.anthropic'],
+  ...['.claude', '.claude.json', '.claude.json.backup', '.anthropic', '.codex', '.gemini'],
   ...['.ssh', '.gnupg', '.password-store', '.local/share/keyrings', 'Library/Keychains'],
   ...['.aws', '.azure', '.kube', '.docker', '.oci', '.vault-token', '.terraform.d', '.pgpass'],
   ...['.git-credentials', '.git-credential-cache', '.netrc', '.bash_history', '.zsh_history'],
@@ -21,11 +21,11 @@ const NAMED_BY = [
   ...['CLAUDE_CONFIG_DIR', 'ANTHROPIC_CONFIG_DIR', 'CLAUDE_CODE_CLIENT_KEY', 'GNUPGHOME', 'NETRC'],
   ...['AWS_SHARED_CREDENTIALS_FILE', 'AWS_WEB_IDENTITY_TOKEN_FILE', 'AZURE_CONFIG_DIR'],
   ...['GOOGLE_APPLICATION_CREDENTIALS', 'CLOUDSDK_CONFIG', 'KUBECONFIG', 'DOCKER_CONFIG'],
-  'GH_CONFIG_DIR',
+  ...['GH_CONFIG_DIR', 'CODEX_HOME'],
 ];
 
 /** These hold no secret, or not always, but lead to the model or to the owner's SSH keys. */
-const PRIVATE_VARIABLE = /^ANTHROPIC_|^SSH_AUTH_SOCK$/;
+const PRIVATE_VARIABLE = /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE_GEMINI)_|^SSH_AUTH_SOCK$/;
 
 export const homeOf = (env: Env): string => env.HOME ?? homedir();
 
@@ -55,7 +55,7 @@ export function packageConfigPaths(env: Env) {
   };
 }
 
-/** Claude Code's login and the usual stores of keys and tokens, wherever `env` puts them. */
+/** The agents' logins and the usual stores of keys and tokens, wherever `env` puts them. */
 export const credentialPaths = (env: Env): string[] => [
   ...new Set(homesOf(env).flatMap((HOME) => credentialsFor({ ...env, HOME }))),
 ];
@@ -70,6 +70,7 @@ function credentialsFor(env: Env): string[] {
   ];
   return [
     ...IN_HOME.map(inHome),
+    join(env.GEMINI_CLI_HOME ?? '', '.gemini'),
     ...IN_CONFIG.map(inConfig),
     ...['credentials', 'credentials.toml'].map((name) => join(cargoHomeOf(env), name)),
     ...NAMED_BY.flatMap((name) => env[name]?.split(':') ?? []),

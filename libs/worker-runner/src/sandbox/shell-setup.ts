@@ -58,6 +58,7 @@ export async function writeShellSetup(boundary: Boundary, env: Env): Promise<str
     // With that, these two would refuse to add a new dependency to the lockfile.
     'export YARN_ENABLE_IMMUTABLE_INSTALLS=false pnpm_config_frozen_lockfile=false',
     'unset ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS CLAUDE_CODE_OAUTH_TOKEN',
+    'unset OPENAI_API_KEY CODEX_API_KEY GEMINI_API_KEY GOOGLE_API_KEY',
     'if [ -n "${SANDBOX_RUNTIME-}" ]; then',
     ...Object.entries(sandboxed)
       .filter(([name]) => /^\w+$/.test(name))

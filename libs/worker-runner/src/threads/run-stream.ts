@@ -1,7 +1,9 @@
 import { addAbortListener } from 'node:events';
 import { Readable } from 'node:stream';
 import type { RunResult } from '../agents/agent';
-import type { RunEnd, RunEvent } from '../run';
+import type { RunEnd, RunEvent, Usage } from '../run';
+
+export type Ending = RunResult & Usage;
 
 /** A run as its caller sees it. It keeps the order: one `start`, the rest, one `end`. */
 export class RunStream {
@@ -32,7 +34,7 @@ export class RunStream {
   }
 
   /** `threadId` goes into the `start` of a run that ended before it had one. */
-  end(result: RunResult, threadId: () => string): RunEnd {
+  end(result: Ending, threadId: () => string): RunEnd {
     if (this.#startedAt === undefined) this.start(threadId());
     const durationMs = Math.round(performance.now() - (this.#startedAt ?? 0));
     const end: RunEnd = { type: 'end', ...result, durationMs };

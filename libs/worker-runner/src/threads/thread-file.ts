@@ -5,6 +5,8 @@ import { RunnerError } from '../runner-error';
 
 export interface ThreadInfo {
   threadId: string;
+  /** Whose thread it is. Absent for Claude Code's. */
+  agent?: string;
   /** ISO 8601. */
   startedAt: string;
   /** The prompts sent so far. */

@@ -1,3 +1,4 @@
+import { DEFAULT_AGENT } from '../agents/agents';
 import { Supervisor, type AgentContext } from '../agents/supervisor';
 import { RunnerError } from '../runner-error';
 import type { WorkerSettings } from '../settings';
@@ -7,6 +8,13 @@ import type { StoredThread } from './thread-file';
 function idOf(stored: StoredThread): string | undefined {
   if (stored === 'missing') return undefined;
   return stored === 'damaged' ? '' : stored.threadId;
+}
+
+/** The agent of the stored thread, if it is not the one that `settings` ask for. */
+export function otherAgent(stored: StoredThread, settings: WorkerSettings): string | undefined {
+  if (typeof stored !== 'object') return undefined;
+  const { agent = DEFAULT_AGENT } = stored;
+  return agent === (settings.agent ?? DEFAULT_AGENT) ? undefined : agent;
 }
 
 /** A thread's process, from the moment it begins to start. */
@@ -32,7 +40,8 @@ export class ThreadProcess {
       if (error instanceof RunnerError && error.code === 'thread-lost') return start();
       throw error;
     };
-    this.ready = this.storedId ? start(this.storedId).catch(afreshIfLost) : start();
+    const resume = otherAgent(stored, settings) ? undefined : this.storedId;
+    this.ready = resume ? start(resume).catch(afreshIfLost) : start();
     this.ready.then(
       ({ supervisor }) => (this.#usable = () => supervisor.usable),
       () => (this.#usable = () => false),

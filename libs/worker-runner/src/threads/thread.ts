@@ -1,16 +1,17 @@
 import { rm } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '@citadel/plain-text';
-import type { RunResult } from '../agents/agent';
+import { DEFAULT_AGENT } from '../agents/agents';
 import { HELD_BACK } from '../agents/failures';
+import { usageOf } from '../agents/spending';
 import type { AgentContext } from '../agents/supervisor';
 import type { RunRequest } from '../agents/supervised-run';
 import type { Prompt, Run, RunOptions } from '../run';
 import { RunnerError } from '../runner-error';
 import type { WorkerSettings } from '../settings';
 import type { IdlePool } from './idle-pool';
-import { ThreadProcess } from './thread-process';
-import { RunStream } from './run-stream';
+import { otherAgent, ThreadProcess } from './thread-process';
+import { RunStream, type Ending } from './run-stream';
 import { readThreadFile, writeThreadFile, type ThreadInfo } from './thread-file';
 import { throughPauses, type Try } from './through-pauses';
 
@@ -111,11 +112,13 @@ export class FileThread implements Thread {
     const { options, goOn, isPaused, emit, onFailure } = one;
     const process = await this.#processFor(settings);
     const { threadId, supervisor } = await run.wait(process.ready);
-    if (isPaused()) return { ...HELD_BACK, text: '', costUsd: 0 };
+    if (isPaused()) return { ...HELD_BACK, text: '' };
     const { storedId } = process;
 
-    const known = storedId === threadId ? this.info() : undefined;
-    const info = known ?? { threadId, startedAt: new Date().toISOString(), messageCount: 0 };
+    const before = otherAgent(readThreadFile(this.file), settings);
+    const known = storedId === threadId && !before ? this.info() : undefined;
+    const agent = settings.agent === DEFAULT_AGENT ? undefined : settings.agent;
+    const info = known ?? { threadId, agent, startedAt: new Date().toISOString(), messageCount: 0 };
     const messageCount = info.messageCount + (task === 'compact' ? 0 : 1);
     const save = () => writeThreadFile(this.file, { ...info, messageCount });
     // A new id is on disk before it has any history. A mere count neither delays nor fails a run.
@@ -128,7 +131,11 @@ export class FileThread implements Thread {
     process.storedId = threadId;
 
     run.start(threadId);
-    if (!known && storedId !== undefined) run.emit({ type: 'thread-lost', threadId: storedId });
+    const { agents } = this.context.agents;
+    if (before)
+      run.emit({ type: 'agent-changed', from: agents.name(before), to: agents.name(agent) });
+    else if (!known && storedId !== undefined)
+      run.emit({ type: 'thread-lost', threadId: storedId });
     one.onSend();
     const result = await supervisor.run({
       task: known && goOn && task !== 'compact' ? goOn : task,
@@ -170,8 +177,8 @@ export class FileThread implements Thread {
   }
 }
 
-function notStarted(run: RunStream, error: unknown): RunResult {
-  const nothing = { text: '', costUsd: 0 };
+function notStarted(run: RunStream, error: unknown): Ending {
+  const nothing = { text: '', ...usageOf({}) };
   if (run.signal.aborted) return { ...nothing, outcome: 'cancelled' };
   const failure = { code: 'cannot-start', message: messageOf(error) } as const;
   return { ...nothing, outcome: 'failed', failure };

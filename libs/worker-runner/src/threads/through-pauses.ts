@@ -1,6 +1,8 @@
 import type { Progress, RunResult } from '../agents/agent';
+import { addUsage, usageOf } from '../agents/spending';
 import type { Prompt, RunFailure, RunOptions } from '../run';
 import type { WorkerSettings } from '../settings';
+import type { Ending } from './run-stream';
 
 /** What one try of a run gets in place of the run's own. */
 export interface Try {
@@ -25,23 +27,24 @@ const MOST_COPIES = 2;
 export async function throughPauses(
   run: { settings: WorkerSettings; options: RunOptions; signal: AbortSignal; emit: Try['emit'] },
   tryOnce: (one: Try) => Promise<RunResult>,
-): Promise<RunResult> {
+): Promise<Ending> {
   const { settings, options, signal } = run;
   const { pauses, onCost, withinBudget } = options;
-  const soFar = { text: '', costUsd: 0, copies: 0, isAnswering: false };
+  const soFar = { text: '', usage: usageOf({}), copies: 0, isAnswering: false };
 
   for (;;) {
     while (!signal.aborted && pauses?.holds(settings)) await pauses.wait(settings, signal);
-    const { text, costUsd, copies, isAnswering } = soFar;
-    if (signal.aborted) return { outcome: 'cancelled', text, costUsd };
+    const { text, usage, copies, isAnswering } = soFar;
+    const { costUsd, estimatedUsd = 0 } = usage;
+    if (signal.aborted) return { outcome: 'cancelled', text, ...usage };
 
     const seen = { heldBack: false };
     const result = await tryOnce({
       goOn: isAnswering || copies >= MOST_COPIES ? GO_ON : undefined,
       options: {
         ...options,
-        onCost: onCost && ((usd) => onCost(costUsd + usd)),
-        withinBudget: withinBudget && ((usd) => withinBudget(costUsd + usd)),
+        onCost: onCost && ((usd, more) => onCost(costUsd + usd, addUsage(usage, more))),
+        withinBudget: withinBudget && ((usd) => withinBudget(costUsd + estimatedUsd + usd)),
       },
       emit(event) {
         if (event.type === 'text' || event.type === 'tool-use') soFar.isAnswering = true;
@@ -55,8 +58,8 @@ export async function throughPauses(
       },
     });
     soFar.text = result.text || text;
-    soFar.costUsd += result.costUsd;
+    soFar.usage = addUsage(usage, usageOf(result, settings.price));
     const goesOn = pauses && result.outcome === 'failed' && result.failure.temporary;
-    if (!goesOn) return { ...result, text: soFar.text, costUsd: soFar.costUsd };
+    if (!goesOn) return { ...result, text: soFar.text, ...soFar.usage };
   }
 }

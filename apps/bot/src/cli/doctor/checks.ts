@@ -20,7 +20,7 @@ export async function examineChecks(
   onCommand: (command: string) => void,
 ): Promise<Finding[]> {
   const { name, dir } = location;
-  const runner = createRunner({ env: { ...process.env } });
+  const runner = createRunner({ env: { ...process.env }, homes: home.agents });
   try {
     const { settings } = loadConfig({ dir: join(dir, 'config'), builtinDir: BUILTIN_CONFIG_DIR });
     const { checks, setup, checkTimeoutMinutes } = settings;

@@ -72,7 +72,7 @@ async function run(range: string | undefined, options: Options): Promise<ProveRe
       // Not the config's hosts: the branch that is checked out may have written those.
       confinement: {
         allowedHosts: options.allowHost,
-        denyRead: [...homes].map((home) => join(home, 'private')),
+        denyRead: [...homes].flatMap((home) => [join(home, 'private'), join(home, 'agents')]),
       },
       onStep: tell,
       onPermission({ subject }) {

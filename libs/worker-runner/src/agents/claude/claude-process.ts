@@ -103,7 +103,8 @@ export class ClaudeProcess implements AgentProcess {
     // A message that is still queued would start a turn of its own, which nobody follows.
     if (!this.#steerings.areAllTaken) this.alive = false;
     const fullness = this.#fullness.reading;
-    return { ...outcome, text: run.answer, costUsd: this.#meter.take(), fullness };
+    const { answer: text, tokens } = run;
+    return { ...outcome, text, costUsd: this.#meter.take(), tokens, fullness };
   }
 
   afterRun(): Promise<void> {
@@ -161,7 +162,7 @@ export class ClaudeProcess implements AgentProcess {
   async #measure(): Promise<void> {
     const run = this.#run;
     await this.#meter.estimate();
-    if (run === this.#run) run?.options.onCost?.(this.#meter.spent);
+    if (run === this.#run) run?.options.onCost(this.#meter.spent);
   }
 
   /** The SDK's `maxBudgetUsd` is fixed for a process, so runs could neither set nor share it. */

@@ -1,5 +1,6 @@
 import { addAbortListener } from 'node:events';
 import type { SDKMessage } from '@anthropic-ai/claude-agent-sdk';
+import type { Tokens } from '../../run';
 import type { AgentRunOptions, Outcome, Progress } from '../agent';
 import { eventsOf } from './events';
 import { failed, outcomeOf, type ErrorSigns } from './outcome';
@@ -18,6 +19,7 @@ export class LiveRun {
   readonly ended: Promise<Outcome>;
   /** The final answer, once there is one. */
   answer = '';
+  tokens: Tokens | undefined;
   #resolve: (outcome: Outcome) => void = () => undefined;
   /** Our own reason to end the run, which counts for more than what Claude Code then reports. */
   #stoppedAs: Outcome | undefined;
@@ -41,6 +43,9 @@ export class LiveRun {
     if (message.type === 'assistant') this.#signs.answer = message;
     if (message.type === 'rate_limit_event') this.#signs.limit = message.rate_limit_info;
     if (message.type === 'result') {
+      const { usage } = message;
+      const input = usage.input_tokens + usage.cache_creation_input_tokens;
+      this.tokens = { input, cached: usage.cache_read_input_tokens, output: usage.output_tokens };
       if (message.subtype === 'success' && !message.is_error) this.answer = message.result;
       this.end(outcomeOf(message, this.#signs));
     }

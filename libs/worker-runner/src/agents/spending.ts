@@ -1,0 +1,34 @@
+import type { Tokens, Usage } from '../run';
+import type { Price } from '../settings';
+
+/** What a run has used, as its agent reports it. */
+export interface Spent {
+  /** Only where the agent reports dollars. */
+  costUsd?: number;
+  tokens?: Tokens;
+}
+
+/** That of a large model, so that a budget stops a smaller one early rather than late. */
+export const ASSUMED_PRICE: Price = { input: 5, cached: 0.5, output: 30 };
+
+const NO_TOKENS: Tokens = { input: 0, cached: 0, output: 0 };
+
+const addTokens = (a: Tokens, b: Tokens): Tokens => ({
+  input: a.input + b.input,
+  cached: a.cached + b.cached,
+  output: a.output + b.output,
+});
+
+/** Puts a price on the tokens, unless the agent has done so itself. */
+export function usageOf({ costUsd = 0, tokens = NO_TOKENS }: Spent, price = ASSUMED_PRICE): Usage {
+  const { input, cached, output } = tokens;
+  if (costUsd > 0 || input + cached + output === 0) return { costUsd, tokens };
+  const estimatedUsd = (input * price.input + cached * price.cached + output * price.output) / 1e6;
+  return { costUsd, tokens, estimatedUsd };
+}
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  const sum = { costUsd: a.costUsd + b.costUsd, tokens: addTokens(a.tokens, b.tokens) };
+  if (a.estimatedUsd === undefined && b.estimatedUsd === undefined) return sum;
+  return { ...sum, estimatedUsd: (a.estimatedUsd ?? 0) + (b.estimatedUsd ?? 0) };
+}
