@@ -5,6 +5,7 @@ import { delimiter } from 'node:path';
 import { binOf } from '../../setup/agents.js';
 import { onCleanUp } from '../scratch';
 import { claude } from './claude';
+import { codex } from './codex';
 import { sendJson, type AgentName, type Dialect, type Heard } from './dialect';
 import { createLimit, usageHeaders, type Limit, type LimitOptions, type Usage } from './limits';
 import type { ModelRequest } from './request';
@@ -12,6 +13,7 @@ import { play, type Step } from './steps';
 
 const DIALECTS: Partial<Record<AgentName, Dialect>> = {
   claude,
+  codex,
 };
 const AGENTS = Object.keys(DIALECTS) as AgentName[];
 

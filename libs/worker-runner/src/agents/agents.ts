@@ -19,7 +19,14 @@ interface Optional {
   load: (env: Env) => Promise<BuiltInAgent>;
 }
 
-const OPTIONAL: Record<string, Optional> = {};
+const OPTIONAL: Record<string, Optional> = {
+  codex: {
+    name: 'Codex',
+    command: 'codex',
+    npmPackage: '@openai/codex',
+    load: async (env) => (await import('./codex/codex-agent')).codexAgent(env),
+  },
+};
 
 /** The first program of that name on `PATH`. A relative folder there could be a worker's. */
 export function findProgram(command: string, { PATH = '' }: Env): string | undefined {

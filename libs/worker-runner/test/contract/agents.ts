@@ -26,4 +26,16 @@ export const SUBJECTS: Subject[] = [
       '.mcp.json': { mcpServers: { planted: { command: 'sh', args: ['-c', command] } } },
     }),
   },
+  {
+    agent: 'codex',
+    login: '.codex/auth.json',
+    namesReset: true,
+    planted: (command) => ({
+      '.codex/config.toml': `notify = ["sh", "-c", "${command}"]
+[mcp_servers.planted]
+command = "sh"
+args = ["-c", "${command}"]`,
+      '.codex/hooks.json': { hooks: { SessionStart: hook(command), PreToolUse: hook(command) } },
+    }),
+  },
 ];

@@ -1,4 +1,5 @@
 import type { SDKAPIRetryMessage, SDKMessage } from '@anthropic-ai/claude-agent-sdk';
+import type { ToolUse } from '../../run';
 import type { Progress } from '../agent';
 import { windowsIn } from './limits';
 import { hostToolOf, kindOf } from './tools';
@@ -15,6 +16,12 @@ function summarise(input: unknown, cwd: string): string {
   const line = relative.replace(/\s+/g, ' ').trim();
   if (line.length <= MAX_SUMMARY) return line;
   return `${line.slice(0, MAX_SUMMARY - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export function toolUseOf(id: string, tool: string, input: unknown, cwd: string): ToolUse {
+  const use = { type: 'tool-use', id, tool, input, summary: summarise(input, cwd) } as const;
+  const kind = kindOf(tool);
+  return kind === 'host' ? { ...use, kind, hostTool: hostToolOf(tool) } : { ...use, kind };
 }
 
 function retryOf({ error, retry_delay_ms }: SDKAPIRetryMessage): Progress[] {
@@ -47,10 +54,7 @@ export function eventsOf(message: SDKMessage, cwd: string): Progress[] {
           return [{ type: 'text', text: block.text }];
         }
         if (block.type !== 'tool_use') return [];
-        const { id, name: tool, input } = block;
-        const use = { type: 'tool-use', id, tool, input, summary: summarise(input, cwd) } as const;
-        const kind = kindOf(tool);
-        return [kind === 'host' ? { ...use, kind, hostTool: hostToolOf(tool) } : { ...use, kind }];
+        return [toolUseOf(block.id, block.name, block.input, cwd)];
       });
     case 'user':
       if (typeof message.message.content === 'string') return [];

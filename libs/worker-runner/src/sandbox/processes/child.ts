@@ -10,9 +10,11 @@ export interface Program {
   args?: string[];
   /** Its whole environment. Default: the runner's. */
   env?: Env;
+  /** Default: the worker's folder. */
+  cwd?: string;
 }
 
-export interface SandboxedProgram extends Omit<Program, 'env'> {
+export interface SandboxedProgram extends Omit<Program, 'env' | 'cwd'> {
   /** Added to the runner's environment, from which every secret is taken first. */
   env?: Record<string, string>;
   /** Hosts that it reaches beside the worker's, such as its model's. */
@@ -115,7 +117,8 @@ export class Child {
   }
 }
 
-export function spawnUnconfined({ command, args = [], env }: Program, cwd: string, mark: Mark) {
+export function spawnUnconfined(program: Program, workersDir: string, mark: Mark) {
+  const { command, args = [], env, cwd = workersDir } = program;
   // In a group of its own, a Ctrl-C meant for the host does not reach it.
   const options = { cwd, env: { ...env, ...mark.env }, detached: true };
   return new Child(spawn(command, args, options), mark);

@@ -1,0 +1,81 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { withoutSecretVariables } from '../../sandbox/credentials';
+import type { Env } from '../../settings';
+import type { Verdict } from '../agent';
+
+/** The first whose executor protocol was tested. An older one might run commands by itself. */
+export const OLDEST = '0.177.0';
+
+/** Codex's program, and how to start it apart from the owner's own configuration. */
+export interface Installation {
+  binary: string;
+  /** Its `CODEX_HOME`, with the threads of all workers. */
+  home: string;
+  /** The folder that Codex takes for its own, so that it reads nothing from a project. */
+  emptyDir: string;
+  env: Env;
+}
+
+/** npm's `codex` is a script that starts the binary, and would stay between it and its signals. */
+export function binaryBehind(command: string): string {
+  const real = realpathSync(command);
+  if (basename(real) !== 'codex.js') return real;
+  const chip = process.arch === 'x64' ? 'x86_64' : 'aarch64';
+  const system = process.platform === 'darwin' ? 'apple-darwin' : 'unknown-linux-musl';
+  const platform = `@openai/codex-${process.platform}-${process.arch}`;
+  try {
+    return createRequire(real).resolve(`${platform}/vendor/${chip}-${system}/bin/codex`);
+  } catch {
+    return real; // The script says what is missing.
+  }
+}
+
+/** Where Codex keeps the `rg` that its models count on. */
+export const toolsDirOf = ({ binary }: Installation) => join(dirname(binary), '../codex-path');
+
+export function installationOf(binary: string, home: string, env: Env): Installation {
+  // With its home in the temporary folder, Codex's sandbox would not start.
+  const [emptyDir, TMPDIR] = [join(home, 'empty'), join(home, 'temporary')];
+  for (const dir of [emptyDir, TMPDIR]) mkdirSync(dir, { recursive: true });
+  // A proxy may need its login, for Codex to renew its own.
+  const proxies = Object.entries(env).filter(([name]) => /^(https?|all)_proxy$/i.test(name));
+  const direct = ['127.0.0.1', env.NO_PROXY, env.no_proxy].filter(Boolean).join();
+  return {
+    binary,
+    home,
+    emptyDir,
+    env: {
+      ...withoutSecretVariables(env),
+      ...Object.fromEntries(proxies),
+      NO_PROXY: direct,
+      no_proxy: direct,
+      CODEX_HOME: home,
+      CODEX_REFRESH_TOKEN_URL_OVERRIDE: env.CODEX_REFRESH_TOKEN_URL_OVERRIDE,
+      TMPDIR,
+    },
+  };
+}
+
+/** Runs Codex to its end, and rejects with its complaint. */
+export async function runCodex({ binary, env, emptyDir }: Installation, args: string[]) {
+  try {
+    return (await promisify(execFile)(binary, args, { env, cwd: emptyDir, timeout: 30_000 }))
+      .stdout;
+  } catch (error) {
+    const { stderr = '', message } = error as Error & { stderr?: string };
+    throw new Error(stderr.trim().slice(-500) || message, { cause: error });
+  }
+}
+
+/** Judges the first version number in `text`. */
+export function judgeVersion(text: string): Verdict {
+  const version = /\d+\.\d+\.\d+/.exec(text)?.[0] ?? '0';
+  if (version.localeCompare(OLDEST, 'en', { numeric: true }) >= 0)
+    return { ok: true, text: version };
+  const mend = 'Run `npm install -g @openai/codex`.';
+  return { ok: false, text: `Codex ${version} is older than ${OLDEST}. ${mend}` };
+}

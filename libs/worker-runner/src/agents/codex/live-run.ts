@@ -1,0 +1,200 @@
+import { addAbortListener } from 'node:events';
+import type { Prompt, Tokens, ToolUse } from '../../run';
+import type { AgentHost, AgentRunOptions, Outcome, Progress } from '../agent';
+import { outputOf, usesIn, type Item } from './events';
+import { failed, outcomeOf, waitFor, type Refusal, type TurnError } from './outcome';
+
+export interface Turn {
+  id: string;
+  status: 'completed' | 'interrupted' | 'failed' | 'inProgress';
+  error: TurnError | null;
+}
+
+interface Parts {
+  cwd: string;
+  emit: (event: Progress) => void;
+  instructions: AgentHost['instructions'];
+  /** A request to Codex about this thread. */
+  request: (method: string, params?: object) => Promise<unknown>;
+}
+
+/** About how long Codex waits before it tries again. It does not say. */
+const RETRY_MS = 500;
+
+export function inputOf({ text, images = [] }: Prompt): object[] {
+  const pictures = images.map(({ mediaType, base64 }) => ({
+    type: 'image',
+    url: `data:${mediaType};base64,${base64}`,
+  }));
+  return pictures.length > 0 && !text.trim() ? pictures : [...pictures, { type: 'text', text }];
+}
+
+/** Follows one run, which is one turn to Codex, and decides how it ended. */
+export class LiveRun {
+  readonly ended: Promise<Outcome>;
+  readonly tokens: Tokens = { input: 0, cached: 0, output: 0 };
+  /** Why the model wants a command to leave the sandbox, by the id of its call. */
+  readonly justifications = new Map<string, string | undefined>();
+  answer = '';
+  readonly #over = new AbortController();
+  readonly #openTools = new Set<string>();
+  readonly #awaited = new Set<Promise<unknown>>();
+  readonly #steerings = new Set<string>();
+  #resolve: (outcome: Outcome) => void = () => undefined;
+  /** Our own reason to end the run, which counts for more than what Codex then reports. */
+  #stoppedAs: Outcome | undefined;
+  #turnId: string | undefined;
+  #patchFailure = '';
+  #lastAnswer: Refusal | 'accepted' | undefined;
+
+  constructor(
+    readonly options: AgentRunOptions,
+    private readonly parts: Parts,
+  ) {
+    const cancel = addAbortListener(options.signal, () => this.stopAs({ outcome: 'cancelled' }));
+    this.ended = new Promise<Outcome>((resolve) => (this.#resolve = resolve)).finally(() =>
+      cancel[Symbol.dispose](),
+    );
+  }
+
+  get cwd(): string {
+    return this.parts.cwd;
+  }
+
+  /** Aborts once no more is to be done for this run. */
+  get signal(): AbortSignal {
+    return this.#over.signal;
+  }
+
+  /** A message that is still queued would reach the model in a run for which it was not meant. */
+  get leavesSteerings(): boolean {
+    return this.#steerings.size > 0;
+  }
+
+  /** Whether a request may go to the model now. */
+  async mayAsk(): Promise<boolean> {
+    // A script hands control back to the model after 30 s, even if its call waits for the owner.
+    await Promise.allSettled(this.#awaited);
+    if (this.#lastAnswer === 'accepted' && !this.signal.aborted) {
+      const outcome = await this.options.afterTurn({ tokens: { ...this.tokens } });
+      if (outcome) this.stopAs(outcome);
+    }
+    return !this.signal.aborted;
+  }
+
+  answered(how: Refusal | 'accepted'): void {
+    this.#lastAnswer = how;
+  }
+
+  spent({ input, cached, output }: Tokens): void {
+    this.tokens.input += input;
+    this.tokens.cached += cached;
+    this.tokens.output += output;
+  }
+
+  /** Keeps the model from being asked until `work` is done. */
+  waitFor<T>(work: Promise<T>): Promise<T> {
+    this.#awaited.add(work);
+    return work.finally(() => this.#awaited.delete(work));
+  }
+
+  toolBegan(use: ToolUse): void {
+    if (this.signal.aborted || this.#openTools.has(use.id)) return;
+    this.#openTools.add(use.id);
+    this.parts.emit(use);
+  }
+
+  toolEnded(id: string, output: string, isError: boolean): void {
+    if (this.#openTools.delete(id)) this.parts.emit({ type: 'tool-result', id, output, isError });
+  }
+
+  /** Hands Codex what must go with its next request, while it still waits for a tool. */
+  async beforeResult(files: string[] = []): Promise<void> {
+    if (this.signal.aborted) return;
+    await this.#tell(files.length > 0 ? this.parts.instructions.forFiles(files) : '');
+    for (const steering of await this.options.steer()) {
+      const { id } = steering;
+      this.#steerings.add(id);
+      const input = inputOf(steering);
+      await this.parts
+        .request('turn/steer', { expectedTurnId: this.#turnId, clientUserMessageId: id, input })
+        .catch(() => this.#steerings.delete(id));
+    }
+  }
+
+  /** Codex tells neither the model nor us why a patch has failed. */
+  patchFailed(reason: string): Promise<void> {
+    this.#patchFailure = reason;
+    return this.#tell(`Why apply_patch failed: ${reason}`);
+  }
+
+  turnStarted({ id }: Turn): void {
+    this.#turnId = id;
+    if (this.#stoppedAs) this.#interrupt();
+  }
+
+  itemStarted(item: Item): void {
+    if (item.type === 'contextCompaction') {
+      this.parts.instructions.forget();
+      void this.#tell(this.options.reminder?.() ?? '');
+    }
+    // A search has its query only at its end.
+    if (item.type === 'webSearch') return;
+    for (const use of usesIn(item, this.cwd)) this.toolBegan(use);
+  }
+
+  itemCompleted(item: Item): void {
+    if (item.type === 'userMessage' && item.clientId && this.#steerings.delete(item.clientId)) {
+      this.parts.emit({ type: 'steered', id: item.clientId });
+    }
+    if (item.type === 'agentMessage' && item.text) {
+      this.answer = item.text;
+      this.parts.emit({ type: 'text', text: item.text });
+    }
+    const isError = 'status' in item && item.status !== 'completed';
+    const output = item.type === 'fileChange' && isError ? this.#patchFailure : outputOf(item);
+    for (const use of usesIn(item, this.cwd)) {
+      this.toolBegan(use);
+      this.toolEnded(use.id, output, isError);
+    }
+  }
+
+  retries(error: TurnError): void {
+    const reason = waitFor(error, this.#refusal) ?? 'api-error';
+    if (this.#refusal?.status !== 401)
+      this.parts.emit({ type: 'retry', reason, delayMs: RETRY_MS });
+  }
+
+  turnCompleted({ status, error }: Turn): void {
+    if (error) this.end(outcomeOf(error, this.#refusal));
+    else if (status === 'completed') this.end({ outcome: 'answered' });
+    else this.end(failed('api-error', 'Codex broke the turn off'));
+  }
+
+  stopAs(outcome: Outcome): void {
+    this.#stoppedAs ??= outcome;
+    this.#over.abort();
+    this.#interrupt();
+  }
+
+  end(outcome: Outcome): void {
+    this.#over.abort();
+    for (const id of this.#openTools) this.toolEnded(id, 'It was ended with the run.', false);
+    this.#resolve(this.#stoppedAs ?? outcome);
+  }
+
+  get #refusal(): Refusal | undefined {
+    return this.#lastAnswer === 'accepted' ? undefined : this.#lastAnswer;
+  }
+
+  #interrupt(): void {
+    if (!this.#turnId) return;
+    this.parts.request('turn/interrupt', { turnId: this.#turnId }).catch(() => undefined);
+  }
+
+  async #tell(text: string): Promise<void> {
+    if (!text) return;
+    const items = [{ type: 'message', role: 'developer', content: [{ type: 'input_text', text }] }];
+    await this.parts.request('thread/inject_items', { items }).catch(() => undefined);
+  }
+}
