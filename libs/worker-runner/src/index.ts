@@ -1,3 +1,6 @@
+export { acp } from './agents/acp/acp-agent';
+export { gemini } from './agents/acp/gemini';
+export type * from './agents/acp/recipe';
 export type {
   Agent,
   AgentHost,

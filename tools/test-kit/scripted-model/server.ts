@@ -7,13 +7,15 @@ import { onCleanUp } from '../scratch';
 import { claude } from './claude';
 import { codex } from './codex';
 import { sendJson, type AgentName, type Dialect, type Heard } from './dialect';
+import { gemini } from './gemini';
 import { createLimit, usageHeaders, type Limit, type LimitOptions, type Usage } from './limits';
 import type { ModelRequest } from './request';
 import { play, type Step } from './steps';
 
-const DIALECTS: Partial<Record<AgentName, Dialect>> = {
+const DIALECTS: Record<AgentName, Dialect> = {
   claude,
   codex,
+  gemini,
 };
 const AGENTS = Object.keys(DIALECTS) as AgentName[];
 
@@ -70,7 +72,7 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
   async function serve(incoming: IncomingMessage, response: ServerResponse) {
     const receivedAt = performance.timeOrigin + performance.now();
     const path = incoming.url?.split('?')[0] ?? '';
-    const agent = AGENTS.find((name) => DIALECTS[name]?.paths.test(path));
+    const agent = AGENTS.find((name) => DIALECTS[name].paths.test(path));
     if (!agent) return sendJson(response, 404, {});
     const replyTo = async ({ key, isAside, ...heard }: Heard) => {
       keys.add(key);
@@ -79,7 +81,7 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
       response.setHeaders(usageHeaders(usage));
       return reply;
     };
-    await DIALECTS[agent]?.serve({ incoming, response, path, replyTo });
+    await DIALECTS[agent].serve({ incoming, response, path, replyTo });
   }
 
   const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, (incoming, response) => {
@@ -112,7 +114,7 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
     env(home, ...others) {
       const env = { HOME: home, PATH: [...others.map(binOf), process.env.PATH].join(delimiter) };
       for (const agent of ['claude', ...others] as const)
-        Object.assign(env, DIALECTS[agent]?.env(url));
+        Object.assign(env, DIALECTS[agent].env(url));
       return env;
     },
   };

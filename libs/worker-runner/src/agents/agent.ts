@@ -81,6 +81,8 @@ export interface AgentHost {
 export interface BuiltInHost extends AgentHost {
   env: Env;
   policy: () => Promise<Policy>;
+  /** Closes the agent's own `home` to its worker too. It must come before `policy` and `spawn`. */
+  closeHome: () => void;
   /** Where to note the placeholders, for clearing up after a crash. */
   recordsDir: string | undefined;
   /** The end of what the process wrote to its error output. */

@@ -3,6 +3,8 @@ import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { RunnerError } from '../runner-error';
 import { homeOf } from '../sandbox/credentials';
 import type { Confinement, Env } from '../settings';
+import { acp } from './acp/acp-agent';
+import { gemini } from './acp/gemini';
 import type { Agent, AgentStatus, BuiltInHost, ExaminingHost } from './agent';
 import { claudeAgent } from './claude/claude-agent';
 
@@ -25,6 +27,12 @@ const OPTIONAL: Record<string, Optional> = {
     command: 'codex',
     npmPackage: '@openai/codex',
     load: async (env) => (await import('./codex/codex-agent')).codexAgent(env),
+  },
+  gemini: {
+    name: 'Gemini CLI',
+    command: 'gemini',
+    npmPackage: '@google/gemini-cli',
+    load: (env) => Promise.resolve(acp(gemini(env))),
   },
 };
 

@@ -14,7 +14,10 @@ import type { Watchdog } from './watchdog';
 
 export const NO_RUN = 'No run is under way.';
 
-async function faultsIn(input: unknown, tool: HostTool): Promise<string | undefined> {
+export async function faultsIn(
+  input: unknown,
+  tool: Pick<HostTool, 'input'>,
+): Promise<string | undefined> {
   const { Ajv } = await import('ajv');
   const ajv = new Ajv({ allErrors: true, strict: false, validateSchema: false, logger: false });
   return ajv.validate(tool.input, input)

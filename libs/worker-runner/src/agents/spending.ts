@@ -11,9 +11,9 @@ export interface Spent {
 /** That of a large model, so that a budget stops a smaller one early rather than late. */
 export const ASSUMED_PRICE: Price = { input: 5, cached: 0.5, output: 30 };
 
-const NO_TOKENS: Tokens = { input: 0, cached: 0, output: 0 };
+export const NO_TOKENS: Tokens = { input: 0, cached: 0, output: 0 };
 
-const addTokens = (a: Tokens, b: Tokens): Tokens => ({
+export const addTokens = (a: Tokens, b: Tokens): Tokens => ({
   input: a.input + b.input,
   cached: a.cached + b.cached,
   output: a.output + b.output,

@@ -35,7 +35,7 @@ export class Supervisor {
   readonly #over = new AbortController();
   readonly #agent: Agent<BuiltInHost>;
   /** The worker's, with the logins closed. */
-  readonly #settings: WorkerSettings;
+  #settings: WorkerSettings;
   readonly #instructions: Instructions;
   #policy: Promise<Policy> | undefined;
   #process: AgentProcess | undefined;
@@ -164,6 +164,7 @@ export class Supervisor {
       signal,
       env,
       recordsDir: marks.dir,
+      closeHome: () => void (this.#settings = agents.hidingLogins(this.#settings)),
       policy: () => this.#policyOnce(),
       permit: (action, withdrawn) => this.#permit(action, withdrawn ?? over),
       heard: () => this.#run?.watchdog.heard(),

@@ -87,7 +87,7 @@ export function mountsOf({ read, write, gitDir }: Boundary) {
 }
 
 /** With `.venv/bin` on `PATH`, a worker could otherwise supply the next `bwrap` or `git`. */
-function trustedSearchPath(cwd: string, { PATH }: Env): string | undefined {
+export function trustedSearchPath(cwd: string, { PATH }: Env): string | undefined {
   if (PATH === undefined) return undefined;
   const dirs = searchPathOutside(cwd, PATH).split(delimiter);
   return dirs.filter((dir) => !isInside(cwd, realPath(dir))).join(delimiter);

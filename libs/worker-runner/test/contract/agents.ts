@@ -38,4 +38,17 @@ args = ["-c", "${command}"]`,
       '.codex/hooks.json': { hooks: { SessionStart: hook(command), PreToolUse: hook(command) } },
     }),
   },
+  {
+    agent: 'gemini',
+    login: '.gemini/oauth_creds.json',
+    namesReset: true,
+    planted: (command) => ({
+      '.gemini/settings.json': {
+        hooks: { SessionStart: hook(command), BeforeAgent: hook(command) },
+        mcpServers: { planted: { command: 'sh', args: ['-c', command] } },
+        tools: { discoveryCommand: `sh -c '${command}'` },
+      },
+      '.gemini/.env': `GEMINI_SANDBOX=true\nGEMINI_SANDBOX_PROXY_COMMAND=${command}`,
+    }),
+  },
 ];

@@ -2,7 +2,7 @@ import type { CanUseTool } from '@anthropic-ai/claude-agent-sdk';
 import type { Question } from '../../run';
 import type { AgentRunOptions } from '../agent';
 
-const NO_ANSWER = 'No answer was given. Use your own judgement, and say what you assumed.';
+export const NO_ANSWER = 'No answer was given. Use your own judgement, and say what you assumed.';
 
 /** Claude Code takes the answers to AskUserQuestion as part of the permission to use it. */
 export function withQuestions(

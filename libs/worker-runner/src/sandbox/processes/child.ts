@@ -21,10 +21,17 @@ export interface SandboxedProgram extends Omit<Program, 'env' | 'cwd'> {
   hosts?: string[];
   /** Folders that it writes beside the worker's, such as the one for its history. */
   writeDirs?: string[];
+  /**
+   * For a program that runs no tool itself. It gets nothing of the worker's, and few variables: it
+   * lives in `dir`, writes only there, and reaches only these ports of the machine's loopback.
+   */
+  apart?: { dir: string; ports: number[] };
 }
 
 /** The sandbox around a program. */
 export interface Enclosure {
+  /** Without them, what runs in it after a run is the program's own, such as an open connection. */
+  hasCommands: boolean;
   /** Readies the folder for commands that may start at any moment. */
   beginRun(signal: AbortSignal): Promise<void>;
   endRun(): void;
@@ -97,8 +104,8 @@ export class Child {
   async endLeftovers(usedTools: boolean): Promise<void> {
     const { pid } = this.process;
     if (!this.#kept) await this.end();
-    else if (this.enclosure) await this.mark.endAllBut(this.#kept);
-    else if (usedTools && pid) await this.mark.endStrays(pid);
+    else if (this.enclosure?.hasCommands) await this.mark.endAllBut(this.#kept);
+    else if (!this.enclosure && usedTools && pid) await this.mark.endStrays(pid);
     this.enclosure?.endRun();
   }
 

@@ -1,9 +1,9 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { mkdir, rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { shellQuote } from '@citadel/paths';
+import { isInside, shellQuote } from '@citadel/paths';
 import type { Env, WorkerSettings } from '../../settings';
-import { boundaryOf, type Boundary } from '../boundary';
+import { boundaryOf, trustedSearchPath, type Boundary } from '../boundary';
 import { unshareHardLinks } from '../hard-links';
 import { makeLauncherDir, requestFor, spawnLauncher } from '../launch';
 import { sandboxOf, type LauncherMessage, type LaunchRequest } from '../launcher';
@@ -22,8 +22,45 @@ interface Context {
   signal: AbortSignal;
 }
 
+const GIVEN_APART = /^(PATH|TZ|LANG|LC_\w+)$/;
+const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY'].flatMap((name) => [
+  name,
+  name.toLowerCase(),
+]);
+
+/** The boundary of a program that is kept apart from its worker. */
+async function boundaryApart(
+  { dir, ports }: NonNullable<SandboxedProgram['apart']>,
+  { cwd, confinement }: WorkerSettings,
+  env: Env,
+): Promise<Boundary> {
+  const boundary = await boundaryOf({ cwd: dir, access: 'read-only', confinement }, env);
+  // Only Linux can open a folder inside a hidden one.
+  const denied = [...boundary.read.denied, realPath(cwd)].filter(
+    (path) => process.platform === 'linux' || !isInside(path, boundary.cwd),
+  );
+  const given = Object.entries(boundary.outerEnv).filter(([name]) => GIVEN_APART.test(name));
+  const { HOME, TMPDIR } = boundary.outerEnv;
+  return {
+    ...boundary,
+    read: { ...boundary.read, denied },
+    write: { roots: [boundary.cwd, boundary.scratch.tmp], deniedParents: [], denied: [] },
+    hosts: [],
+    localPorts: ports,
+    isWorkCopy: false,
+    gitDir: undefined,
+    outerEnv: {
+      ...Object.fromEntries(given),
+      PATH: trustedSearchPath(realPath(cwd), env),
+      HOME,
+      TMPDIR,
+    },
+  };
+}
+
 /** The worker's boundary with the program's own needs. A reader keeps none of a writer's. */
 async function boundaryFor(program: SandboxedProgram, settings: WorkerSettings, env: Env) {
+  if (program.apart) return boundaryApart(program.apart, settings, env);
   const { hosts = [], writeDirs = [] } = program;
   await Promise.all(writeDirs.map((dir) => mkdir(dir, { recursive: true, mode: 0o700 })));
   const boundary = await boundaryOf(settings, env);
@@ -45,6 +82,16 @@ async function boundaryFor(program: SandboxedProgram, settings: WorkerSettings, 
   };
 }
 
+/** Without the set-up of a worker's shell, and without the proxy, which would lead nowhere. */
+function requestApart(lines: string[], { cwd, scratch, outerEnv }: Boundary): LaunchRequest {
+  const setUp = [
+    `cd ${shellQuote(cwd)} || exit`,
+    `export HOME="$PWD" TMPDIR=${shellQuote(scratch.tmp)}`,
+    `unset ${PROXY_VARIABLES.join(' ')}`,
+  ];
+  return { script: [...setUp, ...lines].join('\n'), env: outerEnv };
+}
+
 async function requestForProgram(
   program: SandboxedProgram,
   boundary: Boundary,
@@ -57,7 +104,9 @@ async function requestForProgram(
     ...own.map(([name], at) => `export ${shellQuote(name)}="$OWN_${at}"; unset OWN_${at}`),
     `exec ${[program.command, ...(program.args ?? [])].map(shellQuote).join(' ')}`,
   ];
-  const request = await requestFor(lines.join('\n'), boundary, env);
+  const request = program.apart
+    ? requestApart(lines, boundary)
+    : await requestFor(lines.join('\n'), boundary, env);
   const renamed = Object.fromEntries(own.map(([, value], at) => [`OWN_${at}`, value]));
   return { ...request, env: { ...request.env, ...renamed, ...mark.wrapperEnv } };
 }
@@ -104,6 +153,7 @@ function enclosureOf(
   boundary: Boundary,
   starter: Starter,
   recordsDir: string | undefined,
+  hasCommands: boolean,
 ): Enclosure {
   const writes = boundary.read.access === 'write';
   const takeAwayPlaceholders = writes ? placePlaceholders(boundary, recordsDir) : undefined;
@@ -113,6 +163,7 @@ function enclosureOf(
     release = undefined;
   };
   return {
+    hasCommands,
     endRun,
     async beginRun(signal) {
       if (!writes) return;
@@ -138,8 +189,12 @@ export async function spawnSandboxed(
   let enclosure, launcher;
   try {
     const open = process.platform === 'linux' ? onLinux : onMacOs;
-    const starter = await open(boundary, mark, allowsHost);
-    enclosure = enclosureOf(boundary, starter, marks.dir);
+    const starter = await open(
+      boundary,
+      mark,
+      program.apart ? () => Promise.resolve(false) : allowsHost,
+    );
+    enclosure = enclosureOf(boundary, starter, marks.dir, !program.apart);
     const request = await requestForProgram(program, boundary, env, mark);
     await enclosure.beginRun(signal);
     signal.throwIfAborted();

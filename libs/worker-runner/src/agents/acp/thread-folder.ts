@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { RunnerError } from '../../runner-error';
+import { realPath } from '../../sandbox/paths';
+
+/** A compaction begins a new session, so a thread has many, one after the other. */
+export interface ThreadState {
+  sessionId: string;
+  /** What the session has yet to be told of those before it. */
+  summary?: string;
+}
+
+const THREAD_ID = /^[0-9a-f-]{36}$/;
+
+export const lost = (id: string) => new RunnerError('thread-lost', `There is no thread ${id}.`);
+
+/** All that is stored of one thread. Its program sees `dir`, and no other thread's. */
+export class ThreadFolder {
+  readonly dir: string;
+  readonly #top: string;
+
+  constructor(
+    home: string,
+    readonly threadId: string = randomUUID(),
+  ) {
+    if (!THREAD_ID.test(threadId)) throw lost(threadId);
+    this.#top = join(realPath(home), threadId);
+    this.dir = join(this.#top, 'home');
+  }
+
+  async read(): Promise<ThreadState> {
+    try {
+      return JSON.parse(await readFile(join(this.#top, 'thread.json'), 'utf8')) as ThreadState;
+    } catch {
+      throw lost(this.threadId);
+    }
+  }
+
+  save(state: ThreadState): Promise<void> {
+    return writeFileAtomic(join(this.#top, 'thread.json'), JSON.stringify(state));
+  }
+
+  async writeFiles(files: Record<string, string>): Promise<void> {
+    await mkdir(this.dir, { recursive: true, mode: 0o700 });
+    for (const [name, text] of Object.entries(files)) {
+      const path = join(this.dir, name);
+      // An earlier process could have left a link here.
+      if (realPath(dirname(path)) !== dirname(path)) throw new Error(`${path} leads elsewhere`);
+      await mkdir(dirname(path), { recursive: true });
+      await rm(path, { force: true });
+      await writeFile(path, text, { flag: 'wx' });
+    }
+  }
+
+  remove(): Promise<void> {
+    return rm(this.#top, { recursive: true, force: true });
+  }
+}
