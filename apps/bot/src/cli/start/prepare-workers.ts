@@ -1,6 +1,7 @@
 import type { OpenBot } from '../../bot';
 import type { Log } from '../../home/log';
 import { Refusal } from '../../refusal';
+import { markdown } from '../../text/markdown';
 
 /** The built-in workers that the owner writes to, unless memory matters more than a first answer. */
 export function startedAheadFrom(env: NodeJS.ProcessEnv): string[] {
@@ -19,6 +20,8 @@ export async function prepareWorkers({ runner, warmUp }: OpenBot, log: Log): Pro
     );
   }
   warmUp();
+  // The lexer's patterns are compiled at their first use, which the first answer need not wait for.
+  markdown('Some **words**.\n\n- and `code`');
   if (!(await runner.loggedIn())) {
     log.warn('Claude Code is not logged in. Run `citadel login`, or set ANTHROPIC_API_KEY.');
   }
