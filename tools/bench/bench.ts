@@ -1,5 +1,6 @@
 import { cpus, totalmem } from 'node:os';
 import { cleanUp } from '../test-kit';
+import { benchAgents } from './agents';
 import { benchChat } from './chat';
 import { benchCommands } from './commands';
 import { benchDashboard } from './dashboard';
@@ -15,6 +16,7 @@ import { benchWorkCopy } from './work-copy';
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   latency: benchLatency,
+  agents: benchAgents,
   footprint: benchFootprint,
   commands: benchCommands,
   chat: benchChat,
