@@ -30,6 +30,7 @@ import { watchDisk } from './upkeep/full-disk';
 import { keepHouse } from './upkeep/housekeeping';
 import { Notices } from './upkeep/notices';
 import { publishPauses } from './upkeep/publish-pauses';
+import { publishStatus } from './upkeep/publish-status';
 import { followSpecs } from './upkeep/spec-changes';
 import { StateFolder } from './upkeep/state-folder';
 import { tellOfUnserved } from './upkeep/unserved';
@@ -48,6 +49,8 @@ export interface BotOptions {
   log: Log;
   secrets: Secrets;
   transcription?: Transcription;
+  /** The address at which a tunnel serves the dashboard. */
+  tunnel?: string;
   ownerId: number;
   locations: Location[];
   /** The ids of the workers that start before their first message. */
@@ -73,6 +76,7 @@ export async function openBot(options: BotOptions) {
   const projects = await Project.openAll(options.locations, {
     db,
     home,
+    tunnel: options.tunnel,
     onHeldConfig: (location, change) => outbox.tell(configCard(location, change)),
   });
   const accounts = new Accounts({ db, outbox });
@@ -157,6 +161,7 @@ export async function openBot(options: BotOptions) {
     pulls.wake(project);
     runs.recover(project);
     routines.follow(project);
+    void publishStatus({ asks, chat, jobs, log, runs, secrets }, project, closing.signal);
   }
 
   /** Whether a run or a job of the project can go on without the owner. */

@@ -8,13 +8,15 @@ import { bold, code, lines, paragraphs, pre } from '../text/rich';
 /** A longer diff comes as a file. */
 const INLINE_LIMIT = 8000;
 
-export function configCard(project: Location, { from, to, digest }: HeldChange): Message {
-  const diffs = [...new Set([...Object.keys(from), ...Object.keys(to)])]
-    .filter((file) => from[file] !== to[file])
-    .map((file) => ({
-      path: visible(`config/${file}`),
-      diff: visible(diff(from[file], to[file])),
-    }));
+export const changedFiles = ({ from, to }: HeldChange): string[] =>
+  Object.keys({ ...from, ...to }).filter((file) => from[file] !== to[file]);
+
+export function configCard(project: Location, change: HeldChange): Message {
+  const { from, to, digest } = change;
+  const diffs = changedFiles(change).map((file) => ({
+    path: visible(`config/${file}`),
+    diff: visible(diff(from[file], to[file])),
+  }));
   const whole = diffs.map(({ path, diff }) => `--- ${path}\n+++ ${path}\n${diff}`).join('\n');
   const inline = whole.length <= INLINE_LIMIT;
   return {

@@ -17,7 +17,7 @@ import { dollars, duration } from '../text/units';
 import { faultText } from './faults';
 import { fileNames } from './file-names';
 import { fit, heightOf } from './fit';
-import { heading } from './heading';
+import { heading, sheetLink } from './heading';
 import { previewLines } from './pictures';
 import { pullLink } from './pull-cards';
 import { portButtons } from './port-cards';
@@ -48,7 +48,10 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
   const { spec, evidence } = facts;
   const { outcome } = evidence;
   const { title, reason } = verdictOn(facts);
-  const top = lines(heading(project, title, code(spec.id)), bold(specTitle(spec, 76)));
+  const top = lines(
+    heading(project, title, code(spec.id), sheetLink(project, spec.id)),
+    bold(specTitle(spec, 76)),
+  );
   const why = failure ? faultText(failure) : (facts.job?.wait?.reason ?? whyRow(evidence, reason));
   const branch = evidence.base && rich` · for ${code(baseName(evidence.base))}`;
   const bottom = lines(

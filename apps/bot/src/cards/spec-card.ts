@@ -9,7 +9,7 @@ import {
 import type { Button, Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { bold, code, join, lines, paragraphs, pre, rich, type Part, type Rich } from '../text/rich';
-import { heading } from './heading';
+import { heading, sheetLink } from './heading';
 import { STAGE_ICONS } from './stage-icons';
 import { specButtons } from './step-buttons';
 
@@ -47,6 +47,7 @@ export function specCard(
         code(spec.id),
         spec.revision > 1 && `revision ${spec.revision}`,
         `${spec.complexity} complexity`,
+        sheetLink(project, spec.id),
       ),
       bold(visible(spec.title)),
     ),

@@ -29,6 +29,7 @@ import { restore } from './restore';
 import { role } from './role';
 import { routines, routineStep } from './routines';
 import { catchUp, reviewAgain, run } from './run';
+import { show } from './show';
 import { spec } from './spec';
 import { page, specs } from './specs';
 import { status } from './status';
@@ -44,7 +45,7 @@ const HANDLERS: { [Kind in Intent['kind']]: Handler<Kind, keyof CommandParts> } 
   run, 'catch-up': catchUp, review: reviewAgain, changes, diff, merge, 'merge-all': mergeAll, discard, undo, restore,
   pr: pullRequest, 'pr-all': pushAll, 'pass-on': passOn,
   stop, release, cancel, 'send-now': sendNow, answer, config, 'open-port': openPort, 'never-mind': neverMind,
-  'try-now': tryNow, 'ask-again': askAgain,
+  'try-now': tryNow, 'ask-again': askAgain, show,
   model, 'set-model': setModel, 'retry-stronger': retryStronger,
   notes, routines, routine: routineStep, keep, decline, remove,
   status, cost, help, start, invalid, ignore: () => undefined,

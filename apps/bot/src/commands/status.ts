@@ -1,6 +1,6 @@
-import { some } from '@citadel/plain-text';
-import { hasResult, standingOf, type SpecFacts } from '@citadel/spec-store';
-import { heading, workerName } from '../cards/heading';
+import { oneLine, some } from '@citadel/plain-text';
+import { hasResult, standingOf, waitsForOwner, type SpecFacts } from '@citadel/spec-store';
+import { heading, nameOfWorker, workerName } from '../cards/heading';
 import { pullLink } from '../cards/pull-cards';
 import { section } from '../cards/rows';
 import { specName, specTitle } from '../cards/spec-card';
@@ -16,6 +16,7 @@ import { pauseText, windowText } from '../workers/accounts/wording';
 import { resultsAmong } from './kept-work';
 import type { Handler, Uses } from './request';
 import { busyElsewhere, stopButton } from './stop';
+import { waitingCards } from './waiting';
 
 const MOST_LINES = 12;
 /** From this share of the model's context on, a thread gets a button to compact it. */
@@ -23,14 +24,10 @@ const FULL = 0.25;
 
 export const status: Handler<
   'status',
-  'accounts' | 'asks' | 'db' | 'focus' | 'jobs' | 'outbox' | 'pulls' | 'runner' | 'runs'
+  'accounts' | 'asks' | 'db' | 'focus' | 'jobs' | 'outbox' | 'pulls' | 'runner' | 'runs' | 'secrets'
 > = async (_, { project, place }, parts) => {
   parts.pulls.wake(project);
   const specs = await project.specs.list();
-  const nameOf = (id: string) => {
-    const worker = project.registry.worker(id);
-    return worker ? workerName(worker) : id;
-  };
   const jobs = parts.jobs.store.list(project.dir);
   const hasJob = ({ id }: { id: string }) => jobs.some(({ specId }) => specId === id);
   const facts = await parts.jobs.factsOfEach(project, specs.filter(hasJob));
@@ -45,24 +42,24 @@ export const status: Handler<
       const queued = parts.runs.store.countQueued(project.dir, threadOf(run));
       const more = queued ? `, with ${count(queued, 'message')} queued` : '';
       const state = run.paused ? 'paused' : `running for ${duration(Date.now() - startedAt)}`;
-      const name = run.routine ? `⏰ ${run.routine.id}` : nameOf(run.worker);
+      const name = run.routine ? `⏰ ${run.routine.id}` : nameOfWorker(project, run.worker);
       return `${name}: ${state}${more}`;
     }),
     ...jobs.filter((job) => !hasResult(job)).map(lineOf),
   ];
-  const idle = specs.filter((spec) => !hasJob(spec));
-  const drafts = specs.filter((spec) => spec.status === 'draft').length;
-  const approved = idle.filter((spec) => spec.status === 'approved').length;
+  const cards = waitingCards(parts, project);
+  const idle = specs.filter((spec) => !hasJob(spec) && waitsForOwner(standingOf({ spec, specs })));
+  const drafts = idle.filter((spec) => spec.status === 'draft').length;
+  const approved = idle.length - drafts;
+  const held = cards.filter(({ kind }) => kind === 'run');
   const waiting = [
-    ...parts.asks
-      .open(project.dir)
-      // A parked job's line has its question.
-      .filter(({ about }) => !hasResult(jobs.find(({ specId }) => specId === about.job)))
-      .map(({ about }) => `${nameOf(about.worker ?? '')} asks you something`),
+    ...cards.filter((card) => !held.includes(card)).map(({ title }) => title),
     ...jobs.filter(hasResult).map(lineOf),
     drafts > 0 && `${count(drafts, 'draft')} to decide`,
     approved > 0 && `${count(approved, 'approved spec')} to run`,
-    project.gate.held && 'A configuration change to confirm',
+    ...held.map(
+      ({ title, text }) => title + (text && `: ${oneLine(parts.secrets.redact(text), 60)}`),
+    ),
   ];
   const usage = [
     ...parts.accounts.pauses.map((pause) => `⏸ ${pauseText(project, pause)}`),
@@ -79,6 +76,11 @@ export const status: Handler<
   const results = resultsAmong(parts.jobs, project, specs).map((spec) => [
     button(project, specTitle(spec, 40), { kind: 'spec', id: spec.id }),
   ]);
+  const recalls = cards
+    .slice(0, MOST_LINES)
+    .map(({ kind, id, title }) => [
+      button(project, oneLine(title, 40), { kind: 'show', card: { kind, id } }),
+    ]);
   const buttons: Button[] = [button(project, 'Specs', { kind: 'specs' })];
   if (working.length) buttons.push(stopButton(project));
   return {
@@ -99,6 +101,7 @@ export const status: Handler<
       others.length > 0 && `Also at work: ${others.map(({ name }) => name).join(', ')}`,
     ),
     buttons: [
+      ...recalls,
       ...results,
       ...threads.map(({ compact }) => compact),
       buttons,

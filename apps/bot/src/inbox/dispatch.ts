@@ -4,6 +4,7 @@ import type { Chat, Edit, Incoming, IncomingMessage, Press } from '../chat/chat'
 import { errorReply } from '../commands/errors';
 import { handle } from '../commands/handlers';
 import type { CommandParts, Reply, Request } from '../commands/request';
+import { linkedIntent, linkedProject } from '../commands/show';
 import type { Intent } from '../outbox/intent';
 import type { Message } from '../outbox/message';
 import { FolderGone, type Project } from '../projects/project';
@@ -78,6 +79,13 @@ async function write(
   const command = route(text, { botName: parts.chat.username });
   const onlyMaterial = !text.trim() && !isEmpty({ ...material, text: '' });
   const intent: Intent = onlyMaterial ? { kind: 'message', text: '' } : command;
+
+  const parameter = (intent.kind === 'start' && intent.payload) || '';
+  const linked = linkedProject(parameter, parts.projects);
+  if (linked) {
+    const request = { project: linked, place, id, sentAt, material: NO_MATERIAL };
+    return carryOut(parts, await linkedIntent(parts, linked, parameter), request);
+  }
 
   const here = parts.focus.project(place);
   const unserved = parts.focus.unserved(place);

@@ -32,7 +32,11 @@ export async function work(task: Task): Promise<void> {
       // A voice message or a file that cannot be fetched must not cost the result its card.
       return { evidence: earlier, failure: undefined, answer: `⚠️ ${messageOf(error)}` };
     }
-    activity.journal.write({ role: 'ceo', text: followUp?.words ?? `Run: ${spec.title}` });
+    activity.journal.write(
+      followUp
+        ? { role: 'ceo', text: followUp.words }
+        : { event: 'step', text: `Job: ${spec.title}` },
+    );
     const { text, images } = followUp ?? {};
     const answers = await lateAnswers(job.answers ?? [], (words) =>
       activity.read(words, stop.signal),

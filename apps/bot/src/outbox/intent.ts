@@ -1,3 +1,4 @@
+import type { WaitingCard } from '@citadel/bot-status';
 import type { Effort, Routine } from '@citadel/registry';
 import type { Command } from '@citadel/router';
 import type { Proposal } from '../projects/proposal';
@@ -22,6 +23,8 @@ type ButtonOnly =
   | { kind: 'send-again'; id: string }
   /** Shows the question of a parked job again. */
   | { kind: 'ask-again'; id: string }
+  /** Shows a waiting card again. With none, says that what was asked for no longer waits. */
+  | { kind: 'show'; card?: Pick<WaitingCard, 'kind' | 'id'> }
   /** Ends an account's pause before its time. */
   | { kind: 'try-now'; account: string }
   | { kind: 'page'; page: number; slot: string }

@@ -34,6 +34,8 @@ export interface Message {
   about?: About;
   /** A later message for the same slot replaces this one where it stands. */
   slot?: string;
+  /** Moves its slot to the end of the chat. What stood in the slot stays, without its buttons. */
+  movesSlot?: boolean;
   replyTo?: number;
   silent?: boolean;
 }

@@ -47,6 +47,10 @@ export class Outbox {
   /** Inside a transaction, the message is sent if and only if that transaction commits. */
   post(place: Place, message: Message): void {
     this.#parts.db.transaction(() => {
+      if (message.slot && message.movesSlot) {
+        this.takeButtons({ slot: message.slot });
+        this.sent.vacate(message.slot);
+      }
       this.#store(place, message.slot, this.#toCalls(place, message));
       if (message.album) this.#store(place, undefined, this.#toAlbums(place, message));
     });

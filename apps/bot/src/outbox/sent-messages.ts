@@ -50,6 +50,11 @@ export class SentMessages {
     return found;
   }
 
+  /** Leaves a slot's messages where they stand, so that the next one for it is sent anew. */
+  vacate(slot: string): void {
+    this.db.run('UPDATE sent SET slot = NULL WHERE slot = ? AND bot = ?', slot, this.bot);
+  }
+
   forget(chatId: number, messageId: number): void {
     const sql = 'DELETE FROM sent WHERE bot = ? AND chat_id = ? AND message_id = ?';
     this.db.run(sql, this.bot, chatId, messageId);

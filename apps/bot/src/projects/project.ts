@@ -23,6 +23,7 @@ export class FolderGone extends Refusal {
 export interface ProjectParts {
   db: Database;
   home: Home;
+  tunnel?: string;
   /** Hears of a config change that waits for the owner's word. */
   onHeldConfig: (location: Location, change: HeldChange) => void;
 }
@@ -35,6 +36,8 @@ export class Project {
   readonly stateDir: string;
   /** Names its folders in the home. */
   readonly slug: string;
+  /** Stands for it in the dashboard's links to the chat. */
+  readonly linkKey: string;
   readonly specsFile: string;
   readonly logs;
   readonly #specs: SpecStore;
@@ -49,11 +52,14 @@ export class Project {
     readonly backup: StateBackup,
     /** All of the bot's projects, this one included. */
     readonly served: readonly Project[],
+    /** The address at which a tunnel serves the dashboard. */
+    readonly tunnel: string | undefined,
   ) {
     this.name = location.name;
     this.dir = location.dir;
     this.stateDir = location.stateDir;
     this.slug = `${this.name.replaceAll(/[^\w-]/g, '_').slice(0, 40)}-${fingerprint(this.dir, 6)}`;
+    this.linkKey = fingerprint(this.dir, 8);
     this.specsFile = join(this.stateDir, SPECS_FILE);
     this.#specs = openSpecStore(this.specsFile);
     this.#knownChecks = new KnownChecks(this.dir);
@@ -85,7 +91,7 @@ export class Project {
     });
     gate.markValid();
     registry.on('change', () => gate.markValid());
-    const project = new Project(location, home, registry, gate, backup, served);
+    const project = new Project(location, home, registry, gate, backup, served, parts.tunnel);
     if (!project.settings.checks) await project.#knownChecks.refresh();
     return project;
   }

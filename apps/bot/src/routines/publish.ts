@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { scheduleOf, type Routine } from '@citadel/registry';
-import writeFileAtomic from 'write-file-atomic';
 import type { Project } from '../projects/project';
+import { publish } from '../projects/publish';
 
 /** Where a routine stands. */
 export interface RoutineStatus {
@@ -14,12 +14,13 @@ export interface RoutineStatus {
   nextAt?: number;
 }
 
+const FILE = 'routines.json';
+
 const iso = (at: number | undefined) => (at === undefined ? undefined : new Date(at).toISOString());
 
 /** Keeps `state/routines.json` current, for the dashboard and other programs. With none, there is no file. */
-export function publishRoutines({ backup, stateDir }: Project, statuses: RoutineStatus[]): void {
-  const file = join(stateDir, 'routines.json');
-  if (statuses.length === 0) return rmSync(file, { force: true });
+export function publishRoutines(project: Project, statuses: RoutineStatus[]): void {
+  if (statuses.length === 0) return rmSync(join(project.stateDir, FILE), { force: true });
   const routines = statuses.map(({ routine, timezone, paused, lastAt, nextAt }) => ({
     ...routine,
     timezone: timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone,
@@ -28,8 +29,5 @@ export function publishRoutines({ backup, stateDir }: Project, statuses: Routine
     lastAt: iso(lastAt),
     nextAt: iso(nextAt),
   }));
-  const text = `${JSON.stringify({ version: 1, routines }, null, 2)}\n`;
-  backup.restoreIfLost();
-  if (!existsSync(file) || readFileSync(file, 'utf8') !== text)
-    writeFileAtomic.sync(file, text, { mode: 0o600, fsync: false });
+  publish(project, FILE, { routines });
 }

@@ -23,14 +23,14 @@ import type { Workers } from '../workers/workers';
 import { answerMessages } from './answer';
 import { mendRequest } from './drafts';
 import { fullnessText, ThreadFullness } from './fullness';
-import { holdRun, type Hold, type HoldParts } from './hold';
+import { holdRun, type HoldParts } from './hold';
 import { gitHistory, readSpec } from './insight';
 import { Passages } from './passages';
 import { GO_ON, runPrompt } from './prompt';
 import type { SafetyNet, Watch } from './safety-net';
 import { SentNow } from './send-now';
 import { conversationSettings, routineSettings, type SpecOrder } from './settings';
-import { threadOf, type Answer, type QueuedRun } from './store';
+import { threadOf, type Answer, type Hold, type QueuedRun } from './store';
 import { takeUp } from './take-up';
 
 export interface ConversationParts extends HoldParts {

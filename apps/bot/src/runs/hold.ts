@@ -1,30 +1,22 @@
 import { oneLine } from '@citadel/plain-text';
-import type { RunFailure } from '@citadel/worker-runner';
 import { faultText } from '../cards/faults';
-import { heading, workerName } from '../cards/heading';
+import { heading, nameOfWorker } from '../cards/heading';
 import type { Database } from '../home/database';
 import { LIMITS } from '../limits';
-import { button } from '../outbox/message';
+import { button, type Message } from '../outbox/message';
 import type { Outbox } from '../outbox/outbox';
 import type { Project } from '../projects/project';
 import { lines, quote } from '../text/rich';
 import { duration } from '../text/units';
 import type { Pause } from '../workers/accounts/pause';
 import { removeNotice } from './queued-notice';
-import type { QueuedRun, RunStore } from './store';
+import type { Hold, QueuedRun, RunStore } from './store';
 
 export interface HoldParts {
   db: Database;
   outbox: Outbox;
   store: RunStore;
 }
-
-/** Why a run waits for the owner. */
-export type Hold =
-  | { why: 'old' | 'now-writes' | 'interrupted' }
-  | { why: 'max-turns'; turns: number }
-  | { why: 'failed'; failure: RunFailure; worked: boolean }
-  | { why: 'error'; message: string };
 
 interface Card {
   text: string;
@@ -46,8 +38,24 @@ export function doubtAbout(run: QueuedRun, now: number, lastPause?: Pause): Hold
 /** The slot of the card that a run is held with. */
 export const holdSlot = ({ id, round }: QueuedRun): string => `${id}:held:${round}`;
 
-function cardFor(hold: Hold, run: QueuedRun): Card {
-  switch (hold.why) {
+const STATES: Record<Hold['why'], string> = {
+  old: 'has a message to confirm',
+  'now-writes': 'has a message to confirm',
+  interrupted: 'was interrupted',
+  'max-turns': 'reached its limit of turns',
+  failed: 'failed',
+  error: 'failed',
+};
+
+/** What follows the worker's name in a list. */
+export const whyHeld = ({ hold }: QueuedRun): string =>
+  hold ? STATES[hold.why] : 'did not finish';
+
+function cardFor(run: QueuedRun): Card {
+  const { hold } = run;
+  switch (hold?.why) {
+    case undefined:
+      return { text: '⏸ This did not finish.', release: 'Try again' };
     case 'old':
       return {
         text: `🕰 You sent this ${duration(Date.now() - run.sentAt)} ago. Should it still run?`,
@@ -92,37 +100,34 @@ export function holdRun(
   run: QueuedRun,
   hold: Hold,
 ): void {
-  const {
-    text,
-    release,
-    cancel,
-    goOn = run.goOn,
-    fresh = !run.input && run.fresh,
-  } = cardFor(hold, run);
-  const worker = project.registry.worker(run.worker);
-  const round = run.round + 1;
+  const { goOn = run.goOn, fresh = !run.input && run.fresh } = cardFor({ ...run, hold });
   db.transaction(() => {
-    store.save(run, { state: 'held', round, goOn, fresh });
+    store.save(run, { state: 'held', hold, round: run.round + 1, goOn, fresh });
     removeNotice(outbox, run);
-    outbox.post(run.place, {
-      slot: holdSlot(run),
-      text: lines(
-        heading(
-          project,
-          worker ? workerName(worker) : run.worker,
-          run.routine && `⏰ ${run.routine.id}`,
-        ),
-        text,
-        cancel && quote(oneLine(run.input?.text ?? '', 300)),
-      ),
-      buttons: [
-        [
-          button(project, release, { kind: 'release', run: run.id, round }, 'primary'),
-          ...(cancel ? [button(project, cancel, { kind: 'cancel', run: run.id, round })] : []),
-        ],
-      ],
-      about: { project: project.dir, worker: run.worker },
-      replyTo: run.messageId,
-    });
+    outbox.post(run.place, { ...heldCard(project, run, cardFor(run)), replyTo: run.messageId });
   });
+}
+
+/** Far from the owner's message, the card quotes it. It can also be got rid of, since lists show it. */
+export function heldCardAgain(project: Project, run: QueuedRun): Message {
+  return { ...heldCard(project, run, { cancel: 'Discard', ...cardFor(run) }), movesSlot: true };
+}
+
+function heldCard(project: Project, run: QueuedRun, { text, release, cancel }: Card): Message {
+  const { id, round, routine } = run;
+  return {
+    slot: holdSlot(run),
+    text: lines(
+      heading(project, nameOfWorker(project, run.worker), routine && `⏰ ${routine.id}`),
+      text,
+      cancel && quote(oneLine(run.input?.text ?? '', 300)),
+    ),
+    buttons: [
+      [
+        button(project, release, { kind: 'release', run: id, round }, 'primary'),
+        ...(cancel ? [button(project, cancel, { kind: 'cancel', run: id, round })] : []),
+      ],
+    ],
+    about: { project: project.dir, worker: run.worker },
+  };
 }

@@ -16,12 +16,16 @@ const INTERRUPTED =
 /** All that a run sends its worker. The owner's part is logged at the first start. */
 export async function runPrompt(
   activity: Activity,
-  { goOn, starts, input }: QueuedRun & { input: RunInput },
+  { goOn, starts, input, routine }: QueuedRun & { input: RunInput },
   { worker, threadId, signal }: { worker: Worker; threadId?: string; signal: AbortSignal },
 ): Promise<Prompt> {
   const { words, ...prompt } =
     goOn === 'paused' ? { text: GO_ON, words: GO_ON } : await activity.read(input, signal);
-  if (starts === 1) activity.journal.write({ role: 'ceo', text: words });
+  if (starts === 1) {
+    // A press or a clock is no word of the owner's.
+    const step = goOn ? 'Going on' : routine && `Started by the routine ${routine.id}`;
+    activity.journal.write(step ? { event: 'step', text: step } : { role: 'ceo', text: words });
+  }
   // A damaged spec queue is reported on its own, and the owner may want to talk about it.
   const specs = await activity.project.specs.list().catch(() => []);
   const context = specContext(worker, specs, { threadId, revises: input.revises });

@@ -1,4 +1,4 @@
-import type { ThreadInfo } from '@citadel/worker-runner';
+import type { RunFailure, ThreadInfo } from '@citadel/worker-runner';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
 import type { RunInput } from '../workers/input/input';
@@ -17,6 +17,13 @@ export interface Answer {
   issues?: Sent[];
 }
 
+/** Why a run waits for the owner. */
+export type Hold =
+  | { why: 'old' | 'now-writes' | 'interrupted' }
+  | { why: 'max-turns'; turns: number }
+  | { why: 'failed'; failure: RunFailure; worked: boolean }
+  | { why: 'error'; message: string };
+
 /** One message to a worker, from its arrival to its answer. */
 export interface QueuedRun {
   id: string;
@@ -34,6 +41,8 @@ export interface QueuedRun {
   input?: RunInput;
   /** `held` waits for a press, and holds up nothing. */
   state: 'queued' | 'running' | 'answered' | 'held' | 'done';
+  /** Why it was last held. Version 0.1.0 did not store that. */
+  hold?: Hold;
   /** Rises at each hold, so that an older card's buttons die. */
   round: number;
   /** Starts since the owner last asked for it. */

@@ -206,17 +206,18 @@ export class Activity {
 
   /** Puts an ask to the owner, and shows and logs the wait. */
   readonly ask: AskOwner = async (ask) => {
-    const waitId = randomUUID();
+    const waitId = ask.slot ?? randomUUID();
     this.journal.write({ event: 'wait_start', waitId, text: ask.text.text });
     const asked = this.parts.asks.ask({
       ...ask,
       place: this.assignment.place,
       about: this.about,
       silent: ask.silent ?? this.assignment.silent,
-      text: lines(this.heading, ask.text),
+      heading: this.heading,
+      slot: waitId,
     });
     const answer = await this.#view.whileWaiting(asked);
-    this.journal.write({ event: 'wait_end', waitId, answer: ask.closing(answer) ?? answer.kind });
+    this.journal.write({ event: 'wait_end', waitId, answer: ask.closing(answer) ?? '' });
     return answer;
   };
 

@@ -2,7 +2,6 @@ import type { Worker } from '@citadel/registry';
 import type { WorkerSettings } from '@citadel/worker-runner';
 import { workerHeading } from '../cards/heading';
 import type { Project } from '../projects/project';
-import { lines } from '../text/rich';
 import { Activity, type ActivityParts, type Assignment } from './activity';
 import type { AskOwner } from './asks/asks';
 import { Journal } from './journal';
@@ -31,7 +30,7 @@ export class Workers {
     const worker = project.worker('developer');
     const about = { project: project.dir, worker: worker.id, job: specId };
     const heading = workerHeading(project, worker, specId);
-    return (ask) => this.parts.asks.ask({ ...ask, place, about, text: lines(heading, ask.text) });
+    return (ask) => this.parts.asks.ask({ ...ask, place, about, heading });
   }
 
   /** Clears up after an activity that a crash cut short. `worker` is the one whose run was open. */

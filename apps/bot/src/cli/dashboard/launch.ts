@@ -13,6 +13,15 @@ export interface DashboardOptions {
   log: ConsoleLog;
 }
 
+/** Where a tunnel serves the dashboard, if one does. `launchDashboard` warns of a bad setting. */
+export function tunnelAddress({ home, token, env }: DashboardOptions): string | undefined {
+  try {
+    return dashboardSettings(home, token, env)?.tunnel;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Runs the dashboard beside the bot, where any failure is a warning. Gives the function that ends it. */
 export function launchDashboard({ home, token, env, log }: DashboardOptions): () => void {
   const stop = new AbortController();

@@ -8,7 +8,7 @@ import { Secrets } from '../../home/secrets';
 import { Forges } from '../../projects/forges';
 import { chooseProjects, type ProjectOptions } from '../../projects/locate';
 import { transcriptionFrom } from '../../workers/input/transcribe';
-import { launchDashboard } from '../dashboard/launch';
+import { launchDashboard, tunnelAddress } from '../dashboard/launch';
 import { enterHome } from '../enter-home';
 import { markServed } from '../project-list';
 import { openChat } from './open-chat';
@@ -42,14 +42,16 @@ export async function start(options: ProjectOptions): Promise<void> {
 
   const forges = new Forges(env, secrets);
   const parts = { home, db, forges, log, secrets, transcription, locations, startedAhead };
-  const bot = await openBot({ ...parts, ...opened, env: { ...process.env } });
+  const dashboard = { home, token: account.dashboardToken, env, log };
+  const tunnel = tunnelAddress(dashboard);
+  const bot = await openBot({ ...parts, ...opened, tunnel, env: { ...process.env } });
   markServed(home, locations);
   for (const { name, registry } of bot.projects) {
     log.info(
       `Serving ${name}, and watching:\n${registry.watched.map((path) => `  ${path}`).join('\n')}`,
     );
   }
-  const endDashboard = launchDashboard({ home, token: account.dashboardToken, env, log });
+  const endDashboard = launchDashboard(dashboard);
 
   try {
     await Promise.all([bot.serve(signal), prepareWorkers(bot, log)]);

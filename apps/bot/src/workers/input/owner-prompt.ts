@@ -4,7 +4,7 @@ import type { Received } from './attachments';
 import type { RunInput } from './input';
 import type { Linked } from './linked-issues';
 
-/** `words` is the owner's own part, for the log. */
+/** `words` is what the owner sent, for the log: nothing in it was written for the model. */
 export type OwnerPrompt = Prompt & { words: string };
 
 const quoted = (text: string) => text.replaceAll(/^/gm, '> ');
@@ -44,5 +44,9 @@ export function ownerPrompt(
     ...issues.map(linkedIssue),
     ...problems.map((problem) => `Citadel could not fetch all that is linked:\n${quoted(problem)}`),
   );
-  return { text, images, words: words || text };
+  const material = [
+    ...input.attachments.flatMap((one) => (one.kind === 'file' ? `📎 ${one.name}` : [])),
+    ...forwarded.map(({ from, text }) => `Forwarded from ${from}:\n${quoted(text)}`),
+  ];
+  return { text, images, words: words || sections(...material) };
 }
