@@ -1,3 +1,4 @@
+export * from './cut';
 export * from './graphemes';
 export * from './visible';
 export * from './wording';

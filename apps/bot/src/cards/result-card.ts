@@ -1,4 +1,4 @@
-import { oneLine, readable } from '@citadel/plain-text';
+import { bestCut, oneLine, readable } from '@citadel/plain-text';
 import {
   stageOfResult,
   STAGES,
@@ -10,7 +10,6 @@ import {
 import type { RunFailure } from '@citadel/worker-runner';
 import type { Message } from '../outbox/message';
 import type { Project } from '../projects/project';
-import { bestCut } from '../text/cut';
 import { rewrite } from '../text/rewrite';
 import { bold, code, lines, paragraphs, rich, styled, type Part, type Rich } from '../text/rich';
 import { dollars, duration } from '../text/units';

@@ -1,33 +1,11 @@
+import { readLink } from '@citadel/markdown';
 import { endOf, rewrite } from './rewrite';
 import { join, styled, type Entity, type Rich } from './rich';
 
-const MAX_URL_LENGTH = 2048;
-
-/** The address, if Telegram takes it as a link and no login in it hides its host. */
-export function webAddress(target: string): URL | undefined {
-  if (!/^https?:\/\/[^\s/\\][^\s\\]*$/i.test(target) || !URL.canParse(target)) return undefined;
-  const url = new URL(target);
-  const isAcceptable =
-    /^[a-z\d-]+(\.[a-z\d-]+)+$/.test(url.hostname) &&
-    url.port !== '0' &&
-    !url.username &&
-    !url.password &&
-    url.href.length <= MAX_URL_LENGTH;
-  return isAcceptable ? url : undefined;
-}
-
 /** A link, unless Telegram would refuse it or its label could mislead. Then the target follows as text. */
 export function link(label: Rich, target: string): Rich {
-  if (!label.text.trim()) return join([target]);
-  if (!target || label.text === target) return label;
-  const url = webAddress(target);
-  const asRead = label.text.normalize('NFKC').replace(/\p{Default_Ignorable_Code_Point}/gu, '');
-  if (!url || /:\/\/|www\./i.test(asRead)) return join([label, ` (${target})`]);
-  const linked = styled(label, { type: 'text_link', url: url.href });
-  // `README.md` and `bank.com` look alike, so both get the true host beside them.
-  const passesForHost =
-    /[\p{L}\d][.。]\p{L}{2}|\d\.\d+\.\d+\.\d/u.test(asRead) && asRead !== url.host;
-  return join([linked, passesForHost && ` (${url.host})`]);
+  const { url, after } = readLink(label.text, target);
+  return join([url ? styled(label, { type: 'text_link', url }) : label, after]);
 }
 
 /** Turns links into text, with each target after its label. Those that `keep` accepts stay links. */

@@ -1,7 +1,6 @@
+import { findFences, openTableHead, type Fence } from '@citadel/markdown';
 import { graphemeCut } from '@citadel/plain-text';
 import { markdown } from './markdown';
-import { findFences, type Fence } from './render/fences';
-import { openTableHead } from './render/sections';
 import { lines, type Rich } from './rich';
 import { split } from './split';
 

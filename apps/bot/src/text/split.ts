@@ -1,7 +1,8 @@
 import { graphemeCut } from '@citadel/plain-text';
 import { clean } from './clean';
-import { bestCut } from './cut';
-import { spellOutLinks, webAddress } from './links';
+import { webAddress } from '@citadel/markdown';
+import { bestCut } from '@citadel/plain-text';
+import { spellOutLinks } from './links';
 import { isCode, isQuote, nest } from './nest';
 import { endOf } from './rewrite';
 import type { Entity, Rich } from './rich';

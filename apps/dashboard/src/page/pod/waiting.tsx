@@ -1,31 +1,37 @@
-import { visible } from '@citadel/plain-text';
-import { Hand } from 'lucide-react';
+import type { WaitingCard } from '@citadel/bot-status';
+import { oneLine, visible } from '@citadel/plain-text';
+import { CircleAlert, Hand, Shield } from 'lucide-react';
 import { useState } from 'react';
 import type { ProjectView, SpecView } from '../../api';
 import { NextStep } from '../shell/next-step';
-import { nextCommands } from '../specs/standing';
 import { SpecLink } from '../specs/spec-link';
+import { nextCommands } from '../specs/standing';
 import { StatusIcon } from '../specs/status';
 
-const FIRST_SHOWN = 3;
+const FIRST_SHOWN = 4;
 const MORE_A_CLICK = 20;
-/** Finished work comes before ideas. */
-const URGENCY = ['answer', 'merge', 'resume', 'approve'] as const;
+const GIST_LENGTH = 200;
+/** Finished work comes before ideas, and those before what only has to be started. */
+const URGENCY = ['answer', 'merge', 'resume', 'approve', undefined] as const;
+const ICONS = { ask: Hand, run: CircleAlert, config: Shield };
 
 export const waitingIn = (project: ProjectView): number =>
-  project.waits.length + project.specsWaiting;
+  project.waiting.length + project.specsWaiting;
 
-/** A question without its options, or a request with its command, on one line. */
-const gist = (text: string) => visible(text.replace(/\n\n• .*/s, '')).replaceAll(/\n+/g, ' · ');
-
-/** What cannot go on without the owner: open questions first, then specs. */
+/** What `/status` lists under the same heading. Runs that were set aside come last, as there. */
 export function Waiting({ project, specs }: { project: ProjectView; specs: SpecView[] }) {
   const [shown, setShown] = useState(FIRST_SHOWN);
   const total = waitingIn(project);
   if (total === 0) return null;
-  const waiting = URGENCY.flatMap((what) => specs.filter(({ waitsFor }) => waitsFor === what));
-  const room = Math.max(shown - project.waits.length, 0);
-  const hidden = waiting.length - room;
+  const cardRows = (isRun: boolean) =>
+    project.waiting
+      .filter(({ kind }) => (kind === 'run') === isRun)
+      .map((card) => <CardRow key={card.id} project={project.name} card={card} specs={specs} />);
+  const specRows = URGENCY.flatMap((need) =>
+    specs.filter(({ isWaiting, standing }) => isWaiting && standing.needs === need),
+  ).map((spec) => <SpecRow key={`spec ${spec.id}`} project={project.name} spec={spec} />);
+  const rows = [...cardRows(false), ...specRows, ...cardRows(true)];
+  const hidden = rows.length - shown;
 
   return (
     <section className="waiting-list" aria-label={`Waiting for you in ${project.name}`}>
@@ -43,41 +49,59 @@ export function Waiting({ project, specs }: { project: ProjectView; specs: SpecV
           </button>
         )}
       </header>
-      <ul>
-        {project.waits.map(({ waitId, worker, specId, text }) => (
-          <li key={waitId}>
-            <Hand />
-            <span className="what">
-              {project.workers.find(({ id }) => id === worker)?.label ?? worker} asks
-            </span>
-            <span className="subject clip" title={text}>
-              {specId && (
-                <SpecLink project={project.name} id={specId}>
-                  {visible(specs.find(({ id }) => id === specId)?.title ?? specId)}{' '}
-                </SpecLink>
-              )}
-              <span className={specId && 'faint'}>{gist(text)}</span>
-            </span>
-            <span className="how faint">Answer in your chat</span>
-          </li>
-        ))}
-        {waiting.slice(0, room).map((spec) => (
-          <li key={spec.id}>
-            <StatusIcon status={spec.status} />
-            <span className="what">{spec.standing.title}</span>
-            <SpecLink className="subject clip" project={project.name} id={spec.id}>
-              {visible(spec.title)}
-            </SpecLink>
-            <span className="how">
-              <NextStep
-                project={project.name}
-                card={{ kind: 'spec', id: spec.id }}
-                commands={nextCommands(spec).slice(0, 1)}
-              />
-            </span>
-          </li>
-        ))}
-      </ul>
+      <ul>{rows.slice(0, shown)}</ul>
     </section>
+  );
+}
+
+function CardRow(props: { project: string; card: WaitingCard; specs: SpecView[] }) {
+  const { project, card, specs } = props;
+  const { kind, title, specId } = card;
+  const [whole, setWhole] = useState(false);
+  const Icon = ICONS[kind];
+  const text = visible(card.text);
+  const isCut = !whole && text.length > GIST_LENGTH;
+  return (
+    <li>
+      <Icon className="warn" />
+      <span className="what">{title}</span>
+      <span className="subject">
+        {specId && (
+          <SpecLink project={project} id={specId}>
+            {visible(specs.find(({ id }) => id === specId)?.title ?? specId)}
+          </SpecLink>
+        )}
+        <span className="gist verbatim">
+          {isCut ? oneLine(text, GIST_LENGTH) : text.replaceAll(/\n+/g, '\n')}{' '}
+          {isCut && (
+            <button className="more" onClick={() => setWhole(true)}>
+              Show all
+            </button>
+          )}
+        </span>
+      </span>
+      <span className="how">
+        <NextStep project={project} card={card} commands={['/status']} />
+      </span>
+    </li>
+  );
+}
+
+function SpecRow({ project, spec }: { project: string; spec: SpecView }) {
+  const { id } = spec;
+  const [command] = nextCommands(spec);
+  return (
+    <li>
+      <StatusIcon status={spec.status} />
+      <span className="what">{spec.standing.title}</span>
+      <span className="subject">
+        <SpecLink project={project} id={id}>
+          {visible(spec.title)}
+        </SpecLink>
+      </span>
+      <span className="how">
+        <NextStep project={project} card={{ kind: 'spec', id }} commands={[command]} />
+      </span>
+    </li>
   );
 }

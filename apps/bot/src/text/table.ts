@@ -1,6 +1,5 @@
-import type { Tokens } from 'marked';
-import { bold, join, lines, paragraphs, pre, type Rich } from '../rich';
-import { inline } from './inline';
+import type { Span, Table } from '@citadel/markdown';
+import { bold, join, lines, paragraphs, pre, type Rich } from './rich';
 
 /** About how many monospaced characters a phone shows on a line. */
 const PHONE_COLUMNS = 36;
@@ -8,24 +7,15 @@ const MAX_LABEL_LENGTH = 80;
 const ONE_COLUMN_EACH = /^[ -~\u00a0-\u02ff\u0370-\u0482\u2010-\u2027]*$/;
 
 /** A grid where one fits a phone, and otherwise a short record for each row. */
-export function table(token: Tokens.Table): Rich {
-  const header = token.header.map((cell) => inline(cell.tokens));
+export function table(given: Table, inline: (spans: Span[]) => Rich): Rich {
+  const header = given.header.map(inline);
   // Each record repeats the column headings, so very long ones would bury the values.
-  if (hasExtraCells(token) || header.some(({ text }) => text.length > MAX_LABEL_LENGTH))
-    return pre(token.raw.trimEnd());
-  const rows = token.rows.map((row) => row.map((cell) => inline(cell.tokens)));
-  return grid([header, ...rows], token.align) ?? records(header, rows);
+  if (header.some(({ text }) => text.length > MAX_LABEL_LENGTH)) return pre(given.source);
+  const rows = given.rows.map((row) => row.map(inline));
+  return grid([header, ...rows], given.align) ?? records(header, rows);
 }
 
-/** The lexer drops the cells that have no heading, as when a cell holds a bare `|`. */
-function hasExtraCells({ raw, header }: Tokens.Table): boolean {
-  return raw.split('\n').some((line) => {
-    const row = line.replace(/\\./g, '_').trim();
-    return row.replace(/^\||\|$/g, '').split('|').length > header.length;
-  });
-}
-
-function grid(rows: Rich[][], align: Tokens.Table['align']): Rich | undefined {
+function grid(rows: Rich[][], align: Table['align']): Rich | undefined {
   const widths = align.map((_, i) => Math.max(...rows.map((row) => row[i]?.text.length ?? 0)));
   const fits = widths.reduce((sum, width) => sum + width + 2, -2) <= PHONE_COLUMNS;
   if (!fits || !rows.flat().every(suitsGrid)) return undefined;

@@ -1,4 +1,4 @@
-import { graphemeCut } from '@citadel/plain-text';
+import { graphemeCut } from './graphemes';
 
 const BREAKS = ['\n\n', '\n', '. ', ' '];
 

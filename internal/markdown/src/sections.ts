@@ -1,4 +1,4 @@
-import { bestCut } from '../cut';
+import { bestCut } from '@citadel/plain-text';
 import { findFences } from './fences';
 
 /** The lexer is quadratic on some input, so it never gets much more than this at once. */
