@@ -1,13 +1,43 @@
-import type { ChatAddress } from '@citadel/bot-status';
+import type { ChatAddress, WaitingCard } from '@citadel/bot-status';
 import type { LogRecord, SpecEntry, WorkerEntry } from '@citadel/jsonl-logger';
 import type { Worker } from '@citadel/registry';
-import type { CheckVerdict, Evidence, Need, ProofWords, Spec, Standing } from '@citadel/spec-store';
+import type {
+  CheckVerdict,
+  Evidence,
+  Need,
+  PauseRecord,
+  ProofWords,
+  Spec,
+  Standing,
+} from '@citadel/spec-store';
 
 /** All that leaves the server of a worker. Its MCP servers hold secrets. */
 export type WorkerView = Pick<
   Worker,
   'id' | 'label' | 'icon' | 'type' | 'model' | 'tools' | 'log_category'
 >;
+
+export type WorkerState = 'waiting' | 'busy' | 'paused' | 'idle';
+
+/** An entry of `state/routines.json`. Its times are in ISO 8601. */
+export interface RoutineView {
+  id: string;
+  worker?: string;
+  /** Absent if it runs all approved specs. */
+  prompt?: string;
+  /** Its cron line, in words. */
+  schedule: string;
+  timezone: string;
+  paused: boolean;
+  lastAt?: string;
+  nextAt?: string;
+}
+
+/** The content of `state/runners.json`. */
+export interface RunnersView {
+  redis: 'connected' | 'unreachable';
+  runners: { name: string; places: number; busy: number }[];
+}
 
 /** A run that the logs show as started and not ended. */
 export interface OpenRun {
@@ -29,15 +59,23 @@ export interface ProjectView {
   name: string;
   /** Where its links to Telegram lead. Absent with the terminal chat. */
   chat?: ChatAddress;
-  workers: WorkerView[];
+  workers: (WorkerView & { state: WorkerState })[];
   /** `messageCount` is that of the worker's thread, and 0 for a new one. */
   activeRole: { role: string; since?: string; messageCount: number };
   runs: OpenRun[];
+  /** The questions among `waiting`. */
   waits: OpenWait[];
+  /** What waits for the owner besides specs. */
+  waiting: WaitingCard[];
+  pauses: PauseRecord[];
+  routines: RoutineView[];
+  /** Absent without Redis. */
+  runners?: RunnersView;
   /** Changes with any spec or its evidence. */
   specsVersion: string;
   specsWaiting: number;
-  cost: { todayUsd: number; totalUsd: number };
+  /** `today` is the date in UTC, by which costs are filed. */
+  cost: { today: string; todayUsd: number; totalUsd: number };
   /** What is wrong with the project's files. */
   problems: string[];
 }
@@ -59,6 +97,8 @@ export interface EntryEvent extends LogRecord<WorkerEntry> {
 export interface SpecView extends Spec {
   /** Where it stands and what can be done next, as on its card in the chat. */
   standing: Standing;
+  /** Whether it is listed under Waiting for you. */
+  isWaiting: boolean;
   waitsFor?: Need;
   /** The state of its latest job, until that is merged or discarded. */
   job?: Evidence['outcome'];

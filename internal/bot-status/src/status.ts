@@ -21,5 +21,7 @@ export interface WaitingCard {
 export interface BotStatus {
   /** Absent in the terminal chat. */
   chat?: ChatAddress;
+  /** A job counts as its developer's work while its checks run, too. */
+  working: { worker: string; paused: boolean }[];
   waiting: WaitingCard[];
 }

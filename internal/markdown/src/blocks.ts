@@ -96,7 +96,9 @@ function read(token: MarkedToken): Block | Block[] {
 
 function code(text: string, info = ''): Block {
   const isLanguage = text.trim() !== '' && /^[\w#+.-]{1,32}$/.test(info);
-  return isLanguage ? { type: 'code', text, language: info } : { type: 'code', text, caption: info };
+  return isLanguage
+    ? { type: 'code', text, language: info }
+    : { type: 'code', text, caption: info };
 }
 
 /** Numbers stay as written, so that they can be referred to, unless all are 1. */

@@ -21,3 +21,6 @@ export const sections = (...parts: (string | false | undefined)[]): string =>
 export function messageOf(error: unknown): string {
   return (error as Partial<Error> | undefined)?.message ?? String(error);
 }
+
+/** An amount below a cent keeps its digits. */
+export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;

@@ -33,9 +33,7 @@ export async function work(task: Task): Promise<void> {
       return { evidence: earlier, failure: undefined, answer: `⚠️ ${messageOf(error)}` };
     }
     activity.journal.write(
-      followUp
-        ? { role: 'ceo', text: followUp.words }
-        : { event: 'step', text: `Job: ${spec.title}` },
+      followUp ? { role: 'ceo', text: followUp.words } : { event: 'step', text: 'Started' },
     );
     const { text, images } = followUp ?? {};
     const answers = await lateAnswers(job.answers ?? [], (words) =>

@@ -1,7 +1,6 @@
-import { graphemeCut } from '@citadel/plain-text';
-import { clean } from './clean';
 import { webAddress } from '@citadel/markdown';
-import { bestCut } from '@citadel/plain-text';
+import { bestCut, graphemeCut } from '@citadel/plain-text';
+import { clean } from './clean';
 import { spellOutLinks } from './links';
 import { isCode, isQuote, nest } from './nest';
 import { endOf } from './rewrite';

@@ -1,6 +1,4 @@
-export function dollars(usd: number): string {
-  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
-}
+export { dollars } from '@citadel/plain-text';
 
 export function duration(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));

@@ -40,8 +40,16 @@ const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code ?? mess
 
 function statusOf(parts: Parts, project: Project): BotStatus {
   const bot = parts.chat.username;
+  const runs = parts.runs
+    .running(project)
+    .map(({ run }) => ({ worker: run.worker, paused: !!run.paused }));
+  const jobs = parts.jobs.store
+    .list(project.dir)
+    .filter(({ state }) => state === 'running' || state === 'merging')
+    .map(({ atWork = 'developer', pause }) => ({ worker: atWork, paused: !!pause }));
   return {
     chat: bot === undefined ? undefined : { bot, project: project.linkKey },
+    working: [...runs, ...jobs],
     waiting: parts.secrets.redactJson(waitingCards(parts, project)),
   };
 }

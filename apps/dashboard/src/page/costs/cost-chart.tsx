@@ -3,22 +3,21 @@ import { useState } from 'react';
 import type { ProjectView } from '../../api';
 import { apiUrl } from '../data/request';
 import { useResource } from '../data/use-resource';
+import { colourAt } from '../text/colours';
 import { usd } from '../text/units';
 import { DAYS, lastDays, scaleFor, sum } from './days';
-
-const COLOURS = 6;
 
 /** A bar for each day, stacked by worker. Pointing at a day, or an arrow key, gives its figures. */
 export function CostChart({ project }: { project: ProjectView }) {
   const { data } = useResource<CostTotals>(apiUrl(project.name, 'costs'), project.cost.totalUsd);
   const [chosen, setChosen] = useState<number>();
-  const days = lastDays(data?.byDay ?? {});
+  const days = lastDays(data?.byDay ?? {}, project.cost.today);
   const top = scaleFor(Math.max(...days.map(({ total }) => total)));
   const span = chosen === undefined ? days : days.slice(chosen, chosen + 1);
   const workers = [...new Set(days.flatMap(({ costs }) => [...costs.keys()]))].sort();
   const series = workers.map((id, index) => ({
     id,
-    colour: `series-${index % COLOURS}`,
+    colour: colourAt(index),
     label: project.workers.find((worker) => worker.id === id)?.label ?? id,
   }));
   const step = (by = 0) => by && setChosen(((chosen ?? DAYS) + by + DAYS) % DAYS);

@@ -11,9 +11,9 @@ const dayName = new Intl.DateTimeFormat(undefined, {
 export const sum = (amounts: number[]) => amounts.reduce((total, amount) => total + amount, 0);
 
 /** The last days up to today in UTC, as the ledger counts them. */
-export function lastDays(byDay: CostTotals['byDay']) {
+export function lastDays(byDay: CostTotals['byDay'], today: string) {
   return Array.from({ length: DAYS }, (_, index) => {
-    const date = new Date(Date.now() - (DAYS - 1 - index) * DAY_MS);
+    const date = new Date(Date.parse(today) - (DAYS - 1 - index) * DAY_MS);
     const costs = new Map(Object.entries(byDay[date.toISOString().slice(0, 10)] ?? {}));
     return { name: dayName.format(date), costs, total: sum([...costs.values()]) };
   });

@@ -43,6 +43,10 @@ export class Feed {
     if (this.state.history === 'more' || this.state.history === 'failed') void this.#load();
   };
 
+  retry(): void {
+    if (this.state.history === 'failed') void this.#load();
+  }
+
   /** Forgets the older half of a feed that has grown too long. */
   readonly trim = (): void => {
     const { records, history } = this.state;

@@ -8,7 +8,10 @@ export function Pauses({ pauses }: Pick<ProjectView, 'pauses'>) {
     <p key={`${account} ${models?.join() ?? ''}`} className="pause" role="status">
       <CirclePause />
       <span>
-        <strong>Paused until <Clock at={until} />.</strong> {reason} The work goes on by itself.
+        <strong>
+          Paused until <Clock at={until} />.
+        </strong>{' '}
+        {reason} The work goes on by itself.
       </span>
     </p>
   ));

@@ -6,9 +6,13 @@ import { useStored } from '../data/use-stored';
 import { Boundary, Problems } from '../shell/problems';
 import { SpecPanel } from '../specs/spec-panel';
 import { usd } from '../text/units';
+import { PodSpecs } from '../workers/job-name';
 import { WorkerPanel } from '../workers/worker-panel';
 import { WorkersBar } from '../workers/workers-bar';
+import { Pauses } from './pauses';
 import { RoleToggle } from './role-toggle';
+import { Routines } from './routines';
+import { Runners } from './runners';
 import { Waiting } from './waiting';
 
 const FIRST_PANELS = ['consultant', 'developer'];
@@ -25,24 +29,31 @@ export function Pod({ project }: { project: ProjectView }) {
   return (
     <article className="pod" id={`pod-${project.id}`} aria-label={project.name}>
       <header>
-        <h2 className="clip">{project.name}</h2>
+        <h2>{project.name}</h2>
         <RoleToggle project={project} />
         <p className="spent">
-          <b>{usd(project.cost.todayUsd)}</b> today
+          <b>{usd(project.cost.todayUsd)}</b> today (UTC)
         </p>
       </header>
       <Problems of={[...project.problems, specs.error]} />
+      <Pauses pauses={project.pauses} />
       <Waiting project={project} specs={specs.data ?? []} />
       <WorkersBar project={project} shown={shown} onToggle={toggle} />
-      <div className="panels">
-        {workers.map((worker) => (
-          <Boundary key={`${worker.id} ${worker.log_category}`}>
-            <WorkerPanel project={project} worker={worker} onClose={() => toggle(worker.id)} />
-          </Boundary>
-        ))}
-        {workers.length === 0 && <p className="hint">Choose a worker above to watch it here.</p>}
-      </div>
+      <PodSpecs value={specs.data ?? []}>
+        <div className="panels">
+          {workers.map((worker) => (
+            <Boundary key={`${worker.id} ${worker.log_category}`}>
+              <WorkerPanel project={project} worker={worker} onClose={() => toggle(worker.id)} />
+            </Boundary>
+          ))}
+          {workers.length === 0 && <p className="hint">Choose a worker above to watch it here.</p>}
+        </div>
+      </PodSpecs>
       <SpecPanel project={project.name} specs={specs} />
+      <div className="rosters">
+        <Routines project={project} />
+        <Runners project={project} />
+      </div>
       <CostChart project={project} />
     </article>
   );

@@ -30,7 +30,6 @@ export function NextStep({ project, card, commands, label = 'Open in Telegram', 
       </a>
     );
   }
-  if (commands.length === 0) return <span className="in-chat">Answer in your chat</span>;
   // A spec is found by its id. Any other command acts on whichever project is active.
   const switchFirst = projects.length > 1 && card?.kind !== 'spec';
   return (

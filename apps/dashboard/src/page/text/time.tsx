@@ -1,3 +1,5 @@
+import { useSyncExternalStore } from 'react';
+
 const TIME = { hour: 'numeric', minute: '2-digit' } as const;
 const DAY = { month: 'short', day: 'numeric' } as const;
 const formats = {
@@ -7,11 +9,18 @@ const formats = {
   full: new Intl.DateTimeFormat(undefined, { dateStyle: 'full', timeStyle: 'medium' }),
 };
 
+/** A timer set for midnight would be late after the machine has slept. */
+function everyMinute(look: () => void) {
+  const timer = setInterval(look, 60_000);
+  return () => clearInterval(timer);
+}
+
 /** A moment in the reader's time zone: the time for today, else the day too, or that alone if `short`. */
 export function Clock({ at, short }: { at: string; short?: boolean }) {
+  const today = useSyncExternalStore(everyMinute, () => new Date().toDateString());
   const date = new Date(at);
   if (Number.isNaN(date.getTime())) return null;
-  const isToday = date.toDateString() === new Date().toDateString();
+  const isToday = date.toDateString() === today;
   return (
     <time dateTime={at} title={formats.full.format(date)}>
       {formats[isToday ? 'time' : short ? 'day' : 'both'].format(date)}

@@ -1,7 +1,4 @@
-const dollars = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
-
-export const usd = (amount: number): string =>
-  amount > 0 && amount < 0.005 ? '<$0.01' : dollars.format(amount);
+export { dollars as usd } from '@citadel/plain-text';
 
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);

@@ -1,3 +1,4 @@
+import { visible } from '@citadel/plain-text';
 import { Clock } from '../text/time';
 import type { Item } from './items';
 import { StatusRow, toolName, Words } from './rows';
@@ -10,8 +11,8 @@ export function ChatPanelView(props: ViewProps) {
   function row(item: Item) {
     if (item.kind === 'tool') {
       return (
-        <p className={item.failed ? 'glance clip bad' : 'glance clip'} title={item.output}>
-          <b>{toolName(item)}</b> {item.summary}
+        <p className={item.failed ? 'glance bad' : 'glance'} title={item.output}>
+          <b>{toolName(item)}</b> {visible(item.summary)}
         </p>
       );
     }

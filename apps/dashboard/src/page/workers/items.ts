@@ -21,6 +21,7 @@ export interface ToolItem extends Base {
   /** Only a terminal panel is given the input, and output that is no error. */
   input?: unknown;
   output?: string;
+  /** Absent until it has a result, which a call that was never allowed may never get. */
   failed?: boolean;
 }
 
@@ -75,7 +76,7 @@ export function toItems(records: LogRecord<WorkerEntry>[], worker: WorkerView): 
       if (item.tool !== 'AskUserQuestion') items.push(item);
     } else if (entry.event === 'tool_result') {
       const output = inFull || entry.isError ? textOf(entry.output) : undefined;
-      const result = { output, failed: entry.isError };
+      const result = { output, failed: Boolean(entry.isError) };
       const item = tools.get(entry.toolUseId);
       if (item) Object.assign(item, result);
       else if (output)
@@ -107,9 +108,7 @@ export function toItems(records: LogRecord<WorkerEntry>[], worker: WorkerView): 
 function withSwitches(items: Item[]): Item[] {
   return items.flatMap((item, index): Item[] => {
     const { id, ts, specId } = item;
-    const isSame = index === 0 || items[index - 1]?.specId === specId;
-    // An order names its job itself.
-    if (isSame || (item.kind === 'message' && item.fromOwner)) return [item];
+    if (items[index - 1]?.specId === specId) return [item];
     return [{ id: `${id} switch`, ts, specId, kind: 'switch' }, item];
   });
 }

@@ -1,3 +1,4 @@
+import { readable, visible } from '@citadel/plain-text';
 import { CircleCheck, CircleAlert, FileText, Hand } from 'lucide-react';
 import type { ProjectView } from '../../api';
 import { SpecLink } from '../specs/spec-link';
@@ -5,9 +6,12 @@ import { Markdown } from '../text/markdown';
 import { Clock } from '../text/time';
 import { duration, usd } from '../text/units';
 import type { EndItem, Item, MessageItem, ToolItem, WaitItem } from './items';
+import { JobName } from './job-name';
 
 const OUTCOMES: Record<string, string> = {
   answered: 'Finished',
+  budget: 'Reached its budget',
+  cancelled: 'Stopped',
   failed: 'Failed',
   interrupted: 'Interrupted',
   'max-turns': 'Reached its limit of turns',
@@ -25,13 +29,16 @@ export function StatusRow(props: {
   return item.kind === 'wait' ? <Wait project={project} item={item} /> : <End item={item} />;
 }
 
-/** What was said, with the specs that it proposed or the job that it belongs to. */
+/** What was said, with the specs that it proposed. */
 export function Words({ project, item }: { project: ProjectView; item: MessageItem }) {
-  const specs = item.fromOwner && item.specId ? [item.specId] : item.specs;
   return (
     <div className="words">
-      {item.fromOwner ? <p className="verbatim">{item.text}</p> : <Markdown text={item.text} />}
-      {specs.map((id) => (
+      {item.fromOwner ? (
+        <p className="verbatim">{readable(item.text)}</p>
+      ) : (
+        <Markdown text={item.text} />
+      )}
+      {item.specs.map((id) => (
         <SpecLink key={id} className="chip" project={project.name} id={id}>
           <FileText /> Spec <code>{id}</code>
         </SpecLink>
@@ -40,30 +47,33 @@ export function Words({ project, item }: { project: ProjectView; item: MessageIt
   );
 }
 
-export const toolName = ({ tool }: ToolItem): string => tool.replace(/^mcp__citadel__/, '');
+/** An MCP tool's name is in words, after its server's unless that is Citadel. */
+export function toolName({ tool }: ToolItem): string {
+  const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
+  if (!server || !name) return tool;
+  const words = name.replaceAll('_', ' ');
+  return server === 'citadel'
+    ? words.replace(/^./, (first) => first.toUpperCase())
+    : `${server}: ${words}`;
+}
 
 function Switch({ project, specId }: { project: ProjectView; specId?: string }) {
   return (
     <p className="divider">
-      {specId ? (
-        <SpecLink project={project.name} id={specId}>
-          Job <code>{specId}</code>
-        </SpecLink>
-      ) : (
-        'Conversation'
-      )}
+      {specId ? <JobName project={project.name} specId={specId} /> : 'Conversation'}
     </p>
   );
 }
 
 function Wait({ project, item }: { project: ProjectView; item: WaitItem }) {
-  const open = project.waits.some(({ waitId }) => waitId === item.waitId);
+  const open =
+    item.answer === undefined && project.waits.some(({ waitId }) => waitId === item.waitId);
   return (
     <div className={open ? 'question open' : 'question'}>
       <strong>
         <Hand /> {open ? 'Answer in your chat' : 'Asked you'}
       </strong>
-      <p className="verbatim">{item.text}</p>
+      <p className="verbatim">{visible(item.text)}</p>
       {item.answer && <p className="faint verbatim">{item.answer}</p>}
     </div>
   );
@@ -76,7 +86,7 @@ function End({ item }: { item: EndItem }) {
     <>
       <p className={outcome === 'failed' ? 'run-end bad' : 'run-end'}>
         {outcome === 'answered' ? <CircleCheck /> : <CircleAlert />}
-        {[OUTCOMES[outcome] ?? outcome, ...figures].filter(Boolean).join(' · ')}
+        {[OUTCOMES[outcome] ?? 'Ended', ...figures].filter(Boolean).join(' · ')}
         <Clock at={item.ts} />
       </p>
       {error && <p className="bad verbatim">{error}</p>}

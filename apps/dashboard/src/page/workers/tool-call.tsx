@@ -1,3 +1,4 @@
+import { visible } from '@citadel/plain-text';
 import { useMemo } from 'react';
 import { DiffLines } from '../text/diff-lines';
 import { editLines } from '../text/diffs';
@@ -16,15 +17,16 @@ export function ToolCall({ item }: { item: ToolItem }) {
   const edit = useMemo(() => editsOf(item.tool, input).flatMap(editLines), [item.tool, input]);
   const command = item.tool === 'Bash' ? textOf(input.command) || item.summary : undefined;
   const quiet = !item.failed && QUIET_TOOLS.test(item.tool);
-  const edited = !item.failed && edit.length > 0;
+  const edited = item.failed === false && edit.length > 0;
   return (
     <>
       <p className={item.failed ? 'call failed' : 'call'}>
         <b>{command === undefined ? toolName(item) : '$'}</b>
         <span className={command === undefined ? 'faint' : 'verbatim'}>
-          {command ?? item.summary}
+          {visible(command ?? item.summary)}
         </span>
         {item.failed && <span className="bad">failed</span>}
+        {item.failed === undefined && edit.length > 0 && <span className="warn">not done</span>}
       </p>
       {edited && <DiffLines lines={edit} path={textOf(input.file_path)} shown={14} />}
       {item.output && !quiet && !edited && <Output text={item.output} shown={10} />}

@@ -1,14 +1,17 @@
 import { ArrowDown } from 'lucide-react';
-import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
-import { Virtualizer } from 'virtua';
+import { use, useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
+import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { ProjectView, WorkerView } from '../../api';
 import { NextStep } from '../shell/next-step';
 import { Boundary } from '../shell/problems';
 import type { Item } from './items';
+import { colourOfJob, JobName, PodSpecs } from './job-name';
 import type { WorkerStream } from './use-sse-stream';
 
 /** The height of `.history`, which stands above the rows. */
 const HISTORY_PX = 36;
+/** The height of `.job-bar`, which covers them. */
+const JOB_BAR_PX = 28;
 const NEAR_TOP_PX = 300;
 const NEAR_END_PX = 24;
 
@@ -28,8 +31,12 @@ export function Transcript({
   const { items, history, error, loadOlder, trim } = stream;
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
   const last = useRef({ top: 0, height: 0 });
   const [pinned, setPinned] = useState(true);
+  /** The job of the topmost row, whose name has scrolled away. */
+  const [topJob, setTopJob] = useState<string>();
+  const specs = use(PodSpecs);
 
   // When rows come or go at the start, the place is kept from the end.
   const [drawn, setDrawn] = useState({ items, shift: false });
@@ -58,6 +65,13 @@ export function Transcript({
     last.current = { top: scrollTop, height: scrollHeight };
     if (atEnd || (upwards && byReader)) setPinned(atEnd);
     if (upwards && scrollTop < NEAR_TOP_PX && history === 'more') loadOlder();
+    const top = scrollTop > HISTORY_PX ? list.current?.findItemIndex(scrollTop + JOB_BAR_PX) : -1;
+    setTopJob(items[top ?? -1]?.specId);
+  }
+
+  /** What the reader unfolds stays in view, and is not taken for news at the end. */
+  function onClick(target: Element) {
+    if (target.closest('.row :is(button, summary)')) setPinned(false);
   }
 
   const empty = items.length === 0 && history === 'complete';
@@ -70,6 +84,7 @@ export function Transcript({
         aria-label={`Log of ${worker.label}`}
         tabIndex={0}
         onScroll={(event) => onScroll(event.currentTarget)}
+        onClickCapture={(event) => onClick(event.target as Element)}
       >
         <div ref={content} className="rows">
           <div className="history">
@@ -83,19 +98,28 @@ export function Transcript({
             {history === 'complete' && !empty && 'Start of the log'}
           </div>
           <Virtualizer
+            ref={list}
             data={items}
             shift={drawn.shift}
             startMargin={HISTORY_PX}
             scrollRef={scroller}
           >
             {(item) => (
-              <div key={item.id} className={`row ${item.kind}`}>
+              <div
+                key={item.id}
+                className={`row ${item.kind} ${item.specId ? `job ${colourOfJob(specs, item.specId)}` : ''}`}
+              >
                 <Boundary>{row(item)}</Boundary>
               </div>
             )}
           </Virtualizer>
         </div>
       </div>
+      {topJob && (
+        <p className="job-bar">
+          <JobName project={project.name} specId={topJob} />
+        </p>
+      )}
       {empty && (
         <div className="empty">
           <strong>Nothing from {worker.label} yet</strong>

@@ -1,8 +1,8 @@
-import { useMemo, useState, useSyncExternalStore } from 'react';
+import { useEffect, useMemo, useState, useSyncExternalStore } from 'react';
 import type { ProjectView, WorkerView } from '../../api';
 import { Feed } from '../data/feed';
+import { useIsLive } from '../data/stream';
 import { toItems } from './items';
-import { stateOf } from './state';
 
 export type WorkerStream = ReturnType<typeof useSSEStream>;
 
@@ -14,6 +14,11 @@ export function useSSEStream(project: ProjectView, worker: WorkerView) {
   const [feed] = useState(() => new Feed(project, worker.log_category));
   const { records, history, error } = useSyncExternalStore(feed.subscribe, () => feed.state);
   const items = useMemo(() => toItems(records, worker), [records, worker]);
+  const state = project.workers.find(({ id }) => id === worker.id)?.state ?? 'idle';
+  const live = useIsLive();
+  useEffect(() => {
+    if (live) feed.retry();
+  }, [feed, live]);
   const { loadOlder, trim } = feed;
-  return { items, state: stateOf(project, worker.id), history, error, loadOlder, trim };
+  return { items, state, history, error, loadOlder, trim };
 }

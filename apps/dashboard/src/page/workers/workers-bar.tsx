@@ -1,5 +1,5 @@
 import type { ProjectView } from '../../api';
-import { STATE_NAMES, stateOf } from './state';
+import { STATE_NAMES } from './state';
 
 interface Props {
   project: ProjectView;
@@ -11,23 +11,20 @@ interface Props {
 export function WorkersBar({ project, shown, onToggle }: Props) {
   return (
     <div className="workers-bar" role="group" aria-label={`Workers of ${project.name}`}>
-      {project.workers.map(({ id, icon, label }) => {
-        const state = stateOf(project, id);
-        return (
-          <button
-            key={id}
-            className="pill"
-            aria-pressed={shown.includes(id)}
-            onClick={() => onToggle(id)}
-          >
-            <span aria-hidden>{icon}</span>
-            {label}
-            {state !== 'idle' && (
-              <span className={`dot ${state}`} role="img" aria-label={STATE_NAMES[state]} />
-            )}
-          </button>
-        );
-      })}
+      {project.workers.map(({ id, icon, label, state }) => (
+        <button
+          key={id}
+          className="pill"
+          aria-pressed={shown.includes(id)}
+          onClick={() => onToggle(id)}
+        >
+          <span aria-hidden>{icon}</span>
+          <span className="clip">{label}</span>
+          {state !== 'idle' && (
+            <span className={`dot ${state}`} role="img" aria-label={STATE_NAMES[state]} />
+          )}
+        </button>
+      ))}
     </div>
   );
 }

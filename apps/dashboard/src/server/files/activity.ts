@@ -1,13 +1,13 @@
 import type { Logs } from '@citadel/jsonl-logger';
-import type { WorkerView } from '../../api';
-import { advance, NO_WORK, type OpenWork } from './open-work';
+import type { OpenRun, WorkerView } from '../../api';
+import { advance } from './open-runs';
 
 /** How far back each worker's log is read at first, which keeps a start quick with any log. */
 const LOOK_BACK = 500;
 
-/** Who is at work and who waits, kept current from the logs once it has been asked for. */
+/** The runs that are open, kept current from the logs once they have been asked for. */
 export class Activity {
-  #work = NO_WORK;
+  #runs: OpenRun[] = [];
   #started?: Promise<void>;
 
   constructor(
@@ -15,14 +15,14 @@ export class Activity {
     private readonly onChange: () => void,
   ) {}
 
-  async read(workers: WorkerView[]): Promise<OpenWork> {
+  async read(workers: WorkerView[]): Promise<OpenRun[]> {
     try {
       await (this.#started ??= this.#start(workers));
     } catch (error) {
       this.#started = undefined;
       throw error;
     }
-    return this.#work;
+    return this.#runs;
   }
 
   async #start(workers: WorkerView[]): Promise<void> {
@@ -31,19 +31,19 @@ export class Activity {
     const pages = await Promise.all(
       categories.map((category) => this.logs.read(category, { before, limit: LOOK_BACK })),
     );
-    this.#work = pages
+    this.#runs = pages
       .flatMap(({ records }) => records)
       .sort((a, b) => Date.parse(a.entry.ts) - Date.parse(b.entry.ts))
-      .reduce((work, { entry, category }) => advance(work, entry, category), NO_WORK);
+      .reduce<OpenRun[]>((runs, { entry, category }) => advance(runs, entry, category), []);
     // After a failure the next read starts over, and reports what is still wrong.
     this.#follow(before).catch(() => (this.#started = undefined));
   }
 
   async #follow(from: string): Promise<void> {
     for await (const { entry, category } of this.logs.follow({ from })) {
-      const before = this.#work;
-      this.#work = advance(before, entry, category);
-      if (this.#work !== before || category === 'specs') this.onChange();
+      const before = this.#runs;
+      this.#runs = advance(before, entry, category);
+      if (this.#runs !== before || category === 'specs') this.onChange();
     }
   }
 }

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
+import type { BotStatus, WaitingCard } from '@citadel/bot-status';
 import { openLedger, openLogs } from '@citadel/jsonl-logger';
 import { fingerprint } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
 import type { ProjectEntry } from '@citadel/registry';
-import type { ProjectView } from '../../api';
+import type { OpenWait, ProjectView, WorkerState } from '../../api';
 import { Activity } from './activity';
 import { Board } from './board';
+import { readPublished } from './published';
 import { Team } from './team';
 
 export const projectId = ({ name, dir, stateDir }: ProjectEntry): string =>
@@ -44,20 +46,27 @@ export class Project {
     const note = (error: unknown) => void problems.push(messageOf(error));
     const logged = await this.#activity.read(workers).catch(note);
     // A crash logs no end, and the bot's next start is the first to make up for that.
-    const activity = this.botStopped() ? undefined : logged;
+    const botStopped = this.botStopped();
+    const runs = botStopped ? [] : (logged ?? []);
+    const { working, ...published } = readPublished(this.stateDir, botStopped, (problem) =>
+      problems.push(problem),
+    );
+    const waits = published.waiting.filter(({ kind }) => kind === 'ask').map(asWait);
     const board = await this.board.read().catch(note);
     const costs = await this.ledger.totals().catch(note);
-    const today = Object.values(costs?.byDay[new Date().toISOString().slice(0, 10)] ?? {});
+    const today = new Date().toISOString().slice(0, 10);
+    const todayUsd = Object.values(costs?.byDay[today] ?? {}).reduce((sum, usd) => sum + usd, 0);
     return {
       id: this.id,
       name: this.name,
-      workers,
+      workers: workers.map((one) => ({ ...one, state: stateOf(one.id, { runs, waits, working }) })),
       activeRole,
-      runs: activity?.runs ?? [],
-      waits: activity?.waits ?? [],
+      runs,
+      waits,
+      ...published,
       specsVersion: board?.version ?? '',
-      specsWaiting: board?.specs.filter((spec) => spec.waitsFor).length ?? 0,
-      cost: { todayUsd: today.reduce((sum, usd) => sum + usd, 0), totalUsd: costs?.totalUsd ?? 0 },
+      specsWaiting: board?.specs.filter((spec) => spec.isWaiting).length ?? 0,
+      cost: { today, todayUsd, totalUsd: costs?.totalUsd ?? 0 },
       problems: [...problems, ...(board?.problems ?? [])],
     };
   }
@@ -65,4 +74,20 @@ export class Project {
   close(): void {
     for (const part of [this.logs, this.ledger, this.board]) part.close();
   }
+}
+
+function asWait({ id, worker = '', specId, since = '', text }: WaitingCard): OpenWait {
+  return { waitId: id, worker, specId, since, text };
+}
+
+/** The logs count too: they are quicker than the bot's word, and other programs may write them. */
+function stateOf(
+  id: string,
+  { runs, waits, working }: Pick<ProjectView, 'runs' | 'waits'> & Pick<BotStatus, 'working'>,
+): WorkerState {
+  const isOwn = ({ worker }: { worker: string }) => worker === id;
+  if (waits.some(isOwn)) return 'waiting';
+  const work = working.filter(isOwn);
+  if (work.length > 0) return work.every(({ paused }) => paused) ? 'paused' : 'busy';
+  return runs.some(isOwn) ? 'busy' : 'idle';
 }

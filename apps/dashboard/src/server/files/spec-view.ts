@@ -2,6 +2,7 @@ import {
   specDigest,
   stageOfResult,
   standingOf,
+  waitsForOwner,
   type Evidence,
   type JobRecord,
   type Spec,
@@ -47,6 +48,7 @@ export function specView(spec: Spec, specs: readonly Spec[], others: Others): Sp
   return {
     ...spec,
     standing,
+    isWaiting: waitsForOwner(standing),
     waitsFor: standing.needs,
     job: isOpen && !standing.outdatedWork ? evidence.outcome : undefined,
     ready: standing.needs === 'merge' ? standing.stage === 'ready' : undefined,

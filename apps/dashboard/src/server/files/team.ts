@@ -20,7 +20,7 @@ export class Team {
     private readonly builtinDir: string,
   ) {}
 
-  read(): Pick<ProjectView, 'workers' | 'activeRole' | 'problems'> {
+  read(): Pick<ProjectView, 'activeRole' | 'problems'> & { workers: WorkerView[] } {
     const { entry, builtinDir } = this;
     const problems: string[] = [];
     const attempt = <T>(read: () => T) => {
