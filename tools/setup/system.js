@@ -6,6 +6,7 @@ import { run } from './run.js';
 const PACKAGES = {
   bubblewrap: ['bwrap'],
   chromium: ['chromium', 'chromium-browser', 'google-chrome'],
+  'firefox-esr': ['firefox-esr', 'firefox'],
   git: ['git'],
   'git-lfs': ['git-lfs'],
   openssl: ['openssl'],

@@ -1,6 +1,7 @@
 export * from './citadel';
 export * from './fake-telegram';
 export * from './fake-transcription';
+export * from './firefox';
 export * from './forges';
 export * from './git';
 export * from './proxy';

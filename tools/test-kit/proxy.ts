@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, request, type IncomingMessage } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { connect, type AddressInfo, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
@@ -61,6 +62,35 @@ export async function startProxy(servers: Record<string, string>) {
   const host = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
   const url = `http://${LOGIN.user}:${encodeURIComponent(LOGIN.password)}@${host}`;
   return { host, url, certFile, requests };
+}
+
+/** An HTTPS reverse proxy on loopback before the server on `port`, as a tunnel is. */
+export async function startReverseProxy(port: number) {
+  let refused: RegExp | undefined;
+  const proxy = createSecureServer(makeCertificate(), (incoming, response) => {
+    const { method, url: path = '' } = incoming;
+    if (refused?.test(path)) return void response.writeHead(502).end('Bad gateway');
+    const headers = { ...incoming.headers, 'x-forwarded-proto': 'https' };
+    const onward = request({ host: '127.0.0.1', port, path, method, headers }, (answer) => {
+      pipeline(
+        answer,
+        response.writeHead(answer.statusCode ?? 502, answer.headers),
+        () => undefined,
+      );
+    });
+    incoming.pipe(onward).on('error', () => response.destroy());
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onCleanUp(() => proxy.close().closeAllConnections());
+
+  return {
+    port: (proxy.address() as AddressInfo).port,
+    /** Cuts all connections, and from now on answers the paths that match with a 502. */
+    refuse(paths: RegExp | undefined): void {
+      refused = paths;
+      if (paths) proxy.closeAllConnections();
+    },
+  };
 }
 
 function makeCertificate() {

@@ -25,13 +25,16 @@ export function testWithSandbox(name: string, body: Body, timeoutMs?: number): v
   declare(sandboxWorks(), `a working sandbox: ${INSTALL}`, name, body, timeoutMs);
 }
 
-/** The Chromium or Chrome on PATH, if there is one. */
-export function findChromium(): string | undefined {
+/** The first of these programs that is on PATH. */
+export function findOnPath(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
-  return ['chromium', 'chromium-browser', 'google-chrome']
+  return names
     .flatMap((name) => folders.map((folder) => join(folder, name)))
     .find((path) => existsSync(path));
 }
+
+/** The Chromium or Chrome on PATH, if there is one. */
+export const findChromium = () => findOnPath('chromium', 'chromium-browser', 'google-chrome');
 
 /** Declares a test that needs a browser. Where there is none, it is skipped and says why. */
 export function testWithChromium(name: string, body: Body, timeoutMs?: number): void {

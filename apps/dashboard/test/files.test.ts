@@ -48,11 +48,12 @@ test('a spec waits for the owner as a draft, with a result to merge, or with a f
 
   const client = await site.listen();
   const [before] = client.overview().projects;
-  expect(before.specsWaiting).toBe(3);
+  // As in `/status`, an approved spec waits to be run.
+  expect(before.specsWaiting).toBe(4);
   const ending = { how: 'discarded', at: AT };
   await writeEvidence(site.stateDir, evidence('failed', 'checks-failed', { ending }));
-  await until(() => client.overview().projects[0].specsWaiting === 2);
-  expect(client.overview().projects[0].specsVersion).not.toBe(before.specsVersion);
+  await until(() => client.overview().projects[0].specsVersion !== before.specsVersion);
+  expect((await site.json('/api/projects/shop/specs'))[3].waitsFor).toBeUndefined();
 });
 
 test('the jobs that the bot has published decide where a spec stands', async () => {
@@ -69,31 +70,57 @@ test('the jobs that the bot has published decide where a spec stands', async () 
   ]);
 });
 
-test('runs and waits are open until their end, and an interrupted run ends its waits', async () => {
+test('runs are open until their end, and a question in the logs alone waits for nobody', async () => {
   const site = await startSite();
   const log = (runId: string, entry: object) =>
     site.logs.append('developer', { worker: 'developer', runId, ...entry });
   log('a', { event: 'run_start' });
   log('b', { event: 'run_start' });
-  log('a', { event: 'wait_start', waitId: '1', text: 'May I?' });
-  log('b', { event: 'wait_start', waitId: '2', text: 'And I?' });
+  log('c', { event: 'wait_start', waitId: '1', text: 'More budget?' });
   const client = await site.listen();
-  const open = () => {
-    const [{ runs, waits }] = client.overview().projects;
-    return [...runs.map(({ runId }) => runId), ...waits.map(({ text }) => text)].join();
-  };
-  expect(open()).toBe('a,b,May I?,And I?');
-  log('a', { event: 'wait_end', waitId: '1', answer: 'Allowed' });
-  await until(() => open() === 'a,b,And I?');
+  const project = () => client.overview().projects[0];
+  expect(project()).toMatchObject({ runs: [{ runId: 'a' }, { runId: 'b' }], waits: [] });
   log('b', { event: 'run_end', outcome: 'interrupted' });
-  await until(() => open() === 'a');
+  await until(() => project().runs.length === 1);
+});
+
+test('what the bot has published is shown as long as it holds', async () => {
+  const pause = (hours: number) => ({ until: new Date(Date.now() + hours * 3_600_000), hours });
+  const site = await startSite({
+    'state/status.json': {
+      working: [
+        { worker: 'developer', paused: false },
+        { worker: 'consultant', paused: true },
+      ],
+      waiting: [
+        { kind: 'ask', worker: 'reviewer' },
+        { kind: 'run', worker: 'consultant' },
+      ],
+    },
+    'state/pauses.json': { pauses: [pause(-1), pause(1)] },
+    'state/runners.json': { redis: 'connected', runners: [] },
+    'state/routines.json': { routines: 'nightly' },
+  });
+  const project = await site.json('/api/projects/shop');
+  const states = Object.fromEntries(project.workers.map(({ id, state }) => [id, state]));
+  expect(states).toMatchObject({ developer: 'busy', consultant: 'paused', reviewer: 'waiting' });
+  expect(project).toMatchObject({
+    pauses: [{ hours: 1 }],
+    runners: { redis: 'connected' },
+    problems: [expect.stringContaining('routines.json cannot be read')],
+  });
+
+  writeFiles(site.home, { 'bot.pid': `${spawnSync('true').pid}\n` });
+  const stopped = await site.json('/api/projects/shop');
+  expect(stopped.workers.filter(({ state }) => state !== 'idle')).toEqual([]);
+  expect([stopped.waiting, stopped.runners]).toMatchObject([[{ kind: 'run' }], undefined]);
 });
 
 test('once the bot’s process has ended, nothing runs and nobody waits', async () => {
   const site = await startSite(specQueue({ id: 'job', status: 'executing' }));
   await writeEvidence(site.stateDir, evidence('job', 'running'));
   site.logs.append('developer', { event: 'run_start' });
-  site.logs.append('developer', { event: 'wait_start', waitId: '1', text: 'May I?' });
+  site.write({ 'state/status.json': { working: [], waiting: [{ kind: 'ask', id: '1' }] } });
   writeFiles(site.home, { 'bot.pid': `${process.pid}\n` });
   const client = await site.listen();
   const before = client.overview();

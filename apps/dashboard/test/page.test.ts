@@ -48,10 +48,10 @@ testWithBoth('a spec is followed from the question to the merge, with no reload'
   await column('Draft').getByText('Add a cache').waitFor();
   expect(await panel('Consultant').innerText()).not.toContain('"acceptance"');
   const [{ id }] = citadel.specs();
-  await panel('Waiting for you')
-    .getByRole('button', { name: `Copy /approve ${id}` })
-    .click();
-  await telegram.ask(await page.evaluate<string>('navigator.clipboard.readText()'), 'Approved');
+  const link = panel('Waiting for you').getByRole('link', { name: 'Open in Telegram' });
+  const start = new URL(await link.getAttribute('href')).searchParams.get('start');
+  telegram.press(await telegram.ask(`/start ${start}`, 'Draft'), 'Approve');
+  await telegram.next('Approved');
 
   await page.getByRole('button', { name: 'Active Consultant' }).click();
   await page.getByText('Plain messages go to Consultant').waitFor();
@@ -91,7 +91,7 @@ testWithBoth('a spec is followed from the question to the merge, with no reload'
   expect(await sheet.innerText()).toMatch(/cache\.js exists[^]*Added the cache[^]*Approved by you/);
   expect(await violations(page)).toEqual([]);
   telegram.say(`/merge ${id}`);
-  await sheet.getByRole('button', { name: `Copy /undo ${id}` }).waitFor();
+  await sheet.getByText('Merged', { exact: true }).first().waitFor();
   await page.keyboard.press('Escape');
   await column('Done').getByText('Add a cache').waitFor();
 
@@ -116,7 +116,7 @@ function alone(files: Files = {}) {
   onCleanUp(() => logs.close());
   const start = (more = {}) =>
     spawnCitadel(['dashboard'], { env: { ...env, HOME: home, CITADEL_HOME: home, ...more } });
-  return { dir, logs, start };
+  return { home, dir, logs, start };
 }
 
 testWithChromium('history loads on scroll, and a restart loses and repeats nothing', async () => {
@@ -194,14 +194,14 @@ testWithChromium(
     const { dir, logs, start } = alone(specQueue(...many, odd));
     const text =
       '# Title\n<img src=/a onerror="document.title=1"> ![chart](/chart.png) [go](javascript:void(0))' +
-      '\n\n- [x] done\n\nIn __init__.py\n2*3*4 is ~24~' +
+      '\n\n- [x] done\n\nIn __init__.py\n2*3*4 is ~24~\n\nsrc/**/*.ts and lib/**/*.js, [prices.js](src/prices.js:12)' +
+      '\n\n| Code |\n|-|\n| `a | b` |' +
       `\n\n${'| Latency '.repeat(9)}|\n${'|-'.repeat(9)}|`;
     logs.append('consultant', { role: 'consultant', text });
-    logs.append('developer', {
-      event: 'wait_start',
-      waitId: 'w',
-      text: 'May I <i>push</i>?\n\n• Yes\n• No',
-    });
+    const ask = { kind: 'ask', id: 'w', title: 'It asks', text: 'May I <i>push</i>?' };
+    writeFiles(dir, { 'state/status.json': { working: [], waiting: [ask] } });
+    const write = { tool: 'Write', summary: '/etc/b', input: { content: 'never allowed' } };
+    logs.append('developer', { event: 'tool_use', toolUseId: 'w', ...write });
     const input = { file_path: 'a.py', old_string: 'x = 1', new_string: 'x = 2' };
     logs.append('developer', {
       event: 'tool_use',
@@ -210,20 +210,27 @@ testWithChromium(
       summary: 'a.py',
       input,
     });
+    logs.append('developer', { event: 'tool_result', toolUseId: 'e', output: '', isError: false });
     const output = '10%\r100%\r\n\x1b[30;47mblack\x1b[0m \x1b[31mred\x1b[0m <u>plain</u>';
     logs.append('developer', { event: 'tool_result', toolUseId: 'b', output, isError: true });
 
     const { page, panel, link, requests, errors } = await visit(start());
     await page.setViewportSize({ width: 390, height: 844 });
     await panel('Consultant')
-      .getByText('<img src=/a onerror="document.title=1"> [image: chart] go')
+      .getByText(
+        '<img src=/a onerror="document.title=1"> chart (/chart.png) go (javascript:void(0))',
+      )
       .waitFor();
     expect(await panel('Consultant').locator('img, a').count()).toBe(0);
     expect(await panel('Consultant').innerText()).toContain('In __init__.py\n2*3*4 is ~24~');
+    expect(await panel('Consultant').innerText()).toMatch(
+      /src\/\*\*\/\*\.ts and lib\/\*\*\/\*\.js, prices\.js \(src\/prices\.js:12\)[^]*`a \| b`/,
+    );
     const table = panel('Consultant').locator('table');
     expect(await table.evaluate((box) => box.scrollWidth > box.clientWidth)).toBe(true);
     await panel('Waiting for you').getByText('May I <i>push</i>?', { exact: true }).waitFor();
     await panel('Developer').locator('.added', { hasText: 'x = 2' }).waitFor();
+    expect(await panel('Developer').innerText()).toMatch(/\/etc\/b\s+not done\s+Edit/);
     expect(await panel('Developer').locator('pre').innerText()).toBe(
       '100%\nblack red <u>plain</u>',
     );
@@ -250,9 +257,42 @@ testWithChromium(
     logs.append('developer', { event: 'tool_result', toolUseId: 'c', output: 'y'.repeat(50_000) });
     await panel('Developer').getByRole('button', { name: 'Show all of it' }).waitFor();
     expect((await panel('Developer').innerText()).length).toBeLessThan(3000);
+    await panel('Developer').getByRole('button', { name: 'Show all of it' }).click();
+    await panel('Developer').getByRole('button', { name: 'Latest' }).waitFor();
+    const scrolled = await panel('Developer')
+      .getByRole('group')
+      .evaluate((box) => box.scrollTop / box.scrollHeight);
+    expect(scrolled).toBeLessThan(0.5);
 
     writeFiles(dir, { 'state/spec_queue.json': '[{' });
     await page.getByRole('alert').getByText('spec_queue.json').first().waitFor();
     await panel('Consultant').getByText('Title', { exact: true }).waitFor();
+  },
+);
+
+testWithChromium(
+  'with two projects, a pod’s command for the terminal chat names its own',
+  async () => {
+    const { home, start } = alone();
+    const entry = (name: string, dir = scratchDir()) => ({
+      name,
+      dir,
+      stateDir: join(dir, 'state'),
+    });
+    writeProjects(
+      home,
+      ['shop', 'blog'].map((name) => ({ ...entry(name), registered: true, served: true })),
+    );
+    const { page } = await visit(start());
+    const blog = page.getByRole('article', { name: 'blog' });
+    await blog.getByRole('button', { name: 'Active Developer' }).click();
+    const commands = blog.locator('.role-info .command');
+    expect((await commands.allInnerTexts()).slice(0, 2)).toEqual([
+      '/project blog',
+      '/role consultant',
+    ]);
+    await commands.first().click();
+    await blog.getByRole('button', { name: 'Copied /project blog' }).waitFor();
+    expect(await page.evaluate('navigator.clipboard.readText()')).toBe('/project blog');
   },
 );

@@ -41,7 +41,7 @@ test('a row names the job wherever another one takes over the log', () => {
   const order = { role: 'ceo', text: 'Run', specId: 'b' };
   const items = itemsOf('terminal', step('a'), order, step('b'), step('a'), step('a'), step());
   expect(items.map(({ kind, specId = '' }) => `${kind} ${specId}`).join()).toBe(
-    'step a,message b,step b,switch a,step a,step a,switch ,step ',
+    'switch a,step a,switch b,message b,step b,switch a,step a,step a,switch ,step ',
   );
 });
 

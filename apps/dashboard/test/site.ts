@@ -46,6 +46,7 @@ export async function startSite(files: Files = {}, options: Partial<ServerOption
 
   return {
     ...{ home, shop, stateDir, logs, clock, get },
+    port: server.port,
     write: (more: Files) => writeFiles(dir, more),
     json: async (path: string) => JSON.parse((await get(path)).body),
     async restart(meanwhile: () => void) {

@@ -69,9 +69,18 @@ export function Transcript({
     setTopJob(items[top ?? -1]?.specId);
   }
 
-  /** What the reader unfolds stays in view, and is not taken for news at the end. */
-  function onClick(target: Element) {
-    if (target.closest('.row :is(button, summary)')) setPinned(false);
+  /** A row that the reader unfolds is no news at the end, and grows downwards from where it is. */
+  function onClick(box: HTMLElement, target: Element) {
+    const unfolded = target.closest('button, summary')?.closest('.row');
+    if (!unfolded) return;
+    setPinned(false);
+    const { scrollTop } = box;
+    // This hears of the new size after the list, which moves the view to keep later rows still.
+    const observer = new ResizeObserver(() => {
+      observer.disconnect();
+      box.scrollTo({ top: scrollTop });
+    });
+    observer.observe(unfolded);
   }
 
   const empty = items.length === 0 && history === 'complete';
@@ -84,7 +93,7 @@ export function Transcript({
         aria-label={`Log of ${worker.label}`}
         tabIndex={0}
         onScroll={(event) => onScroll(event.currentTarget)}
-        onClickCapture={(event) => onClick(event.target as Element)}
+        onClickCapture={(event) => onClick(event.currentTarget, event.target as Element)}
       >
         <div ref={content} className="rows">
           <div className="history">
