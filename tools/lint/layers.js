@@ -14,7 +14,7 @@ export const LAYERS = {
   ],
   'libs/job/src': [
     'index.ts', 'snapshot', 'remote', 'attempt', 'preview', 'delivery', 'record', 'proof', 'checks', 'installs', 'order', 'git',
-    'error.ts', 'in-turn.ts',
+    'error.ts', 'in-folder.ts', 'in-turn.ts',
   ],
   'libs/worker-runner/src': [
     'index.ts', 'runner.ts', 'threads', 'agents', 'instructions', 'sandbox',

@@ -4,6 +4,7 @@ export * from './fake-transcription';
 export * from './firefox';
 export * from './forges';
 export * from './git';
+export * from './package-registry';
 export * from './proxy';
 export * from './samples';
 export * from './scratch';

@@ -45,6 +45,7 @@ export { jobBranch } from './git/job-branch';
 export { commitsBehind, fetchBranches, type Upstream, upstreamOf } from './git/remote';
 export { gitTooOld, isOlder } from './git/version';
 export type { CheckReport, CheckRequest, ProofReport, ProofRequest } from './order/check-request';
+export { installsIn, trimInstalls } from './installs/store';
 export { createOrder, newJobName, type OrderOptions } from './order/create-order';
 export type { CheckCall, CheckHost, Host, JobEvent, JobHost } from './order/host';
 export type { Decision, JobOrder, JobWorker, PreviewSetting } from './order/order';

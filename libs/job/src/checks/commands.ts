@@ -1,10 +1,11 @@
 import { relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { shellQuote } from '@citadel/paths';
+import { isInside, shellQuote } from '@citadel/paths';
 import type { CheckRun, UnmetPin } from '@citadel/spec-store';
 import type { Confinement, Runner, RunOptions } from '@citadel/worker-runner';
 import type { CommandRun } from '../order/check-request';
 import { setUp, type SetupRequest } from '../installs/set-up';
+import type { Site } from '../installs/shared-install';
 import { type Folders, moveConfinement } from '../order/confinement';
 import { complaintsIn, cutsStepsShort, findingsIn } from './beside-tests';
 import { causeIn, NO_TESTS, NOT_STARTED, refusalIn, timeLimit } from './cause';
@@ -63,15 +64,58 @@ export class Shell {
 
   /** Readies a fresh checkout. Resolves to the command that failed, if one did. */
   async setUp(request: SetupRequest): Promise<CommandRun | undefined> {
-    const failed = await setUp(request, (command) => this.run(command, 'setup'));
+    const failed = await setUp(request, {
+      site: this.site(),
+      announce: (command) => this.host.onCommand?.(command, 'setup'),
+      run: async (script, command) => {
+        const ran = await this.unannounced().run(script, 'setup');
+        return ran.run.result === 'passed' ? undefined : { ...ran, command };
+      },
+    });
     if (!failed) lendVenv(this.folders.projectDir, this.folders.cwd);
     return failed;
+  }
+
+  private site(): Site | undefined {
+    const { folders, timeoutMs } = this;
+    const { runner, cacheDir, signal, onPermission } = this.host;
+    const { repository } = folders;
+    if (!cacheDir || !repository) return undefined;
+    const exec: Site['exec'] = (script, { command }, { cwd, top, sharedDir, mayAsk }) =>
+      runner.exec(script, {
+        cwd: top,
+        confinement: this.confinementIn(cwd),
+        // No program of this copy's has a hand in what other copies get.
+        pathFirst: pathFirstFor(folders, foldersOf([command])).filter(
+          (dir) => cwd === folders.cwd || !isInside(folders.cwd, dir),
+        ),
+        sharedDir,
+        timeoutMs,
+        signal,
+        onPermission:
+          mayAsk && onPermission
+            ? (request, ended) => onPermission({ ...request, detail: command }, ended)
+            : undefined,
+      });
+    return { repository, cwd: folders.cwd, top: this.top(), cacheDir, signal, exec };
+  }
+
+  private confinementIn(cwd: string): Confinement {
+    const { confinement, cacheDir } = this.host;
+    const denyWrite = [...(confinement?.denyWrite ?? []), ...(cacheDir ? [cacheDir] : [])];
+    return moveConfinement({ ...confinement, denyWrite }, { ...this.folders, cwd });
+  }
+
+  /** The member of a workspace installs and builds above its own folder. */
+  private top(): string {
+    const { cwd, repository } = this.folders;
+    return (repository && workspaceAround(cwd)) ?? cwd;
   }
 
   /** The versions that the project pins, and that `commands` have to do without. */
   unmetPins(commands: string[]): Promise<UnmetPin[] | undefined> {
     const { cwd } = this.folders;
-    const confinement = moveConfinement(this.host.confinement ?? {}, this.folders);
+    const confinement = this.confinementIn(cwd);
     const options = { cwd, confinement, timeoutMs: this.timeoutMs, signal: this.host.signal };
     return unmetPins(cwd, commands, async (probe) => {
       const end = await this.host.runner.exec(probe, options);
@@ -85,10 +129,9 @@ export class Shell {
     timeoutMs = this.timeoutMs,
   ): Promise<CommandRun> {
     const { runner, signal, onPermission, onCommand, redact = (text: string) => text } = this.host;
-    const { cwd, repository } = this.folders;
-    const confinement = moveConfinement(this.host.confinement ?? {}, this.folders);
-    // The member of a workspace installs and builds above its own folder.
-    const top = (repository && workspaceAround(cwd)) ?? cwd;
+    const { cwd } = this.folders;
+    const confinement = this.confinementIn(cwd);
+    const top = this.top();
     const enter = top === cwd ? '' : `cd ${shellQuote(`./${relative(top, cwd)}`)} || exit\n`;
 
     signal?.throwIfAborted();

@@ -1,3 +1,6 @@
+import { dependenciesOf, type Install, installIn } from './installers';
+import { SharedInstall, type Site } from './shared-install';
+
 /** What readies a copy that holds `commit` and nothing else. */
 export interface SetupRequest {
   commit: string;
@@ -6,14 +9,40 @@ export interface SetupRequest {
   checks?: string[];
 }
 
-/** Runs setup in a copy. Resolves to the run of the command that failed, if one did. */
-export async function setUp<Run extends { run: { result: string } }>(
-  { setup }: SetupRequest,
-  run: (command: string) => Promise<Run>,
-): Promise<Run | undefined> {
+interface Copy<Failure> {
+  /** Absent where there is no cache to share installs through. */
+  site?: Site;
+  announce: (command: string) => void;
+  /** Resolves to what went wrong, if `script` fails. It is all of `command`, or the end of it. */
+  run: (script: string, command: string) => Promise<Failure | undefined>;
+}
+
+/**
+ * Runs setup in a copy, and resolves to its first failure. The installs with which it starts are
+ * shared. Any other command may change what an install reads, so all from there on runs as given.
+ */
+export async function setUp<Failure>(
+  { commit, setup, checks = [] }: SetupRequest,
+  { site, announce, run }: Copy<Failure>,
+): Promise<Failure | undefined> {
+  const provide = async (install: Install) =>
+    site !== undefined && new SharedInstall(site, install).provide(commit);
+
+  let isAsCommitted = true;
   for (const command of setup) {
-    const ran = await run(command);
-    if (ran.run.result !== 'passed') return ran;
+    announce(command);
+    const install: Install | undefined = isAsCommitted ? installIn(command) : undefined;
+    const left = install && (await provide(install)) ? install.rest : command;
+    const failure = left === undefined ? undefined : await run(left, command);
+    if (failure) return failure;
+    isAsCommitted = install !== undefined && install.rest === undefined;
+  }
+
+  // A compiler decides for itself whether what it finds is still good, whatever setup has changed.
+  const builds = checks.flatMap((check) => dependenciesOf(check) ?? []);
+  for (const build of builds) {
+    const first = builds.find((one) => one.installer === build.installer && one.dir === build.dir);
+    if (build === first) await provide(build);
   }
   return undefined;
 }

@@ -27,7 +27,7 @@ export interface JobOrder {
   projectDir: string;
   /** The job's own folder, outside the project. Its name also names the job's branch. */
   dir: string;
-  /** Keeps the results of checks on a base, for other jobs. */
+  /** Keeps installed packages and the results of checks, for other jobs. */
   cacheDir: string;
   /** Keeps the evidence, which outlives the job. The folder above it must exist. */
   stateDir: string;

@@ -2,7 +2,7 @@ import { lstat, lutimes, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import type { Checkout } from '../checks/check-commit';
 import type { CommandRun, Shell } from '../checks/commands';
-import { inFolder } from '../checks/infer/toolchain';
+import { inFolder } from '../in-folder';
 import type { WorkCopy } from '../git/work-copy';
 import type { Variant } from './sides';
 import { unfold } from './test-commands';

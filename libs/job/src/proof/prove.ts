@@ -17,7 +17,10 @@ import { CHECK_TIMEOUT_MS } from '../order/create-order';
 import { proveCommit, type ProofMachine } from './prove-commit';
 import { type Range, resolveRange } from './range';
 
-export interface ProveOptions extends Pick<CommandHost, 'signal' | 'onPermission' | 'redact'> {
+export interface ProveOptions extends Pick<
+  CommandHost,
+  'cacheDir' | 'signal' | 'onPermission' | 'redact'
+> {
   runner: Pick<Runner, 'exec'>;
   /** `base..head`. Default: the checked-out branch since it left its upstream or the main branch. */
   range?: string;
@@ -55,6 +58,7 @@ export async function prove(folder: string, options: ProveOptions): Promise<Prov
   try {
     const { before, report } = await runBothSides(repository, range, options, {
       ...options,
+      cacheDir: options.cacheDir ?? join(dir, 'cache'),
       projectDir,
       dir,
     });

@@ -1,6 +1,6 @@
 import type { NamedTest } from '@citadel/spec-store';
 import type { CommandRun } from '../checks/commands';
-import { inFolder } from '../checks/infer/toolchain';
+import { inFolder } from '../in-folder';
 import { type Bench, Obstacle } from './bench';
 import { filesOf, type Outcome, outcomeOf, testsOf } from './outcome';
 import type { Variant } from './sides';

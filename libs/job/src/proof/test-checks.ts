@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FailingTest } from '@citadel/spec-store';
 import type { CommandRun } from '../checks/commands';
-import { folderEnteredBy } from '../checks/infer/toolchain';
+import { folderEnteredBy } from '../in-folder';
 import { allowingForUnwritten } from '../checks/unwritten';
 import type { Repository } from '../git/repository';
 import { readTexts } from './change';

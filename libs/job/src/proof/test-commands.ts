@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { shellQuote } from '@citadel/paths';
-import { folderEnteredBy, inFolder } from '../checks/infer/toolchain';
+import { folderEnteredBy, inFolder } from '../in-folder';
 
 /** The `scripts` of a package.json. */
 type Scripts = Record<string, unknown>;

@@ -18,6 +18,8 @@ export interface Scratch {
   dir: string;
   tmp: string;
   cache: string;
+  /** Where Linux's sandbox also shows `cache`: the same path for every folder. */
+  cacheAlias: string;
 }
 
 /** A link to the folder whose commands use the scratch folder. */
@@ -37,7 +39,7 @@ export function socketDirOf(env: Env): string {
 export function scratchOf(cwd: string, env: Env): Scratch {
   const root = join(realPath(tmpdirOf(env)), `confined-${process.getuid?.() ?? 0}`);
   const dir = join(root, fingerprint(cwd, 12));
-  return { dir, tmp: join(dir, 'tmp'), cache: join(dir, 'cache') };
+  return { dir, tmp: join(dir, 'tmp'), cache: join(dir, 'cache'), cacheAlias: join(root, 'cache') };
 }
 
 /** Creates the scratch folder of `cwd`, and removes those of folders that are gone. */
@@ -50,7 +52,9 @@ export async function openScratch(cwd: string, env: Env): Promise<Scratch> {
     const message = `${root} is not a folder of this user. Remove it, or set TMPDIR.`;
     throw Object.assign(new Error(message), { code: 'scratch-taken', isCitadelError: true });
   }
-  for (const dir of [scratch.tmp, scratch.cache]) await mkdir(dir, { recursive: true });
+  for (const dir of [scratch.tmp, scratch.cache, scratch.cacheAlias]) {
+    await mkdir(dir, { recursive: true });
+  }
   await symlink(cwd, join(scratch.dir, OWNER_LINK)).catch(() => undefined);
   removeOrphans(root).catch(() => undefined);
   return scratch;

@@ -18,7 +18,7 @@ unset setting`;
  * points package managers at caches of their own and at configuration that holds no token.
  */
 export async function writeShellSetup(boundary: Boundary, env: Env): Promise<string> {
-  const { dir, tmp, cache } = boundary.scratch;
+  const { dir, tmp, cache, cacheAlias } = boundary.scratch;
   const { configs, hosts, variables } = boundary.registries;
   const copyOf = (name: keyof typeof configs) => writeScratchFile(join(dir, name), configs[name]);
   const npmrc = await copyOf('npm');
@@ -28,6 +28,7 @@ export async function writeShellSetup(boundary: Boundary, env: Env): Promise<str
   const onMacOs = { XDG_CACHE_HOME: cache, NO_PROXY: direct.join(), no_proxy: direct.join() };
   const sandboxed = {
     ...variables,
+    SANDBOX_CACHE: cache,
     npm_config_userconfig: npmrc,
     NPM_CONFIG_USERCONFIG: npmrc,
     npm_config_cache: join(cache, 'npm'),
@@ -69,6 +70,9 @@ export async function writeShellSetup(boundary: Boundary, env: Env): Promise<str
     NO_SIGNING,
     // Go makes its cache read-only, which would keep it from being cleared away.
     'export GOFLAGS="-modcacherw ${GOFLAGS-}"',
+    // Cargo compiles a crate again if its sources have moved, as they would from copy to copy.
+    `alias=${shellQuote(cacheAlias)}`,
+    'if [ "$alias" -ef "$SANDBOX_CACHE" ]; then CARGO_HOME="$alias/cargo"; fi; unset alias',
     // Cargo has no variable for its configuration alone. Only the sandbox writes in the cache.
     'if [ ! -L "$CARGO_HOME/config.toml" ]; then',
     `mkdir -p "$CARGO_HOME" && ln -sf ${shellQuote(await copyOf('cargo'))} "$CARGO_HOME/config.toml"`,

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { between, type Folder, folderOf } from './folder';
 import { ASIDE } from './layout';
-import { asWord, checksOf, type Toolchain } from './toolchain';
+import { asWord } from '../../in-folder';
+import { checksOf, type Toolchain } from './toolchain';
 
 export const isCargoWorkspace = (folder: Folder): boolean =>
   /^\[workspace[\].]/m.test(folder.read('Cargo.toml'));

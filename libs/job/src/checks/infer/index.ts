@@ -8,7 +8,7 @@ import { between, Folder, holds, type Tree } from './folder';
 import { isNodeWorkspace } from './node';
 import { findPackages, isCheckedAsARule, type Package, uncheckedFolder } from './packages';
 import { reach, type Survey } from './reach';
-import { inFolder } from './toolchain';
+import { inFolder } from '../../in-folder';
 import { CommitTree, filesIn, folderAt } from './trees';
 
 /** Shell commands, each to be run in the project's folder. */

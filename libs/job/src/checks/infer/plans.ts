@@ -4,7 +4,7 @@ import { type Repository, wordsOf } from '../../git/repository';
 import { type JobOrder, planOf } from '../../order/order';
 import { holds } from './folder';
 import { type Commands, inferForChange } from '.';
-import { folderEnteredBy } from './toolchain';
+import { folderEnteredBy } from '../../in-folder';
 
 /** The project's commands on each side of a change: the order's own, or else inferred ones. */
 export interface Plans {

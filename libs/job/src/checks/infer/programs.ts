@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { UnmetPin } from '@citadel/spec-store';
 import { fits, type Pin, pinsAt } from './pins';
-import { folderEnteredBy, inFolder } from './toolchain';
+import { folderEnteredBy, inFolder } from '../../in-folder';
 import { venvBin, venvStamp } from '../venv';
 
 /** The folders in which commands run, from the project's. */

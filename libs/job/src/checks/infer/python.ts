@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { between, Folder, folderOf } from './folder';
 import { ASIDE } from './layout';
-import { asWord, checksOf, type Toolchain } from './toolchain';
+import { asWord } from '../../in-folder';
+import { checksOf, type Toolchain } from './toolchain';
 
 const MANIFEST =
   /^(pyproject\.toml|setup\.(py|cfg)|(tox|pytest)\.ini|Pipfile|manage\.py|requirements[\w.-]*\.txt)$/;

@@ -181,6 +181,7 @@ export class LinuxSandbox implements Holdable {
       ...this.#layers.flatMap(({ dir: path, changes: source, split }): Mount[] =>
         split ? [{ kind: 'private', path, source }, ...split.map(readOnly)] : [],
       ),
+      { kind: 'writable', path: boundary.scratch.cacheAlias, source: boundary.scratch.cache },
       ...(await privateGitDir(boundary, store, dir)),
     ];
   }

@@ -1,0 +1,92 @@
+import { spawnSync } from 'node:child_process';
+import { declare, sandboxWorks, scratchRepository, testWithSandbox } from '@citadel/test-kit';
+import { installStage } from './stage';
+
+function npmProject(packages: Record<string, object>, scripts = {}) {
+  const dependencies = Object.fromEntries(Object.keys(packages).map((name) => [name, '1.0.0']));
+  const entries = Object.entries(packages).map(([name, entry]) => [`node_modules/${name}`, entry]);
+  return {
+    'package.json': { name: 'shop', dependencies, scripts },
+    'package-lock.json': {
+      lockfileVersion: 3,
+      packages: { '': { dependencies }, ...Object.fromEntries(entries) },
+    },
+  };
+}
+
+testWithSandbox(
+  'checkouts share one download, run the install scripts on their own sources, and keep their edits to themselves',
+  async () => {
+    const { registry, check, installs } = await installStage();
+    const scripts = { postinstall: 'cp "$INIT_CWD/schema" client' };
+    const orm = registry.publishToNpm('orm', { answer: 'published\n' }, { scripts });
+    const { dir, commit } = scratchRepository();
+    const own = { postinstall: 'cat node_modules/orm/client >> built' };
+    const base = commit({ ...npmProject({ orm }, own), schema: 'old\n' });
+    const result = commit({ schema: 'new\n' });
+    const setup = ['npm ci && echo more >> built'];
+    const look = 'cat node_modules/orm/answer built; echo edited > node_modules/orm/answer';
+
+    const both = await Promise.all([base, result].map((one) => check(dir, one, setup, look)));
+    expect(both).toEqual([['published\nold\nmore'], ['published\nnew\nmore']]);
+    const overwrite = `echo edited > "${installs()[0]}/tree/node_modules/orm/answer"`;
+    expect(await check(dir, result, setup, look, overwrite)).toEqual([
+      'published\nnew\nmore',
+      expect.stringMatching(/Read-only|not permitted/),
+    ]);
+    expect(registry.downloads).toHaveLength(1);
+  },
+  120_000,
+);
+
+testWithSandbox(
+  'a local package is installed as each commit has it, and a failure is the one of the real command',
+  async () => {
+    const { check, installs } = await installStage();
+    const { dir, commit } = scratchRepository();
+    const manifest = { dependencies: { tax: 'file:vendor/tax' } };
+    const first = commit({
+      'package.json': manifest,
+      '.npmrc': 'install-links=true',
+      'vendor/tax/package.json': { name: 'tax', version: '1.0.0' },
+      'vendor/tax/rate': '7',
+    });
+    const second = commit({ 'vendor/tax/rate': '19' });
+    const broken = commit({ 'package.json': { ...manifest, scripts: { prepare: 'exit 3' } } });
+    const install = 'npm install --no-package-lock';
+
+    expect(await check(dir, first, [install], 'cat node_modules/tax/rate')).toEqual(['7']);
+    expect(await check(dir, second, [install], 'cat node_modules/tax/rate')).toEqual(['19']);
+    expect(installs()).toHaveLength(2);
+    expect(await check(dir, broken, [install], 'true')).toMatchObject({
+      command: install,
+      run: { result: 'failed', exitCode: 3 },
+    });
+  },
+  120_000,
+);
+
+declare(
+  process.platform === 'linux' && sandboxWorks() && spawnSync('cargo', ['-V']).status === 0,
+  'Linux, the sandbox and Cargo',
+  "Cargo compiles a dependency once, and the project's own code in each checkout",
+  async () => {
+    const { registry, check } = await installStage();
+    registry.publishCrate('rates', 'pub fn rate() -> u8 { 7 }');
+    const { dir, commit } = scratchRepository();
+    const source = (rate: number) => `#[test] fn taxes() { assert_eq!(rates::rate(), ${rate}); }`;
+    const good = commit({
+      'Cargo.toml': '[package]\nname = "shop"\nedition = "2021"\n[dependencies]\nrates = "1"\n',
+      'src/lib.rs': source(7),
+    });
+    const bad = commit({ 'src/lib.rs': source(19) });
+
+    const [passing] = await check(dir, good, [], 'cargo test --no-fail-fast');
+    const [failing] = await check(dir, bad, [], 'cargo test --no-fail-fast');
+    expect(passing).toContain('test taxes ... ok');
+    expect(failing).toContain('test taxes ... FAILED');
+    expect(passing + failing).not.toContain('Compiling rates');
+    expect(registry.downloads).toHaveLength(1);
+  },
+  120_000,
+);
