@@ -6,6 +6,7 @@ import { causeOf } from '../failures';
 import { AcpProcess } from './acp-process';
 import { examine, judgeLogin } from './examine';
 import type { AcpRecipe } from './recipe';
+import { removeOldThreads } from './thread-folder';
 
 /**
  * A program that speaks the Agent Client Protocol, as an `Agent`. The program only holds the
@@ -25,7 +26,8 @@ export function acp(recipe: AcpRecipe): Agent {
     async start(settings, host) {
       const folder = await stat(settings.cwd).catch(() => undefined);
       if (!folder?.isDirectory()) throw cannotStart(`there is no folder ${settings.cwd}`);
-      if (!api.key) throw new RunnerError('cannot-start', judgeLogin(recipe).text);
+      const login = judgeLogin(recipe);
+      if (!login.ok || !api.key) throw new RunnerError('cannot-start', login.text);
       if (!/^https?:$/.test(URL.parse(api.url)?.protocol ?? '')) {
         throw cannotStart("its API's address does not begin with http:// or https://");
       }
@@ -33,6 +35,7 @@ export function acp(recipe: AcpRecipe): Agent {
       const process = new AcpProcess(recipe, host);
       try {
         await process.start(settings, api.key);
+        removeOldThreads(host.home()).catch(() => undefined);
         return process;
       } catch (error) {
         await process.close();

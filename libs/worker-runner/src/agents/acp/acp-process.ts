@@ -8,16 +8,16 @@ import type { Outcome, Progress, RunResult } from '../agent';
 import { NO_RUN } from '../caller';
 import { HOST_SERVER, offeredTools } from '../claude/tools';
 import { failureOf, temporaryFailure } from '../failures';
+import { serveOnLoopback, type Loopback } from '../loopback';
+import { toolServer } from '../tool-server';
 import { AcpRun } from './acp-run';
 import { connect, type Connection } from './connection';
 import { judgeVersion } from './examine';
 import { forwarder } from './forwarder';
-import { serveOnLoopback, type Loopback } from './loopback';
 import { afterSummary, GO_ON, SUMMARISE, systemPromptFor } from './prompts';
 import type { AcpRecipe } from './recipe';
 import { lost, ThreadFolder, type ThreadState } from './thread-folder';
-import { toolServer } from './tool-server';
-import type { Input, Reply } from './tools/tool';
+import { resultOf, type Input, type Reply } from './tools/tool';
 import { Toolbox } from './tools/toolbox';
 
 /** The share of the model's context at which a thread is compacted unasked. */
@@ -31,7 +31,7 @@ export class AcpProcess implements AgentProcess {
   alive = true;
   readonly #folder: ThreadFolder;
   #toolbox: Toolbox | undefined;
-  #loopback: Loopback<'model' | 'tools'> | undefined;
+  #loopback: Loopback | undefined;
   #connection!: Connection;
   #state!: ThreadState;
   #isStored: boolean;
@@ -57,7 +57,9 @@ export class AcpProcess implements AgentProcess {
     const { tools } = (this.#toolbox = await Toolbox.open(settings, host));
     const loopback = (this.#loopback = await serveOnLoopback({
       model: forwarder(recipe, { key, env: host.env }, () => this.#run),
-      tools: await toolServer(tools, (name, input, signal) => this.#call(name, input, signal)),
+      tools: toolServer(tools, (name, input, signal) =>
+        this.#call(name, input, signal).then(resultOf),
+      ),
     }));
     const server = { name: HOST_SERVER, url: loopback.urlOf('tools') };
     const {

@@ -8,6 +8,12 @@ export function judgeVersion(version: string, { name, oldest = '0' }: AcpRecipe)
 }
 
 export function judgeLogin({ name, api, keyAdvice = '' }: AcpRecipe): Verdict {
+  if (api.key && !/^[!-~]+$/.test(api.key)) {
+    return {
+      ok: false,
+      text: `${name}'s API key has a space or a special character in it. Copy it again.`,
+    };
+  }
   if (api.key) return { ok: true, text: 'Has an API key.' };
   return { ok: false, text: `${name} has no API key. ${keyAdvice}`.trim() };
 }

@@ -5,7 +5,7 @@ import { openResponse, reasonOf } from '@citadel/http';
 import type { RunFailure, Tokens } from '../../run';
 import type { Env } from '../../settings';
 import type { Progress } from '../agent';
-import type { Service } from './loopback';
+import type { Service } from '../loopback';
 import type { AcpRecipe, ApiRefusal } from './recipe';
 import { failureFrom, retryDelay } from './refusals';
 

@@ -6,6 +6,17 @@ import type { Env } from '../../settings';
 import { geminiApi } from './gemini-api';
 import type { AcpRecipe, Launch } from './recipe';
 
+const thinking = (family: string, thinkingConfig: object) => ({
+  match: { model: family },
+  modelConfig: { generateContentConfig: { thinkingConfig } },
+});
+
+/** Only two levels work with every model, and the higher is the default. */
+const THINKING_LESS = [
+  thinking('chat-base-3', { thinkingLevel: 'LOW' }),
+  thinking('chat-base-2.5', { thinkingBudget: 1024 }),
+];
+
 /** A tool that a policy denies is not offered. `tools.core` would take the served ones away too. */
 function policyFor({ searchesWeb }: Launch): string {
   const rule = (decision: string, priority: number, subject: string) =>
@@ -18,7 +29,7 @@ function policyFor({ searchesWeb }: Launch): string {
   ].join('\n');
 }
 
-function settingsFor({ tools }: Launch) {
+function settingsFor({ tools, settings }: Launch) {
   return {
     security: { auth: { selectedType: 'gemini-api-key' } },
     // Given with a session, a server would have ten minutes for a call, and the owner may take longer.
@@ -33,6 +44,7 @@ function settingsFor({ tools }: Launch) {
     },
     // The runner does the waiting, the compacting and the counting of turns.
     model: { requestTimeoutMs: MAX_TIMER_MS, compressionThreshold: 1, disableLoopDetection: true },
+    modelConfigs: { customOverrides: settings.effort === 'low' ? THINKING_LESS : [] },
     context: { includeDirectoryTree: false },
     tools: { useRipgrep: false },
     skills: { enabled: false },

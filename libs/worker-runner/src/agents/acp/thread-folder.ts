@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { DAY_MS, dayNumber, rememberDays, trustedTime } from '@citadel/trusted-clock';
 import writeFileAtomic from 'write-file-atomic';
 import { RunnerError } from '../../runner-error';
 import { realPath } from '../../sandbox/paths';
@@ -15,6 +16,18 @@ export interface ThreadState {
 const THREAD_ID = /^[0-9a-f-]{36}$/;
 
 export const lost = (id: string) => new RunnerError('thread-lost', `There is no thread ${id}.`);
+
+/** As long as Claude Code keeps a thread. */
+const KEPT_MS = 30 * DAY_MS;
+
+/** Removes the threads that no process has opened for a long time. Each job leaves some. */
+export async function removeOldThreads(home: string, now = Date.now()): Promise<void> {
+  const dirs = (await readdir(home)).filter((id) => THREAD_ID.test(id)).map((id) => join(home, id));
+  const used = await Promise.all(dirs.map(async (dir) => ({ dir, at: (await stat(dir)).mtimeMs })));
+  const days = [...used.map(({ at }) => at), now].map(dayNumber).sort((a, b) => a - b);
+  const oldest = trustedTime(rememberDays(days), now) - KEPT_MS;
+  for (const { dir, at } of used) if (at < oldest) await rm(dir, { recursive: true, force: true });
+}
 
 /** All that is stored of one thread. Its program sees `dir`, and no other thread's. */
 export class ThreadFolder {
@@ -32,6 +45,7 @@ export class ThreadFolder {
 
   async read(): Promise<ThreadState> {
     try {
+      await utimes(this.#top, new Date(), new Date());
       return JSON.parse(await readFile(join(this.#top, 'thread.json'), 'utf8')) as ThreadState;
     } catch {
       throw lost(this.threadId);

@@ -12,7 +12,7 @@ import { commandHandlers } from './commands';
 import { flagsOf, processConfig, threadConfig } from './config';
 import { limitWindowsOf, type Item, type Window } from './events';
 import { fileHandlers } from './files';
-import { serveTools } from './host-tools';
+import { toolServer } from '../tool-server';
 import { judgeVersion } from './installation';
 import { inputOf, LiveRun, type Turn } from './live-run';
 import type { Login } from './login';
@@ -63,10 +63,10 @@ export class CodexProcess implements AgentProcess {
           run: this.#liveRun(),
           heard: host.heard,
         }),
-      tools: (incoming, response) =>
-        serveTools(incoming, response, settings.hostTools ?? [], (name, input) =>
-          this.#callTool(name, input),
-        ),
+      tools: toolServer(settings.hostTools ?? [], async (name, input) => {
+        const { text, isError } = await this.#callTool(name, input);
+        return { content: [{ type: 'text', text }], isError };
+      }),
       executor: (socket) => this.#serveAsExecutor(socket),
     }));
     const rpc = (this.#codex = this.#spawn(urls.executor));
@@ -104,13 +104,13 @@ export class CodexProcess implements AgentProcess {
     return this.#serve('thread/compact/start', {}, options, emit);
   }
 
-  afterRun(): Promise<void> {
-    return this.#shell.endRun();
+  async afterRun(): Promise<void> {
+    await this.#shell.commands?.endRun();
   }
 
   async close(): Promise<void> {
     this.#loopback?.close();
-    await this.#shell.endRun();
+    await this.#shell.commands?.endRun();
   }
 
   get #environments() {

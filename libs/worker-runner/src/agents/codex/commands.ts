@@ -89,7 +89,7 @@ export function commandHandlers({ shell, run: currentRun, notify }: Parts): Hand
     }
     async function finish(exitCode: number) {
       running.delete(processId);
-      shell.ended(command);
+      shell.commands?.ended(command);
       run.toolEnded(id, output.text(), exitCode !== 0);
       await run.beforeResult(filesNamedIn(text, dir));
       notify('process/exited', { processId, seq: ++seq, exitCode, sandboxDenied: false });
@@ -100,7 +100,7 @@ export function commandHandlers({ shell, run: currentRun, notify }: Parts): Hand
     try {
       const child = await run.waitFor(shell.start(command, run.signal));
       running.set(processId, child.pid);
-      child.on('close', () => shell.tidyIfIdle());
+      child.on('close', () => shell.commands?.tidyIfIdle());
       void follow(child, endMark, write).then(finish);
     } catch (error) {
       write(messageOf(error));

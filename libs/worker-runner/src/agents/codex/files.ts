@@ -17,7 +17,7 @@ interface Params {
 }
 
 interface Parts extends Omit<ShellParts, 'codex'> {
-  shell: Pick<Shell, 'privateCopyOf'>;
+  shell: Pick<Shell, 'commands'>;
   /** Throws between runs. */
   run: () => LiveRun;
 }
@@ -89,12 +89,12 @@ export function fileHandlers({ host, policy, abilities, shell, run: currentRun }
       const path = fileURLToPath(url);
       const ruling = judge({ kind: 'read', path }, policy);
       if (ruling.is === 'refused') throw new Error(ruling.reason);
-      return metadataOf(shell.privateCopyOf(path) ?? path);
+      return metadataOf(shell.commands?.privateCopyOf(path) ?? path);
     },
     'fs/readFile': ({ path: url }: Params) => {
       const path = fileURLToPath(url);
       return withPermit({ kind: 'read', path }, async () => ({
-        dataBase64: await contentOf(shell.privateCopyOf(path) ?? path),
+        dataBase64: await contentOf(shell.commands?.privateCopyOf(path) ?? path),
       }));
     },
     'fs/writeFile': ({ path, dataBase64 }: Params) =>

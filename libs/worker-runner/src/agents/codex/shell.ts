@@ -4,9 +4,8 @@ import { shellQuote } from '@citadel/paths';
 import type { Boundary } from '../../sandbox/boundary';
 import type { Policy } from '../../sandbox/judge';
 import { requestFor } from '../../sandbox/launch';
-import { holdPlaceholders } from '../../sandbox/placeholders';
-import { RunShell } from '../../sandbox/run-shell';
 import type { BuiltInHost } from '../agent';
+import { RunCommands } from '../run-commands';
 import { toolsDirOf, type Installation } from './installation';
 import { readingArgs } from './profile';
 import type { Abilities } from './tools';
@@ -29,19 +28,15 @@ export interface ShellParts {
 
 /** Starts Codex's commands, each in the sandbox that is due, once the runner has permitted it. */
 export class Shell {
-  readonly #running = new Set<Command>();
-  readonly #linux: RunShell | undefined;
-  #releases: (() => void)[] = [];
+  /** A reader has none. */
+  readonly commands: RunCommands | undefined;
 
   constructor(private readonly parts: ShellParts) {
     const { boundary } = parts.policy;
-    const allowsHost = (name: string) => this.#allowsHost(name);
-    if (boundary && process.platform === 'linux') {
-      this.#linux = new RunShell(boundary, parts.host.env, allowsHost);
-    }
+    this.commands = boundary && new RunCommands(boundary, parts.host);
   }
 
-  /** Rejects with the reason for a refusal. Each call needs an `ended`. */
+  /** Rejects with the reason for a refusal. Each call needs a `commands.ended`. */
   async start(command: Command, signal: AbortSignal): Promise<ChildProcessWithoutNullStreams> {
     const { host, policy, abilities, codex } = this.parts;
     const { text, outsideSandbox, reason } = command;
@@ -53,35 +48,13 @@ export class Shell {
       signal,
     );
     if (ruling.is === 'refused') throw new Error(ruling.reason);
-    this.#running.add(command);
     if (outsideSandbox) return this.#unconfined(script, policy.boundary);
-    if (!this.#linux) return host.spawn({ command: 'bash', args: ['-c', script] });
-    this.#releases.push(holdPlaceholders(policy.boundary, host.recordsDir));
-    const line = await this.#linux.confine(script);
+    this.commands?.begin(command);
+    const linux = this.commands?.linux;
+    if (!linux) return host.spawn({ command: 'bash', args: ['-c', script] });
+    const line = await linux.confine(script);
     signal.throwIfAborted();
     return host.spawnUnconfined({ command: '/bin/sh', args: ['-c', `exec ${line}`], env: {} });
-  }
-
-  ended(command: Command): void {
-    this.#running.delete(command);
-    this.tidyIfIdle();
-  }
-
-  /** A server in the background needs the placeholders as much as the command that started it. */
-  tidyIfIdle(): void {
-    if (this.#running.size > 0 || this.#linux?.sandbox?.isBusy) return;
-    for (const release of this.#releases.splice(0)) release();
-  }
-
-  /** Where the host finds a file that a command has written to a private folder. */
-  privateCopyOf(path: string): string | undefined {
-    return this.#linux?.sandbox?.privateCopyOf(path);
-  }
-
-  async endRun(): Promise<void> {
-    await this.#linux?.endRun();
-    this.#running.clear();
-    this.tidyIfIdle();
   }
 
   #read(script: string): ChildProcessWithoutNullStreams {
@@ -100,10 +73,5 @@ export class Shell {
       args: ['--norc', '-c', script],
       env,
     });
-  }
-
-  async #allowsHost(host: string): Promise<boolean> {
-    const command = [...this.#running].map(({ text }) => text).join('\n');
-    return (await this.parts.host.permit({ kind: 'connect', host, command })).is === 'allowed';
   }
 }

@@ -44,7 +44,7 @@ async function boundaryApart(
   return {
     ...boundary,
     read: { ...boundary.read, denied },
-    write: { roots: [boundary.cwd, boundary.scratch.tmp], deniedParents: [], denied: [] },
+    write: { roots: [boundary.cwd], deniedParents: [], denied: [] },
     hosts: [],
     localPorts: ports,
     isWorkCopy: false,
@@ -83,10 +83,11 @@ async function boundaryFor(program: SandboxedProgram, settings: WorkerSettings, 
 }
 
 /** Without the set-up of a worker's shell, and without the proxy, which would lead nowhere. */
-function requestApart(lines: string[], { cwd, scratch, outerEnv }: Boundary): LaunchRequest {
+function requestApart(lines: string[], { cwd, outerEnv }: Boundary): LaunchRequest {
   const setUp = [
     `cd ${shellQuote(cwd)} || exit`,
-    `export HOME="$PWD" TMPDIR=${shellQuote(scratch.tmp)}`,
+    // Every writer can read the usual scratch folders.
+    'export HOME="$PWD" TMPDIR="$PWD/tmp"; rm -rf tmp; mkdir tmp',
     `unset ${PROXY_VARIABLES.join(' ')}`,
   ];
   return { script: [...setUp, ...lines].join('\n'), env: outerEnv };

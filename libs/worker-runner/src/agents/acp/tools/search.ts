@@ -103,9 +103,15 @@ export function searchTools(reach: Reach, { cwd, read }: Policy): Tool[] {
       'Lists the files that match a pattern such as src/**/*.ts, but none that git ignores.',
     input: objectOf({ pattern: string() }, { path }),
     async serve({ pattern, path: given = '.' }, call) {
-      const { base, glob: rest } = picomatch.scan(pattern);
+      // The folder's own name may have brackets or stars in it.
+      const inCwd = pattern.startsWith(`${cwd}/`) ? pattern.slice(cwd.length + 1) : undefined;
+      const { base, glob: rest } = picomatch.scan(inCwd ?? pattern);
       const fixed = rest ? base : dirname(base);
-      const dir = await reach('search', isAbsolute(fixed) ? fixed : `${given}/${fixed}`, call);
+      const dir = await reach(
+        'search',
+        isAbsolute(fixed) ? fixed : `${inCwd ? '.' : given}/${fixed}`,
+        call,
+      );
       return listOf(filesIn(dir, rest || relative(resolve(fixed), resolve(base)), call.signal));
     },
   };

@@ -9,11 +9,10 @@ import type { Boundary } from '../../../sandbox/boundary';
 import { launch, requestFor, type Ending } from '../../../sandbox/launch';
 import { sandboxOf } from '../../../sandbox/launcher';
 import { boundedOutput } from '../../../sandbox/output';
-import { holdPlaceholders } from '../../../sandbox/placeholders';
 import { send } from '../../../sandbox/processes/marks';
-import { RunShell } from '../../../sandbox/run-shell';
 import type { BuiltInHost } from '../../agent';
-import { count, flag, mustAllow, objectOf, string, type Call, type Reply, type Tool } from './tool';
+import type { RunCommands } from '../../run-commands';
+import { count, flag, mustAllow, objectOf, string, type Tool } from './tool';
 
 const TIMEOUT_MS = 120_000;
 const MAX_OUTPUT = 30_000;
@@ -78,20 +77,40 @@ function follow(
 }
 
 /** A writer's commands, confined as Claude Code's are. */
-export class Shell {
-  readonly #linux: RunShell | undefined;
-  readonly #running = new Set<Command>();
-  readonly #releases: (() => void)[] = [];
+export function bashTool(
+  boundary: Boundary,
+  host: BuiltInHost,
+  commands: RunCommands,
+): Tool<Command> {
+  const requestOf = (command: string) =>
+    requestFor(`eval ${shellQuote(command)}`, boundary, host.env);
 
-  constructor(
-    private readonly boundary: Boundary,
-    private readonly host: BuiltInHost,
-  ) {
-    const isLinux = process.platform === 'linux';
-    this.#linux = isLinux ? new RunShell(boundary, host.env, this.#allowsHost) : undefined;
+  async function inside({ command: text, description: reason }: Command, watch: Watch) {
+    const { linux, allowsHost } = commands;
+    const command = { text, reason };
+    commands.begin(command);
+    try {
+      if (linux) {
+        const options = { cwd: '/', env: { PATH: boundary.outerEnv.PATH }, detached: true };
+        return await follow(
+          (args) => spawn('bash', args, options),
+          await linux.confine(text),
+          watch,
+        );
+      }
+      const request = { ...(await requestOf(text)), sandbox: sandboxOf(boundary) };
+      return await launch(request, boundary, { ...watch, allowsHost });
+    } finally {
+      commands.ended(command);
+    }
   }
 
-  readonly tool: Tool<Command> = {
+  async function outside({ command }: Command, watch: Watch) {
+    const { script, env } = await requestOf(command);
+    return follow((args) => host.spawnUnconfined({ command: 'bash', args, env }), script, watch);
+  }
+
+  return {
     name: 'Bash',
     description:
       'Runs a Bash command in the working directory, with no input. Neither cd nor a variable lasts to the next. To read, search and edit files, use the tools for that.',
@@ -103,74 +122,20 @@ export class Shell {
         dangerouslyDisableSandbox: flag('Asks the owner to let it run outside the sandbox.'),
       },
     ),
-    serve: (input, call) => this.#serve(input, call),
-  };
-
-  /** Where the host finds a file that a command has written to a private folder. */
-  privateCopyOf(path: string): string | undefined {
-    return this.#linux?.sandbox?.privateCopyOf(path);
-  }
-
-  /** Ends all that the run's commands have left running. */
-  async endRun(): Promise<void> {
-    await this.#linux?.endRun();
-    this.#running.clear();
-    this.#releaseIfIdle();
-  }
-
-  async #serve(input: Command, { signal }: Call): Promise<Reply> {
-    const { command, description: reason, dangerouslyDisableSandbox: outsideSandbox } = input;
-    mustAllow(await this.host.permit({ kind: 'command', command, reason, outsideSandbox }, signal));
-    const output = boundedOutput(MAX_OUTPUT);
-    const timeoutMs = Math.min(input.timeout || TIMEOUT_MS, MAX_TIMER_MS);
-    const watch = { timeoutMs, signal, onOutput: output.add };
-    const ending = await (outsideSandbox
-      ? this.#outside(command, watch)
-      : this.#inside(input, watch));
-    const text = output.text().trimEnd();
-    if (ending.outcome !== 'exited') {
-      const cause = ending.outcome === 'timed-out' ? `Ended after ${timeoutMs} ms.` : 'Stopped.';
-      return { text: sections(cause, text), isError: true };
-    }
-    if (ending.exitCode === 0) return { text: text || '(no output)' };
-    return { text: `Exit code ${ending.exitCode}\n${text}`.trimEnd(), isError: true };
-  }
-
-  async #inside(input: Command, watch: Watch): Promise<Ending> {
-    const { boundary, host } = this;
-    this.#running.add(input);
-    this.#releases.push(holdPlaceholders(boundary, host.recordsDir));
-    try {
-      if (this.#linux) {
-        const options = { cwd: '/', env: { PATH: boundary.outerEnv.PATH }, detached: true };
-        const script = await this.#linux.confine(input.command);
-        return await follow((args) => spawn('bash', args, options), script, watch);
+    async serve(input, { signal }) {
+      const { command, description: reason, dangerouslyDisableSandbox: outsideSandbox } = input;
+      mustAllow(await host.permit({ kind: 'command', command, reason, outsideSandbox }, signal));
+      const output = boundedOutput(MAX_OUTPUT);
+      const timeoutMs = Math.min(input.timeout || TIMEOUT_MS, MAX_TIMER_MS);
+      const watch = { timeoutMs, signal, onOutput: output.add };
+      const ending = await (outsideSandbox ? outside : inside)(input, watch);
+      const text = output.text().trimEnd();
+      if (ending.outcome !== 'exited') {
+        const cause = ending.outcome === 'timed-out' ? `Ended after ${timeoutMs} ms.` : 'Stopped.';
+        return { text: sections(cause, text), isError: true };
       }
-      const request = await requestFor(`eval ${shellQuote(input.command)}`, boundary, host.env);
-      const sandboxed = { ...request, sandbox: sandboxOf(boundary) };
-      return await launch(sandboxed, boundary, { ...watch, allowsHost: this.#allowsHost });
-    } finally {
-      this.#running.delete(input);
-      this.#releaseIfIdle();
-    }
-  }
-
-  async #outside(command: string, watch: Watch): Promise<Ending> {
-    const { boundary, host } = this;
-    const { script, env } = await requestFor(`eval ${shellQuote(command)}`, boundary, host.env);
-    return follow((args) => host.spawnUnconfined({ command: 'bash', args, env }), script, watch);
-  }
-
-  readonly #allowsHost = async (host: string): Promise<boolean> => {
-    const running = [...this.#running];
-    const command = running.map((one) => one.command).join('\n');
-    const reason = running.flatMap(({ description }) => description ?? []).join('; ') || undefined;
-    return (await this.host.permit({ kind: 'connect', host, command, reason })).is === 'allowed';
+      if (ending.exitCode === 0) return { text: text || '(no output)' };
+      return { text: `Exit code ${ending.exitCode}\n${text}`.trimEnd(), isError: true };
+    },
   };
-
-  /** A server in the background needs the placeholders as much as the command that started it. */
-  #releaseIfIdle(): void {
-    if (this.#running.size > 0 || this.#linux?.sandbox?.isBusy) return;
-    for (const release of this.#releases.splice(0)) release();
-  }
 }

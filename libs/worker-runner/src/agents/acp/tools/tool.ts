@@ -1,5 +1,6 @@
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolReply } from '../../../run';
-import type { FinalRuling, Ruling } from '../../../sandbox/ruling';
+import type { Ruling } from '../../../sandbox/ruling';
 import type { AgentRunOptions } from '../../agent';
 
 export type Input = Record<string, unknown>;
@@ -19,7 +20,7 @@ export interface Call {
 /** A tool that the runner serves. Those that Claude Code has too take the same input. */
 export interface Tool<Given = never> {
   name: string;
-  /** Its name in events, if that differs. */
+  /** Of a host tool, or one of an MCP server: its name in events. */
   shownAs?: string;
   description: string;
   /** JSON Schema of an object. */
@@ -38,6 +39,16 @@ export const string = (description?: string) => ({ type: 'string', description }
 export const count = (description: string) => ({ type: 'integer', minimum: 0, description });
 export const flag = (description: string) => ({ type: 'boolean', description });
 
-export function mustAllow(ruling: Ruling | FinalRuling): void {
+/** With MCP's own mark for an error, Gemini would repeat the whole call and quote the text as JSON. */
+export function resultOf({ text, isError, media }: Reply): CallToolResult {
+  const words = { type: 'text', text: isError ? `<error>${text}</error>` : text } as const;
+  if (!media) return { content: [words] };
+  const { mimeType, data } = media;
+  return mimeType.startsWith('image/')
+    ? { content: [words, { type: 'image', mimeType, data }] }
+    : { content: [words, { type: 'resource', resource: { uri: 'file:', mimeType, blob: data } }] };
+}
+
+export function mustAllow(ruling: Ruling): void {
   if (ruling.is === 'refused') throw new Error(ruling.reason);
 }

@@ -9,21 +9,24 @@ import type { AgentRunOptions, BuiltInHost, Progress } from '../../agent';
 import { faultsIn } from '../../caller';
 import { toolUseOf } from '../../claude/events';
 import { HOST_SERVER, offeredTools } from '../../claude/tools';
+import { RunCommands } from '../../run-commands';
 import { fileTools, type Reach } from './files';
 import { openServer } from './mcp-servers';
 import { searchTools } from './search';
-import { Shell } from './shell';
+import { bashTool } from './shell';
 import { askUserQuestion, todoWrite } from './talk';
 import { mustAllow, type Call, type Input, type Reply, type Tool } from './tool';
 import { webFetch } from './web';
 
 type Server = Awaited<ReturnType<typeof openServer>>;
 
+const isBuiltIn = ({ shownAs }: Tool) => shownAs === undefined;
+
 /** All of a worker's tools, served in this process and held to its confinement. */
 export class Toolbox {
   readonly tools: Tool[];
   readonly #holds: CallHolds;
-  readonly #shell: Shell | undefined;
+  readonly #commands: RunCommands | undefined;
   readonly #calls = new Map<AbortController, Promise<unknown>>();
 
   static async open(settings: WorkerSettings, host: BuiltInHost): Promise<Toolbox> {
@@ -42,12 +45,13 @@ export class Toolbox {
     private readonly servers: Server[],
   ) {
     this.#holds = new CallHolds(policy);
-    this.#shell = policy.boundary && new Shell(policy.boundary, host);
+    const { boundary } = policy;
+    this.#commands = boundary && new RunCommands(boundary, host);
     const offered = offeredTools(settings);
     const builtIn: Tool[] = [
       ...fileTools(this.#reach),
       ...searchTools(this.#reach, policy),
-      ...(this.#shell ? [this.#shell.tool] : []),
+      ...(boundary && this.#commands ? [bashTool(boundary, host, this.#commands)] : []),
       ...[webFetch(host), askUserQuestion, todoWrite],
     ];
     this.tools = [
@@ -71,12 +75,12 @@ export class Toolbox {
     const signal = AbortSignal.any([withdrawn, options.signal, over.signal]);
     emit(toolUseOf(id, tool.shownAs ?? name, input, this.policy.cwd));
     const served = this.#serve(tool, input, { id, options, signal });
-    // The host's own tools may go on for as long as they like, and change nothing of the worker's.
-    this.#calls.set(over, tool.shownAs ? Promise.resolve() : served);
+    // Another's tool may ignore its signal, and must not hold up the run's end.
+    this.#calls.set(over, isBuiltIn(tool) ? served : Promise.resolve());
     const reply = await served;
     this.#calls.delete(over);
     emit({ type: 'tool-result', id, output: reply.text, isError: reply.isError ?? false });
-    const file = !reply.isError && !tool.shownAs && input.file_path;
+    const file = !reply.isError && isBuiltIn(tool) && input.file_path;
     const told = typeof file === 'string' && this.host.instructions.forFiles([file]);
     return { ...reply, text: sections(reply.text, told) };
   }
@@ -86,7 +90,7 @@ export class Toolbox {
     for (const over of this.#calls.keys()) over.abort();
     await Promise.all(this.#calls.values());
     this.#holds.releaseAll();
-    await this.#shell?.endRun();
+    await this.#commands?.endRun();
   }
 
   async close(): Promise<void> {
@@ -95,7 +99,7 @@ export class Toolbox {
 
   async #serve(tool: Tool, input: Input, call: Call): Promise<Reply> {
     try {
-      const faults = !tool.shownAs && (await faultsIn(input, tool));
+      const faults = isBuiltIn(tool) && (await faultsIn(input, tool));
       if (faults) throw new Error(`Invalid input: ${faults}`);
       return await tool.serve(input as never, call);
     } catch (error) {
@@ -110,7 +114,7 @@ export class Toolbox {
     mustAllow(await this.#holds.permitFile(id, action, (file) => this.host.permit(file, signal)));
     signal.throwIfAborted();
     const real = realPath(resolve(absolutePathOf(action, this.policy)));
-    return (kind === 'read' && this.#shell?.privateCopyOf(real)) || real;
+    return (kind === 'read' && this.#commands?.privateCopyOf(real)) || real;
   };
 
   #fromHost({ name, description, input, holdsCommands }: HostTool): Tool<Input> {
