@@ -8,7 +8,7 @@ import boundaries from 'eslint-plugin-boundaries';
 export const LAYERS = {
   'apps/bot/src': [
     'citadel.ts', 'cli', 'bot.ts',
-    'inbox', 'upkeep', 'commands', 'routines', 'decisions', 'runs', 'pull-requests', 'job-queue', 'workers', 'cards', 'outbox',
+    'inbox', 'upkeep', 'commands', 'routines', 'decisions', 'runs', 'pull-requests', 'job-queue', 'runners', 'workers', 'cards', 'outbox',
     'projects', 'chat', 'home', 'text',
     'refusal.ts', 'limits.ts',
   ],

@@ -27,12 +27,21 @@ export interface CitadelProcess {
   kill: (signal?: NodeJS.Signals) => Promise<number | null>;
 }
 
+interface SpawnOptions {
+  env: Env;
+  cwd?: string;
+  bin?: string;
+  /** A command that runs the rest of the line. */
+  within?: string[];
+}
+
 /** Runs the built `citadel` with exactly this environment. `cleanUp` ends it. */
 export function spawnCitadel(
   args: string[],
-  { env, cwd, bin = CITADEL_BIN }: { env: Env; cwd?: string; bin?: string },
+  { env, cwd, bin = CITADEL_BIN, within = [] }: SpawnOptions,
 ): CitadelProcess {
-  const child = spawn(process.execPath, [bin, ...args], { env, cwd });
+  const [program = '', ...rest] = [...within, process.execPath, bin, ...args];
+  const child = spawn(program, rest, { env, cwd });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => (output += text));
@@ -87,6 +96,8 @@ export async function setStage(options: StageOptions = {}) {
     CITADEL_OWNER_ID: String(telegram.ownerId),
     CITADEL_DASHBOARD_PORT: 'off',
     CITADEL_START_AHEAD: process.env.CITADEL_START_AHEAD,
+    CITADEL_MAX_JOBS: process.env.CITADEL_MAX_JOBS,
+    CITADEL_MAX_CHECKS: process.env.CITADEL_MAX_CHECKS,
     TELEGRAM_BOT_TOKEN: telegram.token,
     TELEGRAM_API_ROOT: telegram.url,
     ...options.env,

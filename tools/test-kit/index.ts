@@ -6,6 +6,7 @@ export * from './forges';
 export * from './git';
 export * from './package-registry';
 export * from './proxy';
+export * from './runners';
 export * from './samples';
 export * from './scratch';
 export * from './scripted-model';

@@ -14,3 +14,12 @@ export async function webServer() {
   onCleanUp(() => server.close().closeAllConnections());
   return { hits, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
+
+/** For a program that cannot pick a port itself. */
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}

@@ -22,6 +22,9 @@ import type { Location } from './projects/locate';
 import { Project } from './projects/project';
 import { PullRequests } from './pull-requests/pull-requests';
 import { Routines } from './routines/routines';
+import type { Capacity } from './runners/capacity';
+import { Places } from './runners/places';
+import type { Runners } from './runners/redis/runners';
 import { RunQueue } from './runs/queue';
 import { SafetyNet } from './runs/safety-net';
 import type { QueuedRun } from './runs/store';
@@ -30,6 +33,7 @@ import { watchDisk } from './upkeep/full-disk';
 import { keepHouse } from './upkeep/housekeeping';
 import { Notices } from './upkeep/notices';
 import { publishPauses } from './upkeep/publish-pauses';
+import { publishRunners } from './upkeep/publish-runners';
 import { publishStatus } from './upkeep/publish-status';
 import { followSpecs } from './upkeep/spec-changes';
 import { StateFolder } from './upkeep/state-folder';
@@ -55,13 +59,16 @@ export interface BotOptions {
   locations: Location[];
   /** The ids of the workers that start before their first message. */
   startedAhead: readonly string[];
+  capacity: Capacity;
+  /** Absent where all checks run here. */
+  runners?: Runners;
   /** The environment of Claude Code. */
   env: NodeJS.ProcessEnv;
 }
 
 /** Puts the parts together, each from those beneath it. */
 export async function openBot(options: BotOptions) {
-  const { chat, db, forges, home, log, secrets, ownerId } = options;
+  const { chat, db, forges, home, log, runners, secrets, ownerId } = options;
   const ownerPlace = { chatId: ownerId };
   const closing = new AbortController();
   const runner = createRunner({
@@ -97,7 +104,20 @@ export async function openBot(options: BotOptions) {
     secrets,
   });
   const safetyNet = new SafetyNet({ botId: chat.id, db, home, log, outbox });
-  const jobs = new JobQueue({ db, forges, home, log, outbox, runner, safetyNet, secrets, workers });
+  const places = new Places(options.capacity);
+  const jobs = new JobQueue({
+    db,
+    forges,
+    home,
+    log,
+    outbox,
+    places,
+    runner,
+    runners,
+    safetyNet,
+    secrets,
+    workers,
+  });
   const pulls = new PullRequests({ db, forges, jobs, log, outbox, secrets });
   const runs = new RunQueue({
     accounts,
@@ -106,6 +126,7 @@ export async function openBot(options: BotOptions) {
     jobs,
     log,
     outbox,
+    places,
     runner,
     safetyNet,
     secrets,
@@ -130,9 +151,11 @@ export async function openBot(options: BotOptions) {
     jobs,
     log,
     outbox,
+    places,
     pulls,
     routines,
     runner,
+    runners,
     runs,
     safetyNet,
     secrets,
@@ -182,6 +205,7 @@ export async function openBot(options: BotOptions) {
       watchDisk(db, outbox, notices);
       asks.recover();
       publishPauses({ accounts, log }, projects);
+      publishRunners({ runners, log }, projects);
       projects.forEach(takeUp);
       for (const folder of stateFolders) void folder.watch(closing.signal);
       tellOfUnserved(db, outbox, projects);
@@ -211,6 +235,7 @@ export async function openBot(options: BotOptions) {
       closing.abort();
       await routines.close();
       await Promise.all([inbox.close(), runs.close(), pulls.close(), jobs.close()]);
+      runners?.close();
       await safetyNet.close();
       for (const folder of stateFolders) await folder.backUpAll();
       await Promise.all([runner.close(), ...projects.map((project) => project.close())]);

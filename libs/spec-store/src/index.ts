@@ -15,11 +15,13 @@ export {
   readJobs,
   writeJobs,
   writePauses,
+  writeRunners,
   type PauseRecord,
   type JobRecord,
   type JobState,
   type JobWait,
   type PullRecord,
+  type RunnersRecord,
 } from './standing/jobs';
 export { whyEvidenceIsPast } from './standing/past';
 export { STAGES, type Need, type Stage, type Step } from './standing/stages';

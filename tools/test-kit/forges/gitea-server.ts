@@ -1,9 +1,9 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { promisify } from 'node:util';
 import { GITEA } from '../../setup/gitea.js';
 import { onCleanUp, scratchDir, until } from '../scratch';
+import { freePort } from '../web-server';
 import { PASSWORD } from './driver';
 
 const NOBODY = 65534;
@@ -34,14 +34,6 @@ ENABLED = false
 [log]
 LEVEL = Error
 `;
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** A real Gitea on loopback, whose administrator is `colleague`. `cleanUp` ends it. */
 export async function startGiteaServer() {

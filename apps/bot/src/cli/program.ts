@@ -63,6 +63,11 @@ program
   .action(lazy(async () => (await import('./start/start')).start));
 
 program
+  .command('runner')
+  .description("run a bot's checks on this machine; needs only CITADEL_REDIS_URL")
+  .action(lazy(async () => (await import('./runner')).runner));
+
+program
   .command('prove')
   .description("show whether a branch's tests prove its change; needs no bot, model or account")
   .argument('[range]', '<base>..<head> (default: this branch, with its uncommitted work)')
@@ -95,6 +100,7 @@ program
 program
   .command('service')
   .description('print or install a systemd unit or a launchd file')
+  .option('--runner', 'for citadel runner, in place of the bot')
   .option('--install', 'write it where the service manager looks')
   .option('--replace', 'with --install, replace a file that differs')
   .addOption(

@@ -24,7 +24,18 @@ const FULL = 0.25;
 
 export const status: Handler<
   'status',
-  'accounts' | 'asks' | 'db' | 'focus' | 'jobs' | 'outbox' | 'pulls' | 'runner' | 'runs' | 'secrets'
+  | 'accounts'
+  | 'asks'
+  | 'db'
+  | 'focus'
+  | 'jobs'
+  | 'outbox'
+  | 'places'
+  | 'pulls'
+  | 'runner'
+  | 'runners'
+  | 'runs'
+  | 'secrets'
 > = async (_, { project, place }, parts) => {
   parts.pulls.wake(project);
   const specs = await project.specs.list();
@@ -33,6 +44,8 @@ export const status: Handler<
   const facts = await parts.jobs.factsOfEach(project, specs.filter(hasJob));
   const lineOf = ({ specId }: { specId: string }) => {
     const known = facts.find(({ spec }) => spec.id === specId);
+    if (known && parts.places.holdsUp({ project: project.dir, specId }))
+      return rich`${specName(known.spec)}: waiting for this machine`;
     return known ? jobLine(known) : rich`${code(specId)}: its spec is gone, and its work is kept`;
   };
 
@@ -96,6 +109,7 @@ export const status: Handler<
         threads.map(({ line }) => line),
         MOST_LINES,
       ),
+      section('Runners', runnerLines(parts), MOST_LINES),
       section('Usage', usage, MOST_LINES),
       section('Trouble', trouble, MOST_LINES),
       others.length > 0 && `Also at work: ${others.map(({ name }) => name).join(', ')}`,
@@ -109,6 +123,17 @@ export const status: Handler<
     ],
   };
 };
+
+function runnerLines({ runners }: Uses<'runners'>): Part[] {
+  if (!runners) return [];
+  const { redisTrouble, usable, mismatches, doesWithout } = runners;
+  return [
+    redisTrouble ?? (usable.length === 0 && 'None is connected.'),
+    doesWithout && 'Checks run here until a runner is back.',
+    ...usable.map(({ name, busy, places }) => `${name}: ${busy} of ${places} busy`),
+    ...mismatches,
+  ];
+}
 
 function threadsOf({ db, runner }: Uses<'db' | 'runner'>, project: Project) {
   return project.registry.current.workers.flatMap((worker) => {

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { MARK, Redactor } from '@citadel/secrets';
 import { replaceAll } from '../text/replace';
 import type { Rich } from '../text/rich';
@@ -7,15 +8,24 @@ const OWN_VARIABLE = /^(CITADEL|TELEGRAM)_/;
 /** Anything shorter is a placeholder, and hiding it would garble ordinary words. */
 const SHORTEST_TOKEN = 12;
 
+/** An address with no password is one that any project may hold too. */
+function redisLogin({ CITADEL_REDIS_URL: text = '' }: NodeJS.ProcessEnv): string[] {
+  const password = URL.parse(text)?.password;
+  return password ? [text.trim(), password, unescape(password)] : [];
+}
+
 /** The tokens and keys that Citadel knows, kept out of whatever it writes or sends. */
 export class Secrets extends Redactor {
   readonly #ownTokens: string[];
 
   constructor({ botToken, dashboardToken }: Account, env: NodeJS.ProcessEnv) {
     super(env);
-    this.#ownTokens = [botToken, botToken?.split(':')[1], dashboardToken].filter(
-      (token): token is string => (token?.length ?? 0) >= SHORTEST_TOKEN,
-    );
+    this.#ownTokens = [
+      botToken,
+      botToken?.split(':')[1],
+      dashboardToken,
+      ...redisLogin(env),
+    ].filter((token): token is string => (token?.length ?? 0) >= SHORTEST_TOKEN);
     this.add(this.#ownTokens);
   }
 

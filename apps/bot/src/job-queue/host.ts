@@ -2,6 +2,7 @@ import type { JobEvent, JobHost, JobOrder } from '@citadel/job';
 import type { CheckPlan } from '@citadel/spec-store';
 import type { Usage } from '@citadel/worker-runner';
 import { hindranceText } from '../cards/checks';
+import { Dispatcher } from '../runners/dispatcher';
 import { markdown } from '../text/markdown';
 import type { Activity } from '../workers/activity';
 import { noteTool, notesOf } from '../workers/proposals';
@@ -18,6 +19,8 @@ export async function hosted<T>(
   onPlan?: (plan: CheckPlan, activity: Activity) => void,
 ): Promise<T> {
   const { parts, project, job, stop } = task;
+  const tenant = { project: project.dir, specId: job.specId };
+  let endPause: (() => void) | undefined;
   const activity = parts.workers.begin({
     project,
     worker: project.worker(order.developer.id),
@@ -27,6 +30,8 @@ export async function hosted<T>(
     stop: { kind: 'stop', target: job.specId },
     silent: task.isInPlan,
     onPause(pause) {
+      endPause?.();
+      endPause = pause && parts.places.lend(tenant);
       // What a shutdown cuts off was still paused.
       if (stop.signal.aborted) return;
       task.save({
@@ -65,15 +70,19 @@ export async function hosted<T>(
 
   // A merge has no slot, and cannot be parked.
   const asking = job.state === 'running' ? new Asking(task, activity) : undefined;
-  const { onPermission, onQuestion } = asking ?? activity.options;
+  const asks = asking ?? activity.options;
+  const lending = <Args extends unknown[], Answer>(ask?: (...args: Args) => Promise<Answer>) =>
+    ask && ((...args: Args) => ask(...args).finally(parts.places.lend(tenant)));
+  const [onPermission, onQuestion] = [lending(asks.onPermission), lending(asks.onQuestion)];
   try {
     const host: JobHost = {
       runner: parts.runner,
       signal: stop.signal,
       redact: parts.secrets.redact,
       emit,
+      dispatch: new Dispatcher(parts, tenant, activity).dispatch,
       messages: task.messages.reader(activity, stop.signal),
-      allowance: () => activity.allowance(stop, asking?.getsMore),
+      allowance: () => activity.allowance(stop, lending(asking?.getsMore)),
       options: { ...activity.options, onCost, onPermission, onQuestion },
       tools: (role, settings) =>
         role === 'developer'
@@ -85,8 +94,12 @@ export async function hosted<T>(
       notes: () => notesOf(project),
       onError: (error) => parts.log.error(error),
     };
-    return await work(host, activity);
+    const run = () => work(host, activity);
+    if (job.state !== 'running') return await run();
+    const waiting = { signal: stop.signal, onWait: (text: string) => activity.step(text) };
+    return await parts.places.inPlace('job', tenant, waiting, run);
   } finally {
+    endPause?.();
     activity.close();
   }
 }

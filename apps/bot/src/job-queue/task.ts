@@ -15,6 +15,8 @@ import type { Outbox } from '../outbox/outbox';
 import type { Forges } from '../projects/forges';
 import { FolderGone, type Project } from '../projects/project';
 import { Refusal } from '../refusal';
+import type { Places } from '../runners/places';
+import type { Runners } from '../runners/redis/runners';
 import { code, rich } from '../text/rich';
 import type { Workers } from '../workers/workers';
 import { JobMessages } from './messages';
@@ -29,7 +31,9 @@ export interface JobParts {
   home: Home;
   log: Log;
   outbox: Outbox;
+  places: Places;
   runner: Runner;
+  runners?: Runners;
   safetyNet: { alongside<T>(project: Project, name: string, work: () => Promise<T>): Promise<T> };
   secrets: Secrets;
   workers: Workers;

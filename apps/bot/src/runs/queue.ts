@@ -4,6 +4,7 @@ import type { Log } from '../home/log';
 import { LIMITS } from '../limits';
 import { FolderGone, type Project } from '../projects/project';
 import { isExpected, Refusal } from '../refusal';
+import type { Places } from '../runners/places';
 import type { Accounts } from '../workers/accounts/accounts';
 import { payerOf } from '../workers/accounts/pause';
 import { Conversation, type ConversationParts } from './conversation';
@@ -21,6 +22,7 @@ export type NewRun = Pick<
 export type RunParts = Omit<ConversationParts, 'store' | 'closing'> & {
   accounts: Accounts;
   log: Log;
+  places: Places;
   /** The `id` of the chat service. */
   botId: string;
   /** The ids of the workers that `warmUp` starts. */
@@ -176,7 +178,8 @@ export class RunQueue {
       if (!run.answer) store.save(run, { state: 'running', starts, writes });
     }, stop.signal);
     if (doubt) return;
-    await new Conversation(this.#parts, project, worker, run, stop).serve();
+    const conversation = new Conversation(this.#parts, project, worker, run, stop);
+    await this.#parts.places.whileTalking(() => conversation.serve());
   }
 
   /** Whatever went wrong, the run leaves the queue, so that the next one can start. */

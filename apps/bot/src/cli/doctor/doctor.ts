@@ -18,6 +18,7 @@ import { about, type Finding } from './finding';
 import { examineForge } from './forge';
 import { examineGit, examineNode, examineWorkers } from './machine';
 import { examineProject } from './project';
+import { examineRunners } from './runners';
 import { examineTelegram } from './telegram';
 
 const SIGNS = {
@@ -50,6 +51,7 @@ export async function doctor(options: ProjectOptions & { runChecks?: boolean }):
   await part('Voice', () => transcriptionFrom(env));
   if (home) await part('Dashboard', () => dashboardSettings(home, '', env));
   findings.push(...(await examineWorkers({ ...process.env })));
+  findings.push(...((await part('Runners', () => examineRunners(env))) ?? []));
   if (account) findings.push(...(await examineTelegram(account, env, running ?? false)));
   const forges = new Forges(env, secrets);
   const locations: Location[] = [];

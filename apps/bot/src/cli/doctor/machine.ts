@@ -58,7 +58,7 @@ export async function examineWorkers(env: NodeJS.ProcessEnv): Promise<Finding[]>
 }
 
 /** Runs a command the way a job runs a check: through the launcher, the proxies and every layer. */
-async function examineSandbox(runner: Runner): Promise<Finding> {
+export async function examineSandbox(runner: Runner): Promise<Finding> {
   const { ok, warning, problem } = about('Sandbox');
   const status = await runner.sandbox();
   if (!status.works) {

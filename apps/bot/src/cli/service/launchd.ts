@@ -2,17 +2,17 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Manager } from './definition';
 
-const FILE = 'Library/LaunchAgents/citadel.plist';
+const fileOf = (name: string) => `Library/LaunchAgents/${name}.plist`;
 
 const string = (text: string) =>
   `<string>${text.replaceAll(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`)}</string>`;
 
 export const launchd: Manager = {
-  render: ({ command, env, logFile }) => `<?xml version="1.0" encoding="UTF-8"?>
+  render: ({ name, command, env, logFile }) => `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <plist version="1.0">
 <dict>
-  <key>Label</key><string>citadel</string>
+  <key>Label</key>${string(name)}
   <key>ProgramArguments</key>
   <array>
 ${command.map((word) => `    ${string(word)}`).join('\n')}
@@ -32,7 +32,7 @@ ${Object.entries(env)
 </plist>
 `,
 
-  file: () => join(homedir(), FILE),
+  file: ({ name }) => join(homedir(), fileOf(name)),
 
-  enable: [`launchctl bootstrap gui/$(id -u) ~/${FILE}`],
+  enable: ({ name }) => [`launchctl bootstrap gui/$(id -u) ~/${fileOf(name)}`],
 };

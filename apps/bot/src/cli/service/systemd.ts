@@ -13,8 +13,8 @@ const argument = (word: string, index: number) =>
   quote(index === 0 ? word : word.replaceAll('$', () => '$$'));
 
 export const systemd: Manager = {
-  render: ({ command, env }) => `[Unit]
-Description=Citadel
+  render: ({ name, command, env }) => `[Unit]
+Description=${name === 'citadel' ? 'Citadel' : 'Citadel runner'}
 StartLimitIntervalSec=0
 
 [Service]
@@ -25,7 +25,7 @@ ${Object.entries(env)
   .join('\n')}
 Restart=on-failure
 RestartSec=10
-# The bot ends its own workers, and outlives one that runs out of memory.
+# Citadel ends its own workers, and outlives one that runs out of memory.
 KillMode=mixed
 OOMPolicy=continue
 TimeoutStopSec=15
@@ -35,12 +35,12 @@ TimeoutStopSec=15
 WantedBy=default.target
 `,
 
-  file: (env) =>
-    join(given(env.XDG_CONFIG_HOME) ?? join(homedir(), '.config'), 'systemd/user/citadel.service'),
+  file: ({ name }, env) =>
+    join(given(env.XDG_CONFIG_HOME) ?? join(homedir(), '.config'), `systemd/user/${name}.service`),
 
-  enable: [
+  enable: ({ name }) => [
     'systemctl --user daemon-reload',
-    'systemctl --user enable --now citadel',
+    `systemctl --user enable --now ${name}`,
     'loginctl enable-linger',
   ],
 };

@@ -7,9 +7,12 @@ import { createLog } from '../../home/log';
 import { Secrets } from '../../home/secrets';
 import { Forges } from '../../projects/forges';
 import { chooseProjects, type ProjectOptions } from '../../projects/locate';
+import { openRunners, redisUrlFrom } from '../../runners/address';
+import { capacityFrom } from '../../runners/capacity';
 import { transcriptionFrom } from '../../workers/input/transcribe';
 import { launchDashboard, tunnelAddress } from '../dashboard/launch';
 import { enterHome } from '../enter-home';
+import { version } from '../manifest';
 import { markServed } from '../project-list';
 import { openChat } from './open-chat';
 import { prepareWorkers, startedAheadFrom } from './prepare-workers';
@@ -35,16 +38,26 @@ export async function start(options: ProjectOptions): Promise<void> {
   for (const { dir } of locations) secrets.addProject(dir, [home.work, home.cache]);
   const transcription = transcriptionFrom(env);
   const startedAhead = startedAheadFrom(env);
+  const capacity = capacityFrom(env);
+  const redisUrl = redisUrlFrom(env);
   const { signal, quit } = watchForShutdown(() => claudeLoginSaved(env));
   const onInterrupt = () => void bot.stopEverything().then((stopped) => stopped || quit());
   const opened = await openChat({ home, account, env, log, signal, onInterrupt });
   if (!opened) process.exit();
 
   const forges = new Forges(env, secrets);
+  const runners = redisUrl && (await openRunners(redisUrl, version));
   const parts = { home, db, forges, log, secrets, transcription, locations, startedAhead };
   const dashboard = { home, token: account.dashboardToken, env, log };
   const tunnel = tunnelAddress(dashboard);
-  const bot = await openBot({ ...parts, ...opened, tunnel, env: { ...process.env } });
+  const bot = await openBot({
+    ...parts,
+    ...opened,
+    capacity,
+    runners,
+    tunnel,
+    env: { ...process.env },
+  });
   markServed(home, locations);
   for (const { name, registry } of bot.projects) {
     log.info(

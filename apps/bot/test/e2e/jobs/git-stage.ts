@@ -22,10 +22,11 @@ export async function gitStage({
   files = {},
   settings = {},
   specs = [{ id: 's1' }],
+  env,
   ...how
 }: any = {}) {
   const repository = scratchRepository({ 'a.txt': 'a\n', ...rolesFile(settings), ...files }, how);
-  const stage = await setStage({ dir: repository.dir, files: specQueue(...specs) });
+  const stage = await setStage({ dir: repository.dir, files: specQueue(...specs), env });
   stage.model.on('Implement spec', write('cache.js', 'cache\n'), finishSpec());
   stage.model.on('Review the result', verdict());
   const status = (id = 's1') => stage.specs().find((spec) => spec.id === id).status;

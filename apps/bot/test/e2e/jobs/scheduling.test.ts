@@ -31,6 +31,22 @@ test('jobs run side by side up to parallelSpecs, in order of approval, and `afte
   expect(late.toolResults[0].text).toContain('s1.js');
 });
 
+test('on a machine with one place a job says that it waits, and a conversation does not', async () => {
+  const { telegram, model } = await gitStage({
+    specs: [{ id: 's1' }, { id: 's2' }],
+    env: { CITADEL_MAX_JOBS: '1', CITADEL_MAX_CHECKS: '1' },
+  });
+  const held = heldStep(finishSpec());
+  model.on('Implement spec s1', write('s1.js', '1'), held.step);
+  telegram.say('/run s1');
+  await held.reached;
+  await telegram.ask('/run s2', 'Waiting for this machine');
+  await telegram.ask('/status', 's2 Add a cache: waiting for this machine');
+  await telegram.ask('/c hello', 'Understood');
+  held.release();
+  await telegram.next('before you merge · s2');
+});
+
 test('a cycle is refused, and a queued job that loses its approval never starts', async () => {
   const stage = await gitStage({
     specs: [

@@ -1,0 +1,161 @@
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readEvidence } from '@citadel/spec-store';
+import {
+  CITADEL_BIN,
+  scratchDir,
+  spawnCitadel,
+  startRedis,
+  startRunner,
+  testWithRunners,
+  until,
+  webServer,
+} from '@citadel/test-kit';
+import { gitStage } from './git-stage';
+
+/** A bot whose checks go through Redis. Commands find the name of their machine in `$WHERE`. */
+async function runnerStage({ env = {}, ...options }: any) {
+  const redis = await startRedis();
+  const stage = await gitStage({
+    specs: [{ id: 's1', proof: 'review' }],
+    ...options,
+    env: { CITADEL_REDIS_URL: redis.url, WHERE: 'the bot', ...env },
+  });
+  const hidden = [stage.dir, dirname(stage.home)];
+  return {
+    ...stage,
+    redis,
+    runner: (name, env = {}) =>
+      startRunner({ name, url: redis.url, hidden, env: { WHERE: name, ...env } }),
+    evidence: (): any => readEvidence(join(stage.dir, 'state'), 's1'),
+    published: () =>
+      stage.has('state/runners.json') && JSON.parse(stage.read('state/runners.json')),
+    steps: () =>
+      stage.log('developer').flatMap(({ event, text }: any) => (event === 'step' ? text : [])),
+  };
+}
+
+testWithRunners('checks wait for a runner, which needs nothing but Redis', async () => {
+  const server = await webServer();
+  const stage = await runnerStage({
+    env: { SHOP_TOKEN: 'Zq81Xw72Vb63Nm54' },
+    files: {
+      'check.sh': `echo "on $WHERE"; env; cat "$PRIVATE"/*; printf Zq81Xw72; echo Vb63Nm54
+        curl -sSf --noproxy '' ${server.url}`,
+    },
+    settings: { checks: ['sh check.sh'] },
+  });
+  const { telegram, redis } = stage;
+  const offer = await telegram.ask('/run s1', 'No runner is connected');
+  expect(offer.buttons.map(({ label }) => label)).toEqual(['Check here']);
+
+  const home = scratchDir({ 'private/citadel.env': `KEPT=${redis.url}\nCITADEL_NOTE=unread` });
+  await stage.runner('big', { CITADEL_HOME: home, PRIVATE: join(home, 'private') });
+  const wish = await telegram.next('A check on the runner big');
+  expect(server.hits).toEqual([]);
+  telegram.press(wish, 'Allow for this run');
+  const card = await telegram.next('Ready to merge');
+  const { checks, proof } = await stage.evidence();
+  expect(proof.verdict).toBe('untested');
+  for (const { output } of [checks[0].before, checks[0].after]) {
+    expect(output).toContain('on big');
+    expect(output).toContain('[secret]');
+    expect(output).not.toMatch(/redis:|unread|Zq81Xw72Vb63Nm54/);
+  }
+
+  await until(() => stage.published().runners[0].busy === 0);
+  expect(stage.published()).toEqual({
+    version: 1,
+    redis: 'connected',
+    runners: [{ name: 'big', places: 1, busy: 0 }],
+  });
+  const old = { id: 'old', name: 'attic', version: '0.0.1', places: 1, busy: 0 };
+  redis.run('set', 'citadel:runner:old', JSON.stringify(old));
+  redis.run('sadd', 'citadel:runners', 'old');
+  const doctor = spawnCitadel(['doctor', '--project', stage.dir], { env: stage.env });
+  await doctor.prints(/big: 0 of 1 busy\n.*attic has Citadel 0\.0\.1/);
+  await doctor.exited;
+  await telegram.ask('/status', 'big: 0 of 1 busy');
+
+  stage.git('commit', '--allow-empty', '--message', 'Meanwhile');
+  stage.commit({ 'b.txt': 'b' });
+  telegram.press(card, 'Merge');
+  await telegram.next('A check on the runner big').then((again) => telegram.press(again, 'Allow'));
+  await telegram.next('Merged');
+  expect((await stage.evidence()).combination.checks[0].after.output).toContain('on big');
+  await until(() => redis.run('keys', 'citadel:[ta]*').length === 0);
+  await until(() => readdirSync(join(home, 'runner/checks')).length === 0);
+});
+
+testWithRunners('a check outlives Redis and its runner, and ends with /stop', async () => {
+  const stage = await runnerStage({ settings: { checks: ['echo "on $WHERE"; sleep ${NAP:-0}'] } });
+  const { telegram, redis } = stage;
+  const slow = await stage.runner('slow', { NAP: '600' });
+  const seen = (word, times) => until(() => slow.output().split(word).length > times, slow.output);
+  await until(() => stage.published().runners?.length);
+  telegram.say('/run s1');
+  await seen('Took', 1);
+  await telegram.ask('/stop', 'Stopped');
+  await seen('Dropped', 1);
+
+  telegram.say('/run s1');
+  await seen('Took', 2);
+  await redis.stop();
+  await redis.start();
+  await seen('Took', 3);
+
+  await stage.runner('quick');
+  await slow.kill('SIGKILL');
+  // In place of waiting for them to expire.
+  redis.run('del', ...redis.run('keys', 'citadel:*:lock'));
+  await telegram.next('Ready to merge');
+  expect((await stage.evidence()).checks[0].after.output).toContain('on quick');
+});
+
+testWithRunners('a runner that lacks a tool is named, and the owner can check here', async () => {
+  const bin = scratchDir({ shoplint: '#!/bin/sh\necho "on $WHERE"' });
+  chmodSync(join(bin, 'shoplint'), 0o755);
+  const stage = await runnerStage({
+    env: { PATH: `${bin}:${process.env.PATH}` },
+    settings: { checks: ['shoplint'] },
+  });
+  await stage.runner('bare');
+  await until(() => stage.published().runners?.length);
+  stage.telegram.press(await stage.telegram.ask('/run s1', 'bare lacks shoplint'), 'Check here');
+  await stage.telegram.next('Ready to merge');
+  expect((await stage.evidence()).checks[0].after.output).toContain('on the bot');
+});
+
+testWithRunners(
+  'a runner refuses to start without a sandbox, or with a wrong address',
+  async () => {
+    const redis = await startRedis();
+    const refusal = async (env) => {
+      const runner = spawnCitadel(['runner'], {
+        env: { PATH: process.env.PATH, HOME: scratchDir(), ...env },
+      });
+      expect(await runner.exited).toBe(1);
+      expect(runner.output()).not.toContain('wrong-one');
+      return runner.output();
+    };
+    expect(await refusal({})).toContain("needs the bot's CITADEL_REDIS_URL");
+    expect(await refusal({ CITADEL_REDIS_URL: 'wrong-one@host' })).toContain('must look like');
+    expect(await refusal({ CITADEL_REDIS_URL: redis.url, PATH: scratchDir() })).toContain(
+      'only in the sandbox',
+    );
+    const url = redis.url.replace(/:p[^@]*@/, ':wrong-one@');
+    expect(await refusal({ CITADEL_REDIS_URL: url })).toContain('WRONGPASS');
+  },
+);
+
+test('the commands load BullMQ and the Redis client only once they have an address', () => {
+  const dist = dirname(CITADEL_BIN);
+  const loadedWith = (name: string): string[] =>
+    [...readFileSync(join(dist, name), 'utf8').matchAll(/^(?:import|\}).*"(.+)";$/gm)].flatMap(
+      ([, from]) => (from.startsWith('./') ? loadedWith(from) : from),
+    );
+  const commands = readdirSync(dist).filter((name) => /^(citadel|start|doctor)\b/.test(name));
+  const loaded = commands.flatMap(loadedWith);
+  expect(loaded).toContain('libsql');
+  expect(loaded.filter((name) => /bullmq|redis/.test(name))).toEqual([]);
+});
