@@ -9,11 +9,15 @@ import {
   type ScriptedModel,
 } from '../test-kit';
 import { bareCodex } from './bare-codex';
+import { bareGemini } from './bare-gemini';
 import { inTurns, median, spread, type Figure } from './figure';
 
 type Bare = (model: ScriptedModel) => Promise<(text: string) => Promise<unknown>>;
 
-const BARE: [OtherAgent, Bare][] = [['codex', bareCodex]];
+const BARE: [OtherAgent, Bare][] = [
+  ['codex', bareCodex],
+  ['gemini', bareGemini],
+];
 
 const ROUNDS = 30;
 const ALLOWANCE_MS = 15;

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, linkSync } from 'node:fs';
 import { apiError, citadelTool, testWithSandbox, tool, writeFiles } from '@citadel/test-kit';
-import { bash, read } from '../confinement/setup';
+import { bash, read, viaProxy, webServer } from '../confinement/setup';
 import { SUBJECTS } from './agents';
 import { hire } from './setup';
 
@@ -104,6 +104,59 @@ describe.each(SUBJECTS)('$agent', ({ agent, namesReset }) => {
 
     model.on('Who am I', apiError(401));
     expect(await say('Who am I?')).toMatchObject({ failure: { code: 'bad-key' } });
+  });
+
+  testWithSandbox('takes a message in mid-run, and goes on from a summary', async () => {
+    const { model, say, at, thread, history, settings } = await hire(agent, 'read-only');
+    model.on('Look at it', read(at('@/readme.txt')));
+    const steer = async () => [{ id: 'late', text: 'Mind the walnuts.' }];
+
+    const { events, fullness } = await say('Look at it', { steer });
+    expect(events).toContainEqual({ type: 'steered', id: 'late' });
+    for (const told of ['plain words', 'Mind the walnuts.']) expect(history()).toContain(told);
+    expect(fullness.tokens).toBeLessThan(fullness.maxTokens);
+
+    model.on(/summar/i, 'We spoke of nuts.');
+    const reminder = () => 'The spec is still open.';
+    expect(await thread().compact(settings, { reminder })).toMatchObject({ outcome: 'answered' });
+    await say('And now?', { reminder });
+    for (const told of ['We spoke of nuts.', reminder()]) expect(history()).toContain(told);
+    expect(history()).not.toContain('plain words');
+  });
+
+  testWithSandbox('in a work copy has its network, and its changes alone', async () => {
+    const tracked = {
+      '@/.env': 'PORT=1',
+      [`@/.${agent}/notes.md`]: 'tracked',
+      'store/a': 'shared',
+    };
+    const { at, git, text, tries, settings } = await hire(agent, 'write', tracked);
+    for (const args of ['init', 'add -A', 'commit -m Start']) git('@', ...args.split(' '));
+    for (const name of ['by-tool', 'by-command']) linkSync(at('store/a'), at(`@/${name}`));
+    const [database, registry] = [await webServer(), await webServer()];
+    Object.assign(settings.confinement, {
+      workCopy: true,
+      localPorts: [database.port],
+      allowedHosts: [`127.0.0.1:${registry.port}`],
+    });
+    const server = `require('http').createServer((_, r) => r.end('mine')).listen(8123)`;
+
+    const results = await tries(
+      bash(`curl -sS ${database.url}; ${viaProxy(registry.url)}`),
+      bash(
+        `node -e "${server}" >/dev/null 2>&1 & until curl -s localhost:8123; do sleep 0.05; done`,
+      ),
+      bash('curl -sS localhost:8123'),
+      read(at('@/by-tool')),
+      tool('Edit', { file_path: at('@/by-tool'), old_string: 'shared', new_string: 'own' }),
+      bash('echo more >> by-command; git add -A; git commit -qm Work; git show --name-status'),
+    );
+
+    expect(results[0]).toContain('servedserved');
+    expect(results[2]).toContain('mine');
+    expect(results[5].match(/^\w\t.*/gm)).toEqual(['A\tby-command', 'A\tby-tool']);
+    expect(git('@', 'status', '--short')).toBe('?? by-command\n?? by-tool');
+    expect([text('store/a'), text('@/by-tool').trim()]).toEqual(['shared', 'own']);
   });
 
   testWithSandbox('begins anew when its thread is lost, and says so', async () => {
