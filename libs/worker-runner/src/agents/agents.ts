@@ -26,7 +26,7 @@ const OPTIONAL: Record<string, Optional> = {
     name: 'Codex',
     command: 'codex',
     npmPackage: '@openai/codex',
-    load: async (env) => (await import('./codex/codex-agent')).codexAgent(env),
+    load: async (env) => (await import('./codex/codex-agent')).codex(env),
   },
   gemini: {
     name: 'Gemini CLI',

@@ -17,8 +17,8 @@ import { forwarder } from './forwarder';
 import { afterSummary, GO_ON, SUMMARISE, systemPromptFor } from './prompts';
 import type { AcpRecipe } from './recipe';
 import { lost, ThreadFolder, type ThreadState } from './thread-folder';
-import { resultOf, type Input, type Reply } from './tools/tool';
-import { Toolbox } from './tools/toolbox';
+import { resultOf, type Input, type Reply } from '../tools/tool';
+import { Toolbox } from '../tools/toolbox';
 
 /** The share of the model's context at which a thread is compacted unasked. */
 const NEARLY_FULL = 0.6;
@@ -229,6 +229,8 @@ export class AcpProcess implements AgentProcess {
     if (run.isSummarising) return { text: 'Use no tool now. Write the summary.', isError: true };
     const { ownArguments = [] } = this.recipe;
     const input = Object.entries(given).filter(([key]) => !ownArguments.includes(key));
-    return this.#toolbox.call(name, Object.fromEntries(input), run, signal);
+    const reply = await this.#toolbox.call(name, Object.fromEntries(input), run, signal);
+    // With MCP's own mark for an error, Gemini would repeat the whole call and quote the text as JSON.
+    return reply.isError ? { text: `<error>${reply.text}</error>`, media: reply.media } : reply;
   }
 }

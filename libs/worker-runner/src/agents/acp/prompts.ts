@@ -1,7 +1,7 @@
 import { sections } from '@citadel/plain-text';
 import { SANDBOX_NOTE } from '../../sandbox/run-shell';
 import type { WorkerSettings } from '../../settings';
-import type { Tool } from './tools/tool';
+import type { Tool } from '../tools/tool';
 
 const ROLE = `You are a coding agent. You work on a software project through your tools, and your \
 answers reach the user as Markdown.

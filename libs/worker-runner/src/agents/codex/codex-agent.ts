@@ -1,22 +1,17 @@
 import { messageOf } from '@citadel/plain-text';
 import { RunnerError } from '../../runner-error';
+import { isInsideAny, realPath } from '../../sandbox/paths';
 import type { SandboxStatus } from '../../sandbox/probe';
-import type { Env } from '../../settings';
+import type { Env, WorkerSettings } from '../../settings';
 import type { Agent, BuiltInHost, Verdict } from '../agent';
-import { findProgram } from '../agents';
 import { statsOf } from '../claude/outdated';
 import { causeOf } from '../failures';
+import { Toolbox } from '../tools/toolbox';
 import { CodexProcess } from './codex-process';
-import {
-  binaryBehind,
-  installationOf,
-  judgeVersion,
-  runCodex,
-  type Installation,
-} from './installation';
+import { installationOf, judgeVersion, runCodex, type Installation } from './installation';
 import { linkLogin, LOGIN_VERDICTS, loginOf } from './login';
 import { NAME } from './outcome';
-import { readingArgs } from './profile';
+import { tryReadingShell } from './reading-shell';
 import { abilitiesOf } from './tools';
 
 const NO_SUCH_THREAD = /no rollout found|invalid (thread|session) id|thread not found/i;
@@ -24,60 +19,59 @@ const NO_SUCH_THREAD = /no rollout found|invalid (thread|session) id|thread not 
 const cannotStart = (detail: string, cause?: unknown) =>
   new RunnerError('cannot-start', causeOf(NAME, 'cannot-start', detail), { cause });
 
-/** Finds out by running it, since a container can block a sandbox that is installed. */
-async function tryProfile(codex: Installation): Promise<void> {
-  await runCodex(codex, readingArgs({ roots: [], denied: [] }, codex, 'true')).catch(
-    (error: unknown) => {
-      throw new Error(`Codex's sandbox does not start: ${messageOf(error)}`);
-    },
-  );
-}
+const badVerdict = (error: unknown): Verdict => ({ ok: false, text: messageOf(error) });
 
 function needSandbox(status: SandboxStatus): void {
   if (!status.works) throw new Error(`Codex needs the sandbox. ${status.reason} ${status.mend}`);
 }
 
-const badVerdict = (error: unknown): Verdict => ({ ok: false, text: messageOf(error) });
+/** Codex itself runs outside the sandbox. */
+function needOutOfReach({ command, binary }: Installation, { cwd, instructions }: WorkerSettings) {
+  const project = [cwd, instructions?.dir ?? cwd].map(realPath);
+  if (![command, binary].some((path) => isInsideAny(project, path))) return;
+  throw cannotStart(`a worker could replace ${command}. Install Codex outside the project`);
+}
 
 /** Codex as an `Agent`. */
-export function codexAgent(env: Env): Agent<BuiltInHost> {
-  const installedIn = (home: string) =>
-    installationOf(binaryBehind(findProgram('codex', env) ?? 'codex'), home, env);
-  let profileWorks = false;
+export function codex(env: Env): Agent<BuiltInHost> {
+  let readingShellWorks = false;
 
   return {
     name: NAME,
     loggedIn: () => Promise.resolve(loginOf(env).kind !== 'none'),
 
     async examine({ home, sandbox }) {
-      const codex = installedIn(home());
-      const program = await runCodex(codex, ['--version']).then(judgeVersion, badVerdict);
+      const installation = installationOf(home(), env);
+      const program = await runCodex(installation, ['--version']).then(judgeVersion, badVerdict);
       if (!program.ok) return { program };
       const confinement = await sandbox()
         .then(needSandbox)
-        .then(() => tryProfile(codex))
-        .then(() => ({ ok: true, text: 'Its commands run in the sandbox.' }), badVerdict);
+        .then(() => tryReadingShell(installation, env))
+        .then(() => ({ ok: true, text: 'Its commands run in a sandbox.' }), badVerdict);
       return { program, login: LOGIN_VERDICTS[loginOf(env).kind], confinement };
     },
 
     async start(settings, host) {
       const { cwd } = settings;
       if (!statsOf(cwd)?.isDirectory()) throw cannotStart(`there is no folder ${cwd}`);
-      const login = loginOf(env);
-      const codex = installedIn(host.home());
-      if (login.kind === 'chatgpt') linkLogin(login.file, codex.home);
+      const [installation, login] = [installationOf(host.home(), env), loginOf(env)];
+      needOutOfReach(installation, settings);
+      if (login.kind === 'chatgpt') linkLogin(login.file, installation.home);
+      host.closeHome();
       const [policy, abilities] = [await host.policy(), abilitiesOf(settings)];
-      const started = new CodexProcess({ settings, host, policy, abilities, codex, login });
+      const toolbox = await Toolbox.open({ ...settings, tools: abilities.served }, host);
+      const parts = { settings, host, policy, abilities, toolbox, installation, login };
+      const process = new CodexProcess(parts);
       try {
         if (abilities.shell === 'full') needSandbox(policy.sandbox);
-        await started.open();
-        if (abilities.shell === 'reading' && !profileWorks) {
-          await tryProfile(codex);
-          profileWorks = true;
+        await process.start();
+        if (abilities.shell === 'reading' && !readingShellWorks) {
+          await tryReadingShell(installation, env);
+          readingShellWorks = true;
         }
-        return started;
+        return process;
       } catch (error) {
-        await started.close();
+        await process.close();
         const reason = messageOf(error);
         if (!host.resume || !NO_SUCH_THREAD.test(reason)) throw cannotStart(reason, error);
         throw new RunnerError('thread-lost', `There is no thread ${host.resume}.`);

@@ -1,74 +1,56 @@
-import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
-import { pathToFileURL } from 'node:url';
 import { messageOf, sections } from '@citadel/plain-text';
-import type { WebSocket } from 'ws';
-import type { Fullness, Prompt, ToolReply } from '../../run';
-import { Hold } from '../../sandbox/linux/holds';
+import type { Fullness, Prompt } from '../../run';
+import type { Policy } from '../../sandbox/judge';
 import type { WorkerSettings } from '../../settings';
-import type { AgentProcess, AgentRunOptions, Progress, RunResult } from '../agent';
+import type { AgentProcess, AgentRunOptions, BuiltInHost, Progress, RunResult } from '../agent';
 import { NO_RUN } from '../caller';
-import { commandHandlers } from './commands';
-import { flagsOf, processConfig, threadConfig } from './config';
-import { limitWindowsOf, type Item, type Window } from './events';
-import { fileHandlers } from './files';
+import { serveOnLoopback } from '../loopback';
 import { toolServer } from '../tool-server';
-import { judgeVersion } from './installation';
+import { resultOf, type Input } from '../tools/tool';
+import type { Toolbox } from '../tools/toolbox';
+import { flagsOf, nearestEffort, processConfig, threadConfig, type Model } from './config';
+import { limitWindowsOf, type Item, type RateLimits, type TokenUsage } from './events';
+import { serveAsExecutor } from './executor';
+import { judgeVersion, type Installation } from './installation';
 import { inputOf, LiveRun, type Turn } from './live-run';
 import type { Login } from './login';
-import { openLoopback, type Loopback } from './loopback';
 import { failed, type TurnError } from './outcome';
+import { readingShell } from './reading-shell';
 import { relay, STAND_IN } from './relay';
 import { Rpc, type Handlers } from './rpc';
-import { Shell, type ShellParts } from './shell';
-import { noteOn } from './tools';
+import { noteOn, type Abilities } from './tools';
 
 type Emit = (event: Progress) => void;
 
-interface Parts extends ShellParts {
+interface Parts {
   settings: WorkerSettings;
+  host: BuiltInHost;
+  policy: Policy;
+  abilities: Abilities;
+  toolbox: Toolbox;
+  installation: Installation;
   login: Login;
 }
 
-/** Codex's name for the executor in `CODEX_EXEC_SERVER_URL`. With it, Codex has no other. */
-const EXECUTOR = 'remote';
-
 /**
- * A live `codex app-server`. It touches no file and starts no command by itself: it asks this
- * process, as its executor, which judges and confines each as it does for Claude Code.
+ * A live `codex app-server`. It touches no file, starts no command and asks no model by itself:
+ * it turns to this process for each, on loopback.
  */
 export class CodexProcess implements AgentProcess {
   threadId = '';
   alive = true;
-  readonly #shell: Shell;
-  #loopback: Loopback | undefined;
-  #codex: Rpc | undefined;
+  readonly #servers: { close(): void }[] = [];
+  #codex!: Rpc;
+  #effort: string | undefined;
   #run: LiveRun | undefined;
-  #emit: Emit | undefined;
   #fullness: Fullness | undefined;
 
-  constructor(private readonly parts: Parts) {
-    this.#shell = new Shell(parts);
-  }
+  constructor(private readonly parts: Parts) {}
 
-  async open(): Promise<void> {
-    const { settings, host, login, abilities, codex } = this.parts;
-    const instructions = sections(noteOn(abilities), settings.systemPrompt);
-    const { urls } = (this.#loopback = await openLoopback({
-      model: async (incoming, response) =>
-        relay(incoming, response, {
-          login,
-          instructions,
-          env: host.env,
-          run: this.#liveRun(),
-          heard: host.heard,
-        }),
-      tools: toolServer(settings.hostTools ?? [], async (name, input) => {
-        const { text, isError } = await this.#callTool(name, input);
-        return { content: [{ type: 'text', text }], isError };
-      }),
-      executor: (socket) => this.#serveAsExecutor(socket),
-    }));
+  async start(): Promise<void> {
+    const { settings, host, login, abilities, installation } = this.parts;
+    const urls = await this.#listen();
     const rpc = (this.#codex = this.#spawn(urls.executor));
     const { userAgent } = await rpc.request<{ userAgent: string }>('initialize', {
       clientInfo: { name: 'citadel', version: '1' },
@@ -79,77 +61,102 @@ export class CodexProcess implements AgentProcess {
     rpc.notify('initialized');
 
     const common = {
-      cwd: codex.emptyDir,
+      cwd: installation.emptyDir,
       model: settings.model,
       modelProvider: 'citadel',
       developerInstructions: STAND_IN,
       approvalPolicy: 'on-request',
-      config: threadConfig(settings, { login, abilities, urls }),
+      config: threadConfig({ login, abilities, urls }),
     };
-    const { thread } = await rpc.request<{ thread: { id: string } }>(
-      host.resume ? 'thread/resume' : 'thread/start',
-      host.resume
-        ? { ...common, threadId: host.resume, excludeTurns: true }
-        : { ...common, environments: this.#environments },
-    );
-    this.threadId = thread.id;
+    const [method, params] = host.resume
+      ? ['thread/resume', { ...common, threadId: host.resume, excludeTurns: true }]
+      : ['thread/start', { ...common, environments: this.#environments }];
+    const opened = await rpc.request<{ thread: { id: string }; model: string }>(method, params);
+    this.threadId = opened.thread.id;
+    if (!settings.effort) return;
+    const { data } = await rpc.request<{ data: Model[] }>('model/list', { includeHidden: true });
+    const model = data.find((one) => one.model === opened.model);
+    this.#effort = nearestEffort(settings.effort, model);
   }
 
   run(prompt: Prompt, options: AgentRunOptions, emit: Emit): Promise<RunResult> {
-    const params = { input: inputOf(prompt), environments: this.#environments };
-    return this.#serve('turn/start', params, options, emit);
+    const turn = { input: inputOf(prompt), effort: this.#effort, environments: this.#environments };
+    return this.#serve('turn/start', turn, options, emit);
   }
 
-  async compact(options: AgentRunOptions, emit: Emit): Promise<RunResult> {
+  compact(options: AgentRunOptions, emit: Emit): Promise<RunResult> {
     return this.#serve('thread/compact/start', {}, options, emit);
   }
 
-  async afterRun(): Promise<void> {
-    await this.#shell.commands?.endRun();
-  }
-
   async close(): Promise<void> {
-    this.#loopback?.close();
-    await this.#shell.commands?.endRun();
+    for (const server of this.#servers) server.close();
+    await this.parts.toolbox.close();
   }
 
+  /** `remote` is Codex's name for the executor. */
   get #environments() {
-    return [{ environmentId: EXECUTOR, cwd: this.parts.settings.cwd }];
+    return [{ environmentId: 'remote', cwd: this.parts.settings.cwd }];
   }
 
-  #liveRun(): LiveRun {
+  readonly #liveRun = (): LiveRun => {
     if (!this.#run || this.#run.signal.aborted) throw new Error(NO_RUN);
     return this.#run;
-  }
+  };
 
   async #serve(method: string, params: object, options: AgentRunOptions, emit: Emit) {
-    const { settings, host } = this.parts;
-    const request = async (name: string, more?: object) =>
-      this.#codex?.request(name, { threadId: this.threadId, ...more });
-    const run = new LiveRun(options, {
-      cwd: settings.cwd,
-      instructions: host.instructions,
-      emit,
-      request,
-    });
-    [this.#run, this.#emit] = [run, emit];
+    const { settings, host, toolbox } = this.parts;
+    const request = (name: string, more: object) =>
+      this.#codex.request(name, { threadId: this.threadId, ...more });
+    const { instructions } = host;
+    const run = new LiveRun(options, { cwd: settings.cwd, instructions, emit, request });
+    this.#run = run;
     request(method, params).catch((error: unknown) =>
       run.end(failed(this.alive ? 'api-error' : 'process-died', messageOf(error))),
     );
     const outcome = await run.ended;
-    [this.#run, this.#emit] = [undefined, undefined];
+    this.#run = undefined;
+    await toolbox.endRun();
     if (run.leavesSteerings) this.alive = false;
     const text = outcome.outcome === 'answered' ? run.answer : '';
     return { ...outcome, text, tokens: run.tokens, fullness: this.#fullness };
   }
 
+  async #listen() {
+    const { settings, host, policy, login, abilities, toolbox, installation } = this.parts;
+    const instructions = sections(noteOn(abilities), settings.systemPrompt);
+    const loopback = await serveOnLoopback({
+      model: relay({ login, instructions, host, run: this.#liveRun }),
+      tools: toolServer(toolbox.tools, (...call) => this.#callTool(...call)),
+    });
+    const executor = serveAsExecutor(loopback, {
+      policy,
+      abilities,
+      toolbox,
+      shell: (abilities.shell === 'full' && toolbox.commands) || readingShell(this.parts),
+      toolsDir: installation.toolsDir,
+      run: this.#liveRun,
+    });
+    this.#servers.push(executor, loopback);
+    const [model, tools] = [loopback.urlOf('model'), loopback.urlOf('tools')];
+    return { model, tools, executor: executor.url };
+  }
+
+  async #callTool(name: string, input: Input, withdrawn: AbortSignal) {
+    await this.#liveRun().afterWords();
+    const run = this.#liveRun();
+    const signal = AbortSignal.any([withdrawn, run.signal]);
+    const reply = await run.holdFor(this.parts.toolbox.call(name, input, run, signal));
+    await run.beforeResult();
+    return resultOf(reply);
+  }
+
   #spawn(executorUrl: string): Rpc {
-    const { host, login, codex } = this.parts;
+    const { host, login, installation } = this.parts;
     const child = host.spawnUnconfined({
-      command: codex.binary,
+      command: installation.binary,
       args: ['app-server', ...flagsOf(processConfig(login))],
-      env: { ...codex.env, CODEX_EXEC_SERVER_URL: executorUrl },
-      cwd: codex.emptyDir,
+      env: { ...installation.env, CODEX_EXEC_SERVER_URL: executorUrl },
+      cwd: installation.emptyDir,
     });
     const rpc = new Rpc((text) => child.stdin.write(`${text}\n`), this.#handlers());
     createInterface(child.stdout).on('line', (line) => {
@@ -172,60 +179,23 @@ export class CodexProcess implements AgentProcess {
       'item/started': ({ item }: { item: Item }) => this.#run?.itemStarted(item),
       'item/completed': ({ item }: { item: Item }) => this.#run?.itemCompleted(item),
       'item/agentMessage/delta': ({ delta }: { delta: string }) =>
-        this.#emit?.({ type: 'delta', text: delta }),
+        this.#run?.emit({ type: 'delta', text: delta }),
       error: ({ error, willRetry }: { error: TurnError; willRetry: boolean }) =>
         willRetry && this.#run?.retries(error),
-      'thread/tokenUsage/updated': ({ tokenUsage: { last, modelContextWindow } }: TokenUsage) => {
-        if (!modelContextWindow || !last.totalTokens) return;
-        this.#fullness = { tokens: last.totalTokens, maxTokens: modelContextWindow };
+      'thread/tokenUsage/updated': ({ tokenUsage }: { tokenUsage: TokenUsage }) => {
+        const [tokens, maxTokens] = [tokenUsage.last.totalTokens, tokenUsage.modelContextWindow];
+        if (tokens && maxTokens) this.#fullness = { tokens, maxTokens };
       },
-      'account/rateLimits/updated': ({ rateLimits }: RateLimits) => {
-        const windows = limitWindowsOf([rateLimits.primary, rateLimits.secondary]);
-        if (windows.length > 0) this.#emit?.({ type: 'limits', windows });
+      'account/rateLimits/updated': ({ rateLimits }: { rateLimits: RateLimits }) => {
+        const windows = limitWindowsOf(rateLimits);
+        if (windows.length > 0) this.#run?.emit({ type: 'limits', windows });
       },
       // A yes only lets the call reach the executor, which decides.
       'item/fileChange/requestApproval': () => accept,
       'item/commandExecution/requestApproval': (call: { itemId: string; reason?: string }) => {
-        this.#run?.justifications.set(call.itemId, call.reason ?? undefined);
+        if (call.reason) this.#run?.justifications.set(call.itemId, call.reason);
         return accept;
       },
     };
   }
-
-  #serveAsExecutor(socket: WebSocket): void {
-    const [shell, run] = [this.#shell, () => this.#liveRun()];
-    const environmentInfo = {
-      shell: { name: 'bash', path: '/bin/bash' },
-      cwd: pathToFileURL(this.parts.settings.cwd).href,
-      platformOs: process.platform === 'darwin' ? 'macos' : 'linux',
-    };
-    const rpc: Rpc = new Rpc((text) => socket.send(text), {
-      initialize: () => ({ sessionId: randomUUID(), environmentInfo }),
-      'environment/info': () => environmentInfo,
-      ...commandHandlers({ shell, run, notify: (method, params) => rpc.notify(method, params) }),
-      ...fileHandlers({ ...this.parts, shell, run }),
-    });
-    socket.on('message', (data: Buffer) => rpc.receive(data.toString()));
-  }
-
-  async #callTool(name: string, input: unknown): Promise<ToolReply> {
-    const { settings, policy } = this.parts;
-    const run = this.#liveRun();
-    const holds = settings.hostTools?.find((tool) => tool.name === name)?.holdsCommands === true;
-    const hold = new Hold(({ boundary }) => holds && boundary === policy.boundary);
-    const reply = await run
-      .waitFor(hold.take().then(() => run.options.onTool(name, input, run.signal)))
-      .catch((error: unknown) => ({ text: messageOf(error), isError: true }))
-      .finally(() => hold.release());
-    await run.beforeResult();
-    return reply;
-  }
-}
-
-interface TokenUsage {
-  tokenUsage: { last: { totalTokens: number }; modelContextWindow: number | null };
-}
-
-interface RateLimits {
-  rateLimits: { primary: Window; secondary: Window };
 }

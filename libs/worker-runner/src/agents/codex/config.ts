@@ -1,5 +1,4 @@
 import { MAX_TIMER_MS } from '../../max-timer';
-import type { McpServer, WorkerSettings } from '../../settings';
 import { HOST_SERVER } from '../claude/tools';
 import type { Login } from './login';
 import type { Abilities } from './tools';
@@ -46,12 +45,18 @@ export const processConfig = (login: Login) => ({
   allow_login_shell: false,
 });
 
-function mcpServerOf(server: McpServer, cwd: string) {
-  const how =
-    'url' in server
-      ? { url: server.url, http_headers: server.headers ?? {} }
-      : { command: server.command, args: server.args ?? [], env: server.env ?? {}, cwd };
-  return { ...how, default_tools_approval_mode: 'approve' };
+const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
+
+export interface Model {
+  model: string;
+  supportedReasoningEfforts: { reasoningEffort: string }[];
+}
+
+/** The API refuses a level that the model lacks. One that Codex does not know gets it as it is. */
+export function nearestEffort(wanted: string, model: Model | undefined): string | undefined {
+  if (!model) return wanted;
+  const levels = model.supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort);
+  return EFFORTS.slice(0, EFFORTS.indexOf(wanted) + 1).findLast((level) => levels.includes(level));
 }
 
 interface Surroundings {
@@ -61,9 +66,8 @@ interface Surroundings {
 }
 
 /** A thread's own configuration. Codex stores none of it, so a resume needs it again. */
-export function threadConfig(settings: WorkerSettings, { login, abilities, urls }: Surroundings) {
-  const { cwd, access, effort, mcpServers = {} } = settings;
-  const servers = Object.entries(access === 'write' ? mcpServers : {});
+export function threadConfig({ login, abilities, urls }: Surroundings) {
+  const isFull = abilities.shell === 'full';
   return {
     model_provider: 'citadel',
     'model_providers.citadel': {
@@ -72,22 +76,22 @@ export function threadConfig(settings: WorkerSettings, { login, abilities, urls 
       requires_openai_auth: login.kind === 'chatgpt',
       request_max_retries: 0,
       stream_max_retries: 2,
+      // The relay holds a request back while the owner is asked. The runner has its own watchdog.
+      stream_idle_timeout_ms: MAX_TIMER_MS,
     },
-    ...(effort && { model_reasoning_effort: effort }),
     // This only tells the model its folder, and marks a command as confined. The executor confines it.
     default_permissions: 'worker',
     'permissions.worker': {
       filesystem: {
-        ...(access === 'write' && { ':root': 'read' }),
-        ':workspace_roots': access === 'write' ? 'write' : 'read',
+        ...(isFull && { ':root': 'read' }),
+        ':workspace_roots': isFull || abilities.edits ? 'write' : 'read',
       },
-      network: { enabled: access === 'write' },
+      network: { enabled: isFull },
     },
     'features.shell_tool': abilities.shell !== 'none',
     'features.view_image': abilities.shell !== 'none',
     web_search: abilities.searchesWeb ? 'live' : 'disabled',
     mcp_servers: {
-      ...Object.fromEntries(servers.map(([name, server]) => [name, mcpServerOf(server, cwd)])),
       // Unlike Codex's `dynamicTools`, a server's tools may differ when a thread is resumed.
       [HOST_SERVER]: {
         url: urls.tools,

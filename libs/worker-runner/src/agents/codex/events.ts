@@ -3,7 +3,7 @@ import type { LimitWindow, ToolUse } from '../../run';
 import { toolUseOf } from '../claude/events';
 import { statsOf } from '../claude/outdated';
 
-/** The items of a thread that the runner does not see as its executor. */
+/** The items of a thread that the runner follows. It knows of commands and of its own tools already. */
 export type Item = { id: string } & (
   | { type: 'userMessage'; clientId: string | null }
   | { type: 'agentMessage'; text: string }
@@ -11,15 +11,6 @@ export type Item = { id: string } & (
   | { type: 'imageView'; path: string }
   | { type: 'webSearch'; query: string }
   | { type: 'contextCompaction' }
-  | {
-      type: 'mcpToolCall';
-      server: string;
-      tool: string;
-      arguments: unknown;
-      status: string;
-      result: { content: { type: string; text?: string }[] } | null;
-      error: { message: string } | null;
-    }
 );
 
 interface Change {
@@ -29,11 +20,15 @@ interface Change {
   diff: string;
 }
 
-export type Window = {
-  usedPercent: number;
-  windowDurationMins: number | null;
-  resetsAt: number | null;
-} | null;
+export interface TokenUsage {
+  last: { totalTokens: number };
+  modelContextWindow: number | null;
+}
+
+export type RateLimits = Record<
+  'primary' | 'secondary',
+  { usedPercent: number; windowDurationMins: number | null; resetsAt: number | null } | null
+>;
 
 const ONE_FILE = /^(?:cat|nl -ba|sed -n '?[\d,]+p'?)(?: --)? (?:'([^']+)'|([\w./@+][\w./@+-]*))$/;
 const MOST_WORDS = 200;
@@ -75,28 +70,20 @@ export function usesIn(item: Item, cwd: string): ToolUse[] {
       return [toolUseOf(id, 'Read', { file_path: item.path }, cwd)];
     case 'webSearch':
       return [toolUseOf(id, 'WebSearch', { query: item.query }, cwd)];
-    case 'mcpToolCall':
-      return [toolUseOf(id, `mcp__${item.server}__${item.tool}`, item.arguments, cwd)];
     default:
       return [];
   }
 }
 
-export function outputOf(item: Item): string {
-  if (item.type !== 'mcpToolCall') return '';
-  const pieces = item.result?.content.map(({ type, text }) => text ?? `[${type}]`);
-  return item.error?.message ?? pieces?.join('\n') ?? '';
-}
-
-export function nameOfWindow(minutes: number | null | undefined): string {
+function nameOfWindow(minutes: number | null): string {
   if (!minutes) return 'usage limit';
   const hours = Math.round(minutes / 60);
   if (hours === 7 * 24) return 'weekly limit';
   return hours < 48 ? `${hours}-hour limit` : `${Math.round(hours / 24)}-day limit`;
 }
 
-export const limitWindowsOf = (windows: Window[]): LimitWindow[] =>
-  windows.flatMap((window) =>
+export const limitWindowsOf = ({ primary, secondary }: RateLimits): LimitWindow[] =>
+  [primary, secondary].flatMap((window) =>
     window?.resetsAt
       ? {
           name: nameOfWindow(window.windowDurationMins),

@@ -6,13 +6,18 @@ import { promisify } from 'node:util';
 import { withoutSecretVariables } from '../../sandbox/credentials';
 import type { Env } from '../../settings';
 import type { Verdict } from '../agent';
+import { findProgram } from '../agents';
 
 /** The first whose executor protocol was tested. An older one might run commands by itself. */
-export const OLDEST = '0.177.0';
+const OLDEST = '0.177.0';
 
 /** Codex's program, and how to start it apart from the owner's own configuration. */
 export interface Installation {
+  /** As found on `PATH`. */
+  command: string;
   binary: string;
+  /** Where it keeps the `rg` that its models count on. */
+  toolsDir: string;
   /** Its `CODEX_HOME`, with the threads of all workers. */
   home: string;
   /** The folder that Codex takes for its own, so that it reads nothing from a project. */
@@ -21,7 +26,7 @@ export interface Installation {
 }
 
 /** npm's `codex` is a script that starts the binary, and would stay between it and its signals. */
-export function binaryBehind(command: string): string {
+function binaryBehind(command: string): string {
   const real = realpathSync(command);
   if (basename(real) !== 'codex.js') return real;
   const chip = process.arch === 'x64' ? 'x86_64' : 'aarch64';
@@ -34,10 +39,9 @@ export function binaryBehind(command: string): string {
   }
 }
 
-/** Where Codex keeps the `rg` that its models count on. */
-export const toolsDirOf = ({ binary }: Installation) => join(dirname(binary), '../codex-path');
-
-export function installationOf(binary: string, home: string, env: Env): Installation {
+export function installationOf(home: string, env: Env): Installation {
+  const command = findProgram('codex', env) ?? 'codex';
+  const binary = binaryBehind(command);
   // With its home in the temporary folder, Codex's sandbox would not start.
   const [emptyDir, TMPDIR] = [join(home, 'empty'), join(home, 'temporary')];
   for (const dir of [emptyDir, TMPDIR]) mkdirSync(dir, { recursive: true });
@@ -45,7 +49,9 @@ export function installationOf(binary: string, home: string, env: Env): Installa
   const proxies = Object.entries(env).filter(([name]) => /^(https?|all)_proxy$/i.test(name));
   const direct = ['127.0.0.1', env.NO_PROXY, env.no_proxy].filter(Boolean).join();
   return {
+    command,
     binary,
+    toolsDir: join(dirname(binary), '../codex-path'),
     home,
     emptyDir,
     env: {

@@ -1,7 +1,9 @@
 import { addAbortListener } from 'node:events';
 import type { Prompt, Tokens, ToolUse } from '../../run';
+import { within } from '../../within';
 import type { AgentHost, AgentRunOptions, Outcome, Progress } from '../agent';
-import { outputOf, usesIn, type Item } from './events';
+import { addTokens, NO_TOKENS } from '../spending';
+import { usesIn, type Item } from './events';
 import { failed, outcomeOf, waitFor, type Refusal, type TurnError } from './outcome';
 
 export interface Turn {
@@ -15,11 +17,12 @@ interface Parts {
   emit: (event: Progress) => void;
   instructions: AgentHost['instructions'];
   /** A request to Codex about this thread. */
-  request: (method: string, params?: object) => Promise<unknown>;
+  request: (method: string, params: object) => Promise<unknown>;
 }
 
 /** About how long Codex waits before it tries again. It does not say. */
 const RETRY_MS = 500;
+const WORDS_MS = 2000;
 
 export function inputOf({ text, images = [] }: Prompt): object[] {
   const pictures = images.map(({ mediaType, base64 }) => ({
@@ -32,19 +35,23 @@ export function inputOf({ text, images = [] }: Prompt): object[] {
 /** Follows one run, which is one turn to Codex, and decides how it ended. */
 export class LiveRun {
   readonly ended: Promise<Outcome>;
-  readonly tokens: Tokens = { input: 0, cached: 0, output: 0 };
+  tokens = NO_TOKENS;
   /** Why the model wants a command to leave the sandbox, by the id of its call. */
   readonly justifications = new Map<string, string | undefined>();
   answer = '';
   readonly #over = new AbortController();
   readonly #openTools = new Set<string>();
   readonly #awaited = new Set<Promise<unknown>>();
+  readonly #commands: Promise<void>[] = [];
   readonly #steerings = new Set<string>();
   #resolve: (outcome: Outcome) => void = () => undefined;
   /** Our own reason to end the run, which counts for more than what Codex then reports. */
   #stoppedAs: Outcome | undefined;
   #turnId: string | undefined;
+  #wordsDue: (() => void)[] = [];
+  #wordsShown = Promise.resolve();
   #patchFailure = '';
+  #hasEnded = false;
   #lastAnswer: Refusal | 'accepted' | undefined;
 
   constructor(
@@ -76,7 +83,7 @@ export class LiveRun {
     // A script hands control back to the model after 30 s, even if its call waits for the owner.
     await Promise.allSettled(this.#awaited);
     if (this.#lastAnswer === 'accepted' && !this.signal.aborted) {
-      const outcome = await this.options.afterTurn({ tokens: { ...this.tokens } });
+      const outcome = await this.options.afterTurn({ tokens: this.tokens });
       if (outcome) this.stopAs(outcome);
     }
     return !this.signal.aborted;
@@ -86,17 +93,34 @@ export class LiveRun {
     this.#lastAnswer = how;
   }
 
-  spent({ input, cached, output }: Tokens): void {
-    this.tokens.input += input;
-    this.tokens.cached += cached;
-    this.tokens.output += output;
+  spent(tokens: Tokens): void {
+    this.tokens = addTokens(this.tokens, tokens);
+  }
+
+  /** The model has ended a message, which Codex is yet to report. */
+  expectWords(): void {
+    this.#wordsShown = new Promise((shown) => this.#wordsDue.push(shown));
+  }
+
+  /** A tool call comes by another way than the words before it, and must not overtake them. */
+  async afterWords(): Promise<void> {
+    if (this.#wordsDue.length > 0) await within(WORDS_MS, this.#wordsShown);
   }
 
   /** Keeps the model from being asked until `work` is done. */
-  waitFor<T>(work: Promise<T>): Promise<T> {
+  holdFor<T>(work: Promise<T>): Promise<T> {
     this.#awaited.add(work);
     return work.finally(() => this.#awaited.delete(work));
   }
+
+  /** Keeps the run from ending until `work`, which heeds `signal`, is done. */
+  endsWith(work: Promise<void>): void {
+    this.#commands.push(work);
+  }
+
+  readonly emit = (event: Progress): void => {
+    if (!this.#hasEnded) this.parts.emit(event);
+  };
 
   toolBegan(use: ToolUse): void {
     if (this.signal.aborted || this.#openTools.has(use.id)) return;
@@ -151,8 +175,11 @@ export class LiveRun {
       this.answer = item.text;
       this.parts.emit({ type: 'text', text: item.text });
     }
+    if (item.type === 'agentMessage') this.#wordsDue.shift()?.();
+    // Codex does not report a summary.
+    if (item.type === 'contextCompaction') this.#wordsDue = [];
     const isError = 'status' in item && item.status !== 'completed';
-    const output = item.type === 'fileChange' && isError ? this.#patchFailure : outputOf(item);
+    const output = isError ? this.#patchFailure : '';
     for (const use of usesIn(item, this.cwd)) {
       this.toolBegan(use);
       this.toolEnded(use.id, output, isError);
@@ -179,8 +206,10 @@ export class LiveRun {
 
   end(outcome: Outcome): void {
     this.#over.abort();
-    for (const id of this.#openTools) this.toolEnded(id, 'It was ended with the run.', false);
-    this.#resolve(this.#stoppedAs ?? outcome);
+    void Promise.allSettled(this.#commands).then(() => {
+      this.#hasEnded = true;
+      this.#resolve(this.#stoppedAs ?? outcome);
+    });
   }
 
   get #refusal(): Refusal | undefined {

@@ -4,7 +4,8 @@ import { pipeline } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { openResponse, reasonOf } from '@citadel/http';
 import type { Tokens } from '../../run';
-import type { Env } from '../../settings';
+import type { BuiltInHost } from '../agent';
+import type { Service } from '../loopback';
 import type { LiveRun } from './live-run';
 import type { Login } from './login';
 import { failed, type Refusal } from './outcome';
@@ -17,16 +18,21 @@ const SILENCE_MS = 600_000;
 
 interface Parts {
   login: Login;
-  env: Env;
+  host: Pick<BuiltInHost, 'env' | 'heard'>;
   instructions: string;
-  run: LiveRun;
-  heard: () => void;
+  /** Throws between runs. */
+  run: () => LiveRun;
 }
 
 interface Usage {
   input_tokens?: number;
   input_tokens_details?: { cached_tokens?: number };
   output_tokens?: number;
+}
+
+interface StreamEvent {
+  item?: { type: string };
+  response?: { usage?: Usage };
 }
 
 function parsed<T>(text: string): Partial<T> {
@@ -37,12 +43,17 @@ function parsed<T>(text: string): Partial<T> {
   }
 }
 
-function tokensIn(line: string): Tokens | undefined {
-  if (!line.startsWith('data:') || !line.includes('"usage"')) return undefined;
-  const usage = parsed<{ response: { usage?: Usage } }>(line.slice('data:'.length)).response?.usage;
-  if (!usage) return undefined;
-  const cached = usage.input_tokens_details?.cached_tokens ?? 0;
-  return { input: (usage.input_tokens ?? 0) - cached, cached, output: usage.output_tokens ?? 0 };
+function tokensOf({ input_tokens: sent = 0, input_tokens_details, output_tokens }: Usage): Tokens {
+  const cached = input_tokens_details?.cached_tokens ?? 0;
+  return { input: sent - cached, cached, output: output_tokens ?? 0 };
+}
+
+/** Reads a line of the model's stream, ahead of Codex. */
+function overhear(line: string, run: LiveRun): void {
+  if (!/^data:.*"(usage|response\.output_item\.done)"/.test(line)) return;
+  const { item, response } = parsed<StreamEvent>(line.slice('data:'.length));
+  if (item?.type === 'message') run.expectWords();
+  if (response?.usage) run.spent(tokensOf(response.usage));
 }
 
 function withInstructions(body: Buffer, instructions: string): Buffer {
@@ -57,8 +68,16 @@ function withInstructions(body: Buffer, instructions: string): Buffer {
  * Passes one of Codex's requests on to the model. Codex has no hook between two requests, so this
  * is where a run is held to its turns, its budget and a pause.
  */
-export async function relay(incoming: IncomingMessage, response: ServerResponse, parts: Parts) {
-  const { login, run } = parts;
+export const relay =
+  (parts: Parts): Service =>
+  async (incoming, response, path) => {
+    if (path === '/responses') await passOn(incoming, response, parts);
+    else response.writeHead(404).end();
+  };
+
+async function passOn(incoming: IncomingMessage, response: ServerResponse, parts: Parts) {
+  const { login, host } = parts;
+  const run = parts.run();
   const gone = new AbortController();
   response.on('close', () => response.writableFinished || gone.abort());
   const body = withInstructions(await buffer(incoming), parts.instructions);
@@ -77,13 +96,16 @@ export async function relay(incoming: IncomingMessage, response: ServerResponse,
   const sent = { ...incoming.headers, host: url.host, 'content-length': body.length };
   if (login.kind === 'key') sent.authorization = `Bearer ${login.key}`;
   const request = { method: 'POST', headers: sent, body, signal: gone.signal };
-  const answer = await openResponse(url, request, SILENCE_MS, parts.env).catch((error: unknown) => {
+  const answer = await openResponse(url, request, SILENCE_MS, host.env).catch((error: unknown) => {
     refuse({ status: 502, message: `the API cannot be reached: ${reasonOf(error)}` }, '');
   });
   if (!answer) return;
   const { statusCode: status = 502, headers } = answer;
+  delete headers['content-length'];
   if (status !== 200) {
-    const text = (await buffer(answer)).toString();
+    const said = (await buffer(answer)).toString();
+    // Some errors quote the key.
+    const text = login.kind === 'key' ? said.replaceAll(login.key, '[key]') : said;
     const { error } = parsed<{ error: Omit<Refusal, 'status'> }>(text);
     return refuse({ ...error, status }, text, headers);
   }
@@ -91,9 +113,8 @@ export async function relay(incoming: IncomingMessage, response: ServerResponse,
   createInterface(answer)
     .on('error', () => undefined)
     .on('line', (line) => {
-      parts.heard();
-      const tokens = tokensIn(line);
-      if (tokens) run.spent(tokens);
+      host.heard();
+      overhear(line, run);
     });
   pipeline(answer, response.writeHead(status, headers), () => undefined);
 }

@@ -8,8 +8,8 @@ export interface Abilities {
   shell: 'full' | 'reading' | 'none';
   edits: boolean;
   searchesWeb: boolean;
-  fetches: boolean;
-  asks: boolean;
+  /** The tools that Codex lacks, and the runner serves. */
+  served: string[];
 }
 
 export function abilitiesOf(settings: WorkerSettings): Abilities {
@@ -19,8 +19,7 @@ export function abilitiesOf(settings: WorkerSettings): Abilities {
     shell: has('Bash') ? 'full' : has('Read', 'Grep', 'Glob') ? 'reading' : 'none',
     edits: has('Edit', 'Write'),
     searchesWeb: has('WebSearch'),
-    fetches: has('WebFetch'),
-    asks: has('AskUserQuestion'),
+    served: ['WebFetch', 'AskUserQuestion', 'TodoWrite'].filter((tool) => has(tool)),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { MAX_TIMER_MS } from '../../../max-timer';
-import type { Env, McpServer } from '../../../settings';
-import type { BuiltInHost } from '../../agent';
+import { MAX_TIMER_MS } from '../../max-timer';
+import type { Env, McpServer } from '../../settings';
+import type { BuiltInHost } from '../agent';
 import { mustAllow, type Input, type Reply, type Tool } from './tool';
 
 const START_MS = 30_000;

@@ -6,9 +6,9 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { isInside } from '@citadel/paths';
 import picomatch from 'picomatch';
-import { judgeRead } from '../../../sandbox/file-rules';
-import type { Policy } from '../../../sandbox/judge';
-import { realPath } from '../../../sandbox/paths';
+import { judgeRead } from '../../sandbox/file-rules';
+import type { Policy } from '../../sandbox/judge';
+import { realPath } from '../../sandbox/paths';
 import type { Reach } from './files';
 import { count, flag, objectOf, string, type Reply, type Tool } from './tool';
 

@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import type { ToolReply } from '../../../run';
-import type { Ruling } from '../../../sandbox/ruling';
-import type { AgentRunOptions } from '../../agent';
+import type { ToolReply } from '../../run';
+import type { Ruling } from '../../sandbox/ruling';
+import type { AgentRunOptions } from '../agent';
 
 export type Input = Record<string, unknown>;
 
@@ -39,14 +39,13 @@ export const string = (description?: string) => ({ type: 'string', description }
 export const count = (description: string) => ({ type: 'integer', minimum: 0, description });
 export const flag = (description: string) => ({ type: 'boolean', description });
 
-/** With MCP's own mark for an error, Gemini would repeat the whole call and quote the text as JSON. */
 export function resultOf({ text, isError, media }: Reply): CallToolResult {
-  const words = { type: 'text', text: isError ? `<error>${text}</error>` : text } as const;
-  if (!media) return { content: [words] };
+  const content: CallToolResult['content'] = [{ type: 'text', text }];
+  if (!media) return { content, isError };
   const { mimeType, data } = media;
-  return mimeType.startsWith('image/')
-    ? { content: [words, { type: 'image', mimeType, data }] }
-    : { content: [words, { type: 'resource', resource: { uri: 'file:', mimeType, blob: data } }] };
+  if (mimeType.startsWith('image/')) content.push({ type: 'image', mimeType, data });
+  else content.push({ type: 'resource', resource: { uri: 'file:', mimeType, blob: data } });
+  return { content, isError };
 }
 
 export function mustAllow(ruling: Ruling): void {

@@ -1,5 +1,5 @@
-import type { Question } from '../../../run';
-import { NO_ANSWER } from '../../claude/questions';
+import type { Question } from '../../run';
+import { NO_ANSWER } from '../claude/questions';
 import { flag, objectOf, string, type Tool } from './tool';
 
 const listOf = (items: object) => ({ type: 'array', items });

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { messageOf, sections } from '@citadel/plain-text';
-import { CallHolds } from '../../../sandbox/call-holds';
-import { absolutePathOf, type FileAction, type Policy } from '../../../sandbox/judge';
-import { realPath } from '../../../sandbox/paths';
-import type { HostTool, WorkerSettings } from '../../../settings';
-import type { AgentRunOptions, BuiltInHost, Progress } from '../../agent';
-import { faultsIn } from '../../caller';
-import { toolUseOf } from '../../claude/events';
-import { HOST_SERVER, offeredTools } from '../../claude/tools';
-import { RunCommands } from '../../run-commands';
+import { CallHolds } from '../../sandbox/call-holds';
+import { absolutePathOf, type FileAction, type Policy } from '../../sandbox/judge';
+import { realPath } from '../../sandbox/paths';
+import type { HostTool, WorkerSettings } from '../../settings';
+import type { AgentRunOptions, BuiltInHost, Progress } from '../agent';
+import { faultsIn } from '../caller';
+import { toolUseOf } from '../claude/events';
+import { HOST_SERVER, offeredTools } from '../claude/tools';
+import { RunCommands } from '../run-commands';
 import { fileTools, type Reach } from './files';
 import { openServer } from './mcp-servers';
 import { searchTools } from './search';
@@ -25,8 +25,9 @@ const isBuiltIn = ({ shownAs }: Tool) => shownAs === undefined;
 /** All of a worker's tools, served in this process and held to its confinement. */
 export class Toolbox {
   readonly tools: Tool[];
+  /** A reader has none. */
+  readonly commands: RunCommands | undefined;
   readonly #holds: CallHolds;
-  readonly #commands: RunCommands | undefined;
   readonly #calls = new Map<AbortController, Promise<unknown>>();
 
   static async open(settings: WorkerSettings, host: BuiltInHost): Promise<Toolbox> {
@@ -46,12 +47,12 @@ export class Toolbox {
   ) {
     this.#holds = new CallHolds(policy);
     const { boundary } = policy;
-    this.#commands = boundary && new RunCommands(boundary, host);
+    this.commands = boundary && new RunCommands(boundary, host);
     const offered = offeredTools(settings);
     const builtIn: Tool[] = [
       ...fileTools(this.#reach),
       ...searchTools(this.#reach, policy),
-      ...(boundary && this.#commands ? [bashTool(boundary, host, this.#commands)] : []),
+      ...(this.commands ? [bashTool(this.commands)] : []),
       ...[webFetch(host), askUserQuestion, todoWrite],
     ];
     this.tools = [
@@ -85,12 +86,26 @@ export class Toolbox {
     return { ...reply, text: sections(reply.text, told) };
   }
 
+  /** For an agent's own file tool. `use` gets the real path, which holds until it is done. */
+  async withFile<T>(
+    { kind, path }: FileAction,
+    signal: AbortSignal,
+    use: (real: string) => Promise<T>,
+  ): Promise<T> {
+    const id = randomUUID();
+    try {
+      return await use(await this.#reach(kind, path, { id, signal }));
+    } finally {
+      this.#holds.release(id);
+    }
+  }
+
   /** Ends the calls that are still open, and all that the run's commands have left running. */
   async endRun(): Promise<void> {
     for (const over of this.#calls.keys()) over.abort();
     await Promise.all(this.#calls.values());
     this.#holds.releaseAll();
-    await this.#commands?.endRun();
+    await this.commands?.endRun();
   }
 
   async close(): Promise<void> {
@@ -114,7 +129,7 @@ export class Toolbox {
     mustAllow(await this.#holds.permitFile(id, action, (file) => this.host.permit(file, signal)));
     signal.throwIfAborted();
     const real = realPath(resolve(absolutePathOf(action, this.policy)));
-    return (kind === 'read' && this.#commands?.privateCopyOf(real)) || real;
+    return (kind === 'read' && this.commands?.privateCopyOf(real)) || real;
   };
 
   #fromHost({ name, description, input, holdsCommands }: HostTool): Tool<Input> {

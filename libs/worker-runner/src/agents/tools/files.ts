@@ -5,7 +5,11 @@ import writeFileAtomic from 'write-file-atomic';
 import { count, flag, objectOf, string, type Call, type Reply, type Tool } from './tool';
 
 /** Gives the real path, once the call is permitted and no command can change where it leads. */
-export type Reach = (kind: 'read' | 'search' | 'edit', path: string, call: Call) => Promise<string>;
+export type Reach = (
+  kind: 'read' | 'search' | 'edit',
+  path: string,
+  call: Pick<Call, 'id' | 'signal'>,
+) => Promise<string>;
 
 const MAX_BYTES = 20_000_000;
 const MAX_LINES = 2000;
@@ -21,7 +25,7 @@ const MEDIA: Record<string, string | undefined> = {
   '.pdf': 'application/pdf',
 };
 
-async function bytesOf(path: string): Promise<Buffer> {
+export async function bytesOf(path: string): Promise<Buffer> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats) throw new Error(`There is no file ${path}.`);
   if (stats.isDirectory()) throw new Error(`${path} is a folder. Glob lists its files.`);
@@ -69,9 +73,9 @@ export function edited(text: string, { old_string, new_string, replace_all }: Ed
 }
 
 /** Never writes into the file, which may be a hard link to one of the owner's. */
-async function replaceFile(path: string, text: string): Promise<Reply> {
+export async function replaceFile(path: string, content: string | Buffer): Promise<Reply> {
   await mkdir(dirname(path), { recursive: true });
-  await writeFileAtomic(path, text, { fsync: false });
+  await writeFileAtomic(path, content, { fsync: false });
   return { text: `Wrote ${path}.` };
 }
 

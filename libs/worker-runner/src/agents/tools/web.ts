@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { openResponse } from '@citadel/http';
-import { judgeWhereItLeads } from '../../../sandbox/host-rules';
-import type { BuiltInHost } from '../../agent';
+import { judgeWhereItLeads } from '../../sandbox/host-rules';
+import type { BuiltInHost } from '../agent';
 import { count, mustAllow, objectOf, string, type Tool } from './tool';
 
 const MAX_REDIRECTS = 8;
