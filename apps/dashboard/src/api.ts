@@ -7,9 +7,11 @@ import type {
   Need,
   PauseRecord,
   ProofWords,
+  PullRecord,
   Spec,
   Standing,
 } from '@citadel/spec-store';
+import type { Moment, PlanMember, WorkView } from './sheet-api';
 
 /** All that leaves the server of a worker. Its MCP servers hold secrets. */
 export type WorkerView = Pick<
@@ -104,11 +106,26 @@ export interface SpecView extends Spec {
   job?: Evidence['outcome'];
   /** With `waitsFor: 'merge'`: whether nothing in the evidence speaks against it. */
   ready?: boolean;
+  /** Its `after`, and the specs that its job was moved onto. */
+  buildsOn: string[];
+  /** Tells the plan that its job runs in from any other. */
+  plan?: string;
+  pull?: PullRecord;
 }
 
 export interface SpecDetail {
   spec: SpecView;
+  /** Why it stands where it does. Code stands between backticks. */
+  reason?: string;
+  /** What its kind of proof asks for. */
+  proofDemand: string;
+  /** The specs that it belongs with, lowest first. */
+  plan?: PlanMember[];
+  work?: WorkView;
+  /** Its entries in the log. */
   timeline: SpecEntry[];
+  /** The same in words, with the end of its latest job. */
+  history: Moment[];
   costUsd: number;
   evidence?: Evidence;
   diff?: string;

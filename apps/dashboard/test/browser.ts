@@ -1,9 +1,33 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { openLogs } from '@citadel/jsonl-logger';
+import { writeProjects } from '@citadel/registry';
 import type { Page } from 'playwright-core';
-import { startChromium, type CitadelProcess } from '@citadel/test-kit';
+import {
+  onCleanUp,
+  scratchDir,
+  spawnCitadel,
+  startChromium,
+  type CitadelProcess,
+  type Files,
+} from '@citadel/test-kit';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+/** `citadel dashboard` on a project whose logs the test writes. */
+export function alone(files: Files = {}) {
+  const [home, dir] = [scratchDir(), scratchDir(files)];
+  const stateDir = join(dir, 'state');
+  writeProjects(home, [{ name: 'shop', dir, stateDir, registered: true, served: true }]);
+  const logs = openLogs<any>(join(stateDir, 'logs'));
+  onCleanUp(() => logs.close());
+  const start = (more = {}) =>
+    spawnCitadel(['dashboard'], {
+      env: { CITADEL_DASHBOARD_PORT: '0', HOME: home, CITADEL_HOME: home, ...more },
+    });
+  return { home, dir, logs, start };
+}
 
 export async function linkOf(citadel: CitadelProcess): Promise<string> {
   await citadel.prints(/http:\/\/\S+\n/);

@@ -70,6 +70,14 @@ test('the jobs that the bot has published decide where a spec stands', async () 
   ]);
 });
 
+test('an earlier revision’s job gives no reason, and a picture is only one that the evidence names', async () => {
+  const site = await startSite(specQueue({ id: 's1', status: 'draft', revision: 2 }));
+  await writeEvidence(site.stateDir, evidence('s1', 'blocked', { reason: 'Which one?' }));
+  const detail = await site.json('/api/projects/shop/specs/s1');
+  expect([detail.reason, detail.work.past]).toEqual([undefined, 'This work was for revision 1.']);
+  expect((await site.get('/api/projects/shop/specs/s1/pictures/evidence.json')).status).toBe(404);
+});
+
 test('runs are open until their end, and a question in the logs alone waits for nobody', async () => {
   const site = await startSite();
   const log = (runId: string, entry: object) =>

@@ -1,17 +1,11 @@
-import { join } from 'node:path';
-import { openLogs } from '@citadel/jsonl-logger';
-import { writeProjects } from '@citadel/registry';
 import {
   citadelTool,
   finishSpec,
   heldStep,
-  onCleanUp,
   registryFile,
   rolesFile,
   sandboxWorks,
-  scratchDir,
   scratchRepository,
-  spawnCitadel,
   specBlock,
   specQueue,
   startCitadel,
@@ -20,9 +14,8 @@ import {
   tool,
   until,
   writeFiles,
-  type Files,
 } from '@citadel/test-kit';
-import { linkOf, violations, visit } from './browser';
+import { alone, linkOf, violations, visit } from './browser';
 
 const env = { CITADEL_DASHBOARD_PORT: '0' };
 const testWithBoth = sandboxWorks() ? testWithChromium : testWithSandbox;
@@ -84,7 +77,7 @@ testWithBoth('a spec is followed from the question to the merge, with no reload'
   await column('Executing').getByRole('link').press('Enter');
   const sheet = page.getByRole('dialog');
   await sheet.locator('.diff .added .hljs-keyword', { hasText: 'export' }).waitFor();
-  await sheet.getByText('failed before, passes now').click();
+  await sheet.locator('summary', { hasText: 'failed before, passes now' }).click();
   await sheet.locator('.console').getByText('export const cache').waitFor();
   expect(new URL(page.url()).pathname).toBe(`/projects/shop/specs/${id}`);
   expect(await sheet.innerText()).toMatch(/could not confirm[^]*It never forgets[^]*Untested/);
@@ -106,18 +99,6 @@ testWithBoth('a spec is followed from the question to the merge, with no reload'
   expect(await panel('Developer').count()).toBe(0);
   expect(errors).toEqual([]);
 });
-
-/** `citadel dashboard` on a project whose logs the test writes. */
-function alone(files: Files = {}) {
-  const [home, dir] = [scratchDir(), scratchDir(files)];
-  const stateDir = join(dir, 'state');
-  writeProjects(home, [{ name: 'shop', dir, stateDir, registered: true, served: true }]);
-  const logs = openLogs<any>(join(stateDir, 'logs'));
-  onCleanUp(() => logs.close());
-  const start = (more = {}) =>
-    spawnCitadel(['dashboard'], { env: { ...env, HOME: home, CITADEL_HOME: home, ...more } });
-  return { home, dir, logs, start };
-}
 
 testWithChromium('history loads on scroll, and a restart loses and repeats nothing', async () => {
   const { logs, start } = alone();

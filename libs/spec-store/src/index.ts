@@ -4,7 +4,7 @@ export type { SpecChange } from './changes/diff';
 export { SpecStoreError, type SpecStoreErrorCode } from './error';
 export * from './evidence';
 export { LIMITS } from './limits';
-export { byApproval, findCycle, inBuildOrder, waitsFor } from './rules/after';
+export { byApproval, findCycle, inBuildOrder, lookupIn, waitsFor } from './rules/after';
 export { specDigest } from './rules/digest';
 export type { DraftOptions, TransitionOptions } from './rules/options';
 export { faultInPlan, type Proposal } from './rules/plan';

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { Projects } from './files/projects';
 import { admit, type Access } from './http/access';
 import { openPage } from './http/page';
-import { HttpError, SECURITY_HEADERS, sendError, sendJson } from './http/reply';
+import { FileAnswer, HttpError, SECURITY_HEADERS, send, sendError, sendJson } from './http/reply';
 import { answerApi } from './http/routes';
 import { streamEvents } from './stream/events';
 
@@ -36,7 +36,10 @@ export async function startServer(options: ServerOptions) {
     if (url.pathname === '/api/events') return streamEvents(projects, url, response);
     const [first, ...path] = segmentsOf(url);
     if (first !== 'api') return sendPage(url.pathname, response);
-    await sendJson(response, await answerApi(projects, path, url.searchParams));
+    const body = await answerApi(projects, path, url.searchParams);
+    await (body instanceof FileAnswer
+      ? send(response, body.type, body.bytes)
+      : sendJson(response, body));
   }
 
   const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {

@@ -21,13 +21,16 @@ export interface ProofLine {
   text: string;
 }
 
-/** Puts a proof into words. Each line names at most `most` tests or faults. */
-export function describeProof(proof: Proof, most = 3): ProofWords {
+/**
+ * Puts a proof into words. Each line names at most `most` tests or faults. Without `namesFaults`,
+ * the missed ones are only counted.
+ */
+export function describeProof(proof: Proof, most = 3, { namesFaults = true } = {}): ProofWords {
   const { kind, failsWithout, faults, silenced } = proof;
   const lines = [
     ...(kind === 'review' ? [note('Untested: nothing shows that the change works.')] : []),
     ...(failsWithout ? failingLines(failsWithout, most) : []),
-    ...(faults ? faultLines(faults, most) : []),
+    ...(faults ? faultLines(faults, namesFaults ? most : 0) : []),
     ...(silenced ? silencedLines(silenced, proof, most) : []),
   ];
   return { reason: reasonOf(proof), lines };
@@ -89,14 +92,17 @@ function faultLines({ noticed, missed, otherLanguages }: FaultTally, most: numbe
   }
   const tally = `Tests noticed ${noticed} of ${planted} deliberate fault${planted === 1 ? '' : 's'}.`;
   const misses = list({ count: missed.length, first: missed }, most, describeFault);
-  const text = missed.length > 0 ? `${tally} Missed: ${misses}` : tally;
+  const text = missed.length > 0 && most > 0 ? `${tally} Missed: ${misses}` : tally;
   return [{ tone: noticed > missed.length ? 'good' : 'bad', text }, ...others];
 }
 
 /** Such as "src/price.js:12, `>=` to `>`". */
-export function describeFault({ file, line, from, to }: Fault): string {
-  return `${file}:${line}, ${code(from)} ${to === '' ? 'dropped' : `to ${code(to)}`}`;
-}
+export const describeFault = (fault: Fault): string =>
+  `${fault.file}:${fault.line}, ${describeFaultChange(fault)}`;
+
+/** The same, without its place. */
+export const describeFaultChange = ({ from, to }: Fault): string =>
+  `${code(from)} ${to === '' ? 'dropped' : `to ${code(to)}`}`;
 
 const SILENCED: Record<SilencedTest['how'], string> = {
   fails: 'fails on the new code',

@@ -4,6 +4,7 @@ import { apiUrl } from '../data/request';
 import { useResource } from '../data/use-resource';
 import { useStored } from '../data/use-stored';
 import { Boundary, Problems } from '../shell/problems';
+import { PlanList } from '../specs/plan-list';
 import { SpecPanel } from '../specs/spec-panel';
 import { usd } from '../text/units';
 import { PodSpecs } from '../workers/job-name';
@@ -49,6 +50,7 @@ export function Pod({ project }: { project: ProjectView }) {
           {workers.length === 0 && <p className="hint">Choose a worker above to watch it here.</p>}
         </div>
       </PodSpecs>
+      {specs.data && <PlanList project={project.name} specs={specs.data} />}
       <SpecPanel project={project.name} specs={specs} />
       <div className="rosters">
         <Routines project={project} />

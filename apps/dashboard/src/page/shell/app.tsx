@@ -3,8 +3,8 @@ import { usePathname } from 'wouter/use-browser-location';
 import { useStream } from '../data/stream';
 import { Pod } from '../pod/pod';
 import { waitingIn } from '../pod/waiting';
+import { SpecSheet } from '../sheet/spec-sheet';
 import { specAt } from '../specs/spec-link';
-import { SpecSheet } from '../specs/spec-sheet';
 import { Boundary, Problems } from './problems';
 import { TopBar } from './top-bar';
 
@@ -53,12 +53,7 @@ export function App() {
             <Pod project={project} />
           </Boundary>
         ))}
-        {overview && opened && (
-          <SpecSheet
-            {...opened}
-            version={projects.find(({ name }) => name === opened.project)?.specsVersion ?? ''}
-          />
-        )}
+        {overview && opened && <SpecSheet {...opened} />}
       </main>
     </>
   );

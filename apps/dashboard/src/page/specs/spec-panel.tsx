@@ -1,18 +1,12 @@
-import { visible } from '@citadel/plain-text';
 import type { SpecStatus } from '@citadel/spec-store';
 import { Search } from 'lucide-react';
 import { useDeferredValue, useMemo, useState } from 'react';
-import { Virtualizer } from 'virtua';
 import type { SpecView } from '../../api';
 import type { Resource } from '../data/use-resource';
 import { NextStep } from '../shell/next-step';
-import { Clock } from '../text/time';
+import { Column } from './column';
 import { search } from './search';
-import { SpecLink } from './spec-link';
-import { Standing, StatusIcon, STATUSES } from './status';
-
-/** The height of a card whose title takes one line. */
-const CARD_PX = 69;
+import { STATUSES } from './status';
 
 /** A kanban of the five statuses, with the latest change first. */
 export function SpecPanel({ project, specs }: { project: string; specs: Resource<SpecView[]> }) {
@@ -63,41 +57,5 @@ export function SpecPanel({ project, specs }: { project: string; specs: Resource
         </div>
       )}
     </section>
-  );
-}
-
-function Column({
-  project,
-  status,
-  specs,
-}: {
-  project: string;
-  status: SpecStatus;
-  specs: SpecView[];
-}) {
-  return (
-    <div className="column" role="group" aria-label={STATUSES[status].name}>
-      <h4>
-        <StatusIcon status={status} /> {STATUSES[status].name}
-        <span className="faint">{specs.length}</span>
-      </h4>
-      <div className="cards">
-        <Virtualizer data={specs} itemSize={CARD_PX}>
-          {(spec) => (
-            <div key={spec.id} className="slot">
-              <SpecLink className="card" project={project} id={spec.id}>
-                <span className="title">{visible(spec.title)}</span>
-                <span className="meta">
-                  <code className="clip">{spec.id}</code>
-                  <Standing project={project} spec={spec} />
-                  <Clock at={spec.updatedAt} short />
-                </span>
-              </SpecLink>
-            </div>
-          )}
-        </Virtualizer>
-      </div>
-      {specs.length === 0 && <p className="none">None</p>}
-    </div>
   );
 }

@@ -4,6 +4,8 @@ import type { SpecView } from '../../api';
 import { useIsAsking } from '../data/stream';
 import { tagOf } from './standing';
 
+type Shown = Pick<SpecView, 'id' | 'status' | 'standing'>;
+
 /** In the order of the board. */
 export const STATUSES = {
   draft: { name: 'Draft', Icon: CircleDashed },
@@ -18,10 +20,15 @@ export function StatusIcon({ status }: { status: SpecStatus }) {
   return <Icon className={`status-icon ${status}`} />;
 }
 
-export function Standing({ project, spec }: { project: string; spec: SpecView }) {
-  const isAsking = useIsAsking(project, spec.id);
-  const { tone, text } = isAsking ? { tone: 'warn', text: 'Waiting for you' } : (tagOf(spec) ?? {});
+/** What a spec's status leaves unsaid. A running job's open question comes before its standing. */
+export function useStandingTag(project: string, spec: Shown) {
+  const isAsking = useIsAsking(project, spec.id) && spec.standing.stage === 'running';
+  return isAsking ? { tone: 'warn', text: 'Waiting for you' } : tagOf(spec);
+}
+
+export function Standing({ project, spec }: { project: string; spec: Shown }) {
+  const tag = useStandingTag(project, spec);
   // Beside the word “Draft”, it goes without saying.
-  if (!tone || spec.status === 'draft') return null;
-  return <span className={`tag ${tone}`}>{text}</span>;
+  if (!tag || spec.status === 'draft') return null;
+  return <span className={`tag ${tag.tone}`}>{tag.text}</span>;
 }

@@ -4,9 +4,14 @@ import { visible } from '@citadel/plain-text';
 export function Literal({ text }: { text: string }) {
   return (
     <p className="markdown verbatim">
-      {visible(text)
-        .split(/(?<!`)`([^`\n]+)`/)
-        .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+      <WithCode text={text} />
     </p>
   );
+}
+
+/** The same within a line. */
+export function WithCode({ text }: { text: string }) {
+  return visible(text)
+    .split(/(?<!`)`([^`\n]+)`/)
+    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }

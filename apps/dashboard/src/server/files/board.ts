@@ -6,13 +6,12 @@ import {
   evidenceDir,
   openSpecStore,
   readEvidence,
-  readEvidenceBeneath,
   readJobs,
   type Evidence,
   type Spec,
 } from '@citadel/spec-store';
 import type { SpecView } from '../../api';
-import { specView, workOn, type ProjectFacts } from './spec-view';
+import { specView, workOn, type ProjectFacts, type Work } from './spec-view';
 
 /** Two writes this close may leave one and the same time on a folder. */
 const SETTLE_MS = 2000;
@@ -30,7 +29,7 @@ export class Board {
     this.store = openSpecStore(join(stateDir, 'spec_queue.json'));
   }
 
-  async read(): Promise<{ specs: SpecView[]; version: string; problems: string[] }> {
+  async read(): Promise<{ specs: SpecView[]; work: Work; version: string; problems: string[] }> {
     const problems: string[] = [];
     const note = (error: unknown) => void problems.push(messageOf(error));
     const facts = await this.#facts(note);
@@ -53,18 +52,10 @@ export class Board {
     const work = workOn(found, facts);
     return {
       specs: specs.map((spec) => specView(spec, specs, work)),
+      work,
       version: fingerprint([this.#queue.version, jobs, stamps, botStopped]),
       problems,
     };
-  }
-
-  /** One spec, for which only its own evidence and that of the specs beneath it is read. */
-  async view(spec: Spec, onProblem: (error: unknown) => undefined): Promise<SpecView> {
-    const facts = await this.#facts(onProblem);
-    const { specs, jobs = [] } = facts;
-    const beneath = await readEvidenceBeneath(this.stateDir, [spec.id], { specs, jobs });
-    const stored = new Map([...beneath].map(([id, { evidence }]) => [id, evidence]));
-    return specView(spec, specs, workOn(stored, facts));
   }
 
   async #facts(onProblem: (error: unknown) => undefined): Promise<ProjectFacts> {

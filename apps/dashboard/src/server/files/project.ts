@@ -17,6 +17,7 @@ export const projectId = ({ name, dir, stateDir }: ProjectEntry): string =>
 export class Project {
   readonly id;
   readonly name;
+  readonly dir;
   readonly stateDir;
   readonly logs;
   readonly ledger;
@@ -32,6 +33,7 @@ export class Project {
   ) {
     this.id = projectId(entry);
     this.name = entry.name;
+    this.dir = entry.dir;
     this.stateDir = entry.stateDir;
     this.logs = openLogs(join(entry.stateDir, 'logs'));
     this.ledger = openLedger(join(entry.stateDir, 'costs'));

@@ -1,4 +1,5 @@
 import {
+  lookupIn,
   specDigest,
   stageOfResult,
   standingOf,
@@ -17,13 +18,14 @@ export interface ProjectFacts {
   botStopped: boolean;
 }
 
-type Others = NonNullable<SpecFacts['others']>;
+/** By id, the job and the evidence of each spec. */
+export type Work = NonNullable<SpecFacts['others']>;
 
 /** The job and evidence of each spec as they are to be shown, given its stored evidence by id. */
 export function workOn(
   stored: ReadonlyMap<string, Evidence | undefined>,
   project: ProjectFacts,
-): Others {
+): Work {
   const { specs, jobs, botStopped } = project;
   const byId = new Map(jobs?.map((job) => [job.specId, job]));
   return new Map(
@@ -41,10 +43,11 @@ export function workOn(
   );
 }
 
-export function specView(spec: Spec, specs: readonly Spec[], others: Others): SpecView {
+export function specView(spec: Spec, specs: readonly Spec[], others: Work): SpecView {
   const { job, evidence } = others.get(spec.id) ?? {};
   const isOpen = job && evidence && !evidence.ending;
   const standing = standingOf({ spec, specs, job, evidence, others });
+  const after = [...(spec.after ?? []), ...(job?.alsoAfter ?? [])];
   return {
     ...spec,
     standing,
@@ -52,6 +55,9 @@ export function specView(spec: Spec, specs: readonly Spec[], others: Others): Sp
     waitsFor: standing.needs,
     job: isOpen && !standing.outdatedWork ? evidence.outcome : undefined,
     ready: standing.needs === 'merge' ? standing.stage === 'ready' : undefined,
+    buildsOn: [...new Set(after.map((id) => lookupIn(specs)(id)?.id ?? id))],
+    plan: job?.plan,
+    pull: job?.pull,
   };
 }
 

@@ -33,6 +33,14 @@ export class HttpError extends Error {
   }
 }
 
+/** An answer of the API that is not JSON. */
+export class FileAnswer {
+  constructor(
+    readonly type: string,
+    readonly bytes: Buffer,
+  ) {}
+}
+
 export async function send(response: ServerResponse, type: string, body: Buffer): Promise<void> {
   const accepted = response.req.headers['accept-encoding']?.includes('gzip');
   const compress = accepted && body.length > WORTH_COMPRESSING_BYTES;
