@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { writeProjects } from '@citadel/registry';
 import {
   citadelTool,
   finishSpec,
@@ -5,6 +7,7 @@ import {
   registryFile,
   rolesFile,
   sandboxWorks,
+  scratchDir,
   scratchRepository,
   specBlock,
   specQueue,

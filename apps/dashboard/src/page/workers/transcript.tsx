@@ -60,10 +60,11 @@ export function Transcript({
   function onScroll({ scrollTop, scrollHeight, clientHeight }: HTMLElement) {
     const atEnd = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
     const upwards = scrollTop < last.current.top;
+    const downwards = scrollTop > last.current.top;
     // When rows are measured or dropped, the list moves the view by itself.
     const byReader = scrollHeight === last.current.height;
     last.current = { top: scrollTop, height: scrollHeight };
-    if (atEnd || (upwards && byReader)) setPinned(atEnd);
+    if (atEnd ? upwards || downwards : upwards && byReader) setPinned(atEnd);
     if (upwards && scrollTop < NEAR_TOP_PX && history === 'more') loadOlder();
     const top = scrollTop > HISTORY_PX ? list.current?.findItemIndex(scrollTop + JOB_BAR_PX) : -1;
     setTopJob(items[top ?? -1]?.specId);
@@ -75,6 +76,8 @@ export function Transcript({
     if (!unfolded) return;
     setPinned(false);
     const { scrollTop } = box;
+    // A scroll that ended just now is yet to be reported, and must not pin the view again.
+    last.current.top = scrollTop;
     // This hears of the new size after the list, which moves the view to keep later rows still.
     const observer = new ResizeObserver(() => {
       observer.disconnect();
