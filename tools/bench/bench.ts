@@ -10,6 +10,7 @@ import { benchJobs } from './jobs';
 import { benchLogger } from './jsonl-logger';
 import { benchLatency } from './latency';
 import { benchMarkdown } from './markdown';
+import { benchRunners } from './runners';
 import { benchSnapshot } from './snapshot';
 import { benchSpecStore } from './spec-store';
 import { benchWorkCopy } from './work-copy';
@@ -21,6 +22,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   commands: benchCommands,
   chat: benchChat,
   jobs: benchJobs,
+  runners: benchRunners,
   dashboard: benchDashboard,
   'work-copy': benchWorkCopy,
   snapshot: benchSnapshot,

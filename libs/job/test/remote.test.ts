@@ -58,12 +58,12 @@ testWithSandbox('a depot fetches only what it lacks, and forgets what nobody sen
   const third = await check(project, next, 'touch kept/a', { denyWrite });
   expect(third).toEqual({ output: expect.stringContaining('Read-only'), bytes: 0 });
 
-  const [copy] = readdirSync(join(depotDir, 'repositories')).map((name) =>
-    join(depotDir, 'repositories', name),
+  const [copy] = readdirSync(join(depotDir, 'sources')).map((name) =>
+    join(depotDir, 'sources', name),
   );
   await depot.tidy();
   expect(existsSync(copy)).toBe(true);
-  utimesSync(copy, 1, 1);
+  utimesSync(join(copy, 'repository'), 1, 1);
   await depot.tidy();
   expect(existsSync(copy)).toBe(false);
 });

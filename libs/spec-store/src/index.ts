@@ -15,7 +15,6 @@ export {
   readJobs,
   writeJobs,
   writePauses,
-  writeRunners,
   type PauseRecord,
   type JobRecord,
   type JobState,

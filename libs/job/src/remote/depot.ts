@@ -7,11 +7,12 @@ import writeFileAtomic from 'write-file-atomic';
 import { checkCommit } from '../checks/check-commit';
 import { Git, GitError } from '../git/git';
 import { inTurn } from '../in-turn';
+import { trimInstalls } from '../installs/store';
 import type { ProofReport } from '../order/check-request';
 import { proveCommit, type ProofMachine } from '../proof/prove-commit';
 import { commitsIn, type Holdings, type Parcel, shallowCommits } from './parcel';
 
-export interface DepotMachine extends Omit<ProofMachine, 'projectDir' | 'dir'> {
+export interface DepotMachine extends Omit<ProofMachine, 'projectDir' | 'dir' | 'cacheDir'> {
   /** Gets the parcel's `objects` from its sender. It is called only if a commit is lacking. */
   objects: (held: Holdings) => AsyncIterable<Buffer>;
 }
@@ -25,24 +26,26 @@ const remove = (path: string) => rm(path, { recursive: true, force: true, maxRet
 
 /** Checks parcels from other machines, in a folder that one process has to itself. */
 export class Depot {
-  private readonly repositories: string;
+  /** Each folder in it has a `repository` and a `cache`. */
+  private readonly sources: string;
   private readonly checks: string;
-  /** The folders of the checks under way, each with that of its repository. */
+  /** The folders of the checks under way, each with that of its source. */
   private readonly inUse = new Map<string, string>();
 
   constructor(private readonly dir: string) {
-    this.repositories = join(dir, 'repositories');
+    this.sources = join(dir, 'sources');
     this.checks = join(dir, 'checks');
   }
 
   /** `checkCommit` or `proveCommit`, on this machine's copy of the parcel's repository. */
   async check(parcel: Parcel, machine: DepotMachine): Promise<ProofReport> {
-    const root = join(this.repositories, parcel.repository);
+    const source = join(this.sources, parcel.repository);
+    const root = repositoryOf(source);
     const dir = join(this.checks, randomUUID().slice(0, 8));
     const projectDir = join(root, parcel.prefix, '.').replace(/\/$/, '');
-    this.inUse.set(dir, root);
+    this.inUse.set(dir, source);
     try {
-      await inTurn(root, () => receive(root, parcel, machine), machine.signal);
+      await inTurn(source, () => receive(root, parcel, machine), machine.signal);
       const own = machine.confinement ?? {};
       const inProject = (paths: string[]) => paths.map((path) => join(projectDir, path));
       const confinement = {
@@ -50,13 +53,14 @@ export class Depot {
         denyWrite: [...(own.denyWrite ?? []), ...inProject(parcel.confinement.denyWrite), this.dir],
         allowedHosts: parcel.confinement.allowedHosts,
       };
-      const here = { ...machine, projectDir, dir, confinement };
+      const here = { ...machine, projectDir, dir, cacheDir: cacheOf(source), confinement };
       const { request } = parcel;
       return await ('base' in request ? proveCommit(request, here) : checkCommit(request, here));
     } catch (error) {
       this.inUse.delete(dir);
       // A crash may have damaged the copy, and the next check must not meet the same fault.
-      if (error instanceof GitError && !machine.signal?.aborted) await this.ifUnused(root, remove);
+      if (error instanceof GitError && !machine.signal?.aborted)
+        await this.ifUnused(source, () => remove(root));
       throw error;
     } finally {
       this.inUse.delete(dir);
@@ -67,21 +71,28 @@ export class Depot {
   /** Removes what a crash has left, old commits, and the repositories that nobody sends any more. */
   async tidy(): Promise<void> {
     for (const dir of await foldersIn(this.checks)) if (!this.inUse.has(dir)) await remove(dir);
-    for (const root of await foldersIn(this.repositories)) {
-      await this.ifUnused(root, async () => {
-        const isOld = Date.now() - (await stat(root)).mtimeMs > KEPT_UNUSED_MS;
+    const sources = await foldersIn(this.sources);
+    for (const source of sources) {
+      await this.ifUnused(source, async () => {
+        const root = repositoryOf(source);
+        const isRecent =
+          existsSync(root) && Date.now() - (await stat(root)).mtimeMs < KEPT_UNUSED_MS;
         // All of it can be fetched again, so one that git cannot make sense of goes too.
-        await (isOld ? remove(root) : trim(root).catch(() => remove(root)));
+        await (isRecent ? trim(root).catch(() => remove(root)) : remove(source));
       });
     }
+    await trimInstalls(sources.map(cacheOf), { unusedSince: Date.now() - KEPT_UNUSED_MS });
   }
 
-  private ifUnused(root: string, change: (root: string) => Promise<void>): Promise<void> {
-    return inTurn(root, async () => {
-      if (![...this.inUse.values()].includes(root)) await change(root);
+  private ifUnused(source: string, change: () => Promise<void>): Promise<void> {
+    return inTurn(source, async () => {
+      if (![...this.inUse.values()].includes(source)) await change();
     });
   }
 }
+
+const repositoryOf = (source: string) => join(source, 'repository');
+const cacheOf = (source: string) => join(source, 'cache');
 
 async function foldersIn(dir: string): Promise<string[]> {
   return existsSync(dir) ? (await readdir(dir)).map((name) => join(dir, name)) : [];

@@ -1,4 +1,4 @@
-import { access, readFile, rm } from 'node:fs/promises';
+import { access, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { errnoOf } from '../error';
 import { replaceFile } from '../evidence/files';
@@ -83,16 +83,10 @@ export interface PauseRecord {
 export const writePauses = (stateDir: string, pauses: readonly PauseRecord[]): Promise<void> =>
   publish(join(stateDir, 'pauses.json'), { pauses });
 
-/** The other machines that take checks, and the Redis through which they get them. */
+/** The content of `runners.json`: the machines that take checks, and the Redis that they come through. */
 export interface RunnersRecord {
   redis: 'connected' | 'unreachable';
   runners: { name: string; places: number; busy: number }[];
-}
-
-/** Publishes them as `runners.json`. With no record, there is no such file. */
-export function writeRunners(stateDir: string, record: RunnersRecord | undefined): Promise<void> {
-  const file = join(stateDir, 'runners.json');
-  return record ? publish(file, record) : rm(file, { force: true });
 }
 
 async function publish(file: string, content: object): Promise<void> {

@@ -54,7 +54,7 @@ testWithRunners('checks wait for a runner, which needs nothing but Redis', async
   const wish = await telegram.next('A check on the runner big');
   expect(server.hits).toEqual([]);
   telegram.press(wish, 'Allow for this run');
-  const card = await telegram.next('Ready to merge');
+  await telegram.next('Ready to merge');
   const { checks, proof } = await stage.evidence();
   expect(proof.verdict).toBe('untested');
   for (const { output } of [checks[0].before, checks[0].after]) {
@@ -69,20 +69,8 @@ testWithRunners('checks wait for a runner, which needs nothing but Redis', async
     redis: 'connected',
     runners: [{ name: 'big', places: 1, busy: 0 }],
   });
-  const old = { id: 'old', name: 'attic', version: '0.0.1', places: 1, busy: 0 };
-  redis.run('set', 'citadel:runner:old', JSON.stringify(old));
-  redis.run('sadd', 'citadel:runners', 'old');
-  const doctor = spawnCitadel(['doctor', '--project', stage.dir], { env: stage.env });
-  await doctor.prints(/big: 0 of 1 busy\n.*attic has Citadel 0\.0\.1/);
-  await doctor.exited;
   await telegram.ask('/status', 'big: 0 of 1 busy');
 
-  stage.git('commit', '--allow-empty', '--message', 'Meanwhile');
-  stage.commit({ 'b.txt': 'b' });
-  telegram.press(card, 'Merge');
-  await telegram.next('A check on the runner big').then((again) => telegram.press(again, 'Allow'));
-  await telegram.next('Merged');
-  expect((await stage.evidence()).combination.checks[0].after.output).toContain('on big');
   await until(() => redis.run('keys', 'citadel:[ta]*').length === 0);
   await until(() => readdirSync(join(home, 'runner/checks')).length === 0);
 });
@@ -110,6 +98,10 @@ testWithRunners('a check outlives Redis and its runner, and ends with /stop', as
   redis.run('del', ...redis.run('keys', 'citadel:*:lock'));
   await telegram.next('Ready to merge');
   expect((await stage.evidence()).checks[0].after.output).toContain('on quick');
+
+  stage.commit({ 'b.txt': 'b' });
+  await telegram.ask('/merge s1', 'Merged');
+  expect((await stage.evidence()).combination.checks[0].after.output).toContain('on quick');
 });
 
 testWithRunners('a runner that lacks a tool is named, and the owner can check here', async () => {
@@ -120,6 +112,11 @@ testWithRunners('a runner that lacks a tool is named, and the owner can check he
     settings: { checks: ['shoplint'] },
   });
   await stage.runner('bare');
+  const old = { id: 'old', name: 'attic', version: '0.0.1', places: 1, busy: 0 };
+  stage.redis.run('set', 'citadel:runner:old', JSON.stringify(old));
+  stage.redis.run('sadd', 'citadel:runners', 'old');
+  const doctor = spawnCitadel(['doctor', '--project', stage.dir], { env: stage.env });
+  await doctor.prints(/bare: 0 of 1 busy\n.*attic has Citadel 0\.0\.1/);
   await until(() => stage.published().runners?.length);
   stage.telegram.press(await stage.telegram.ask('/run s1', 'bare lacks shoplint'), 'Check here');
   await stage.telegram.next('Ready to merge');
