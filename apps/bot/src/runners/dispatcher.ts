@@ -28,8 +28,9 @@ export interface DispatcherParts {
 
 /** Decides where each check of one job runs: on a runner where it can, and else in a place here. */
 export class Dispatcher {
-  /** The owner's answers on the hosts that commands wanted on a runner. */
-  readonly #hosts = new Map<string, boolean>();
+  /** The hosts that commands wanted on a runner, each with the owner's answer. */
+  readonly #asked = new Map<string, Promise<unknown>>();
+  readonly #granted = new Set<string>();
   /** Set once the rest of the job's checks are to run here. */
   #staysHere = false;
 
@@ -78,7 +79,7 @@ export class Dispatcher {
       const isFree = runners.fitFor(unfit).some(({ busy, places }) => busy < places);
       if (!isFree && !hasWaited) onStep('Waiting for a runner');
       hasWaited = !isFree;
-      const granted = [...this.#hosts.keys()].filter((host) => this.#hosts.get(host));
+      const granted = [...this.#granted];
       const answer = await runners.send(
         { parcel, granted, unfit: [...unfit.keys()] },
         {
@@ -90,14 +91,18 @@ export class Dispatcher {
           isHopeless: () => runners.trouble(unfit) !== undefined,
         },
       );
-      if (answer.outcome === 'lost') await sleep(RESEND_MS);
-      else if (answer.outcome === 'stuck') stuck = answer.reason;
-      else {
+      if (answer.outcome === 'lost') {
+        await sleep(RESEND_MS);
+      } else if (answer.outcome === 'stuck') {
+        stuck = answer.reason;
+      } else if (answer.outcome === 'failed') {
+        unfit.set(answer.runner, `${runners.nameOf(answer.runner)} failed: ${answer.reason}`);
+      } else {
         const name = runners.nameOf(answer.runner);
-        const fault =
-          answer.outcome === 'failed' ? `failed: ${answer.reason}` : lackIn(answer.report);
-        if (fault) unfit.set(answer.runner, `${name} ${fault.replace(/\.$/, '')}.`);
-        else if (answer.outcome === 'checked' && !(await this.#grantsAny(call, name, answer.hosts)))
+        const lack = lackIn(answer.report);
+        const wanted = answer.hosts.filter((host) => !granted.includes(host));
+        if (lack) unfit.set(answer.runner, `${name} ${lack}`);
+        else if (!(await this.#grantsAny(call, name, wanted)))
           return this.#accept(call, name, answer);
       }
     }
@@ -126,22 +131,21 @@ export class Dispatcher {
     return own;
   }
 
-  /** Asks about the hosts that are new, and says whether the check is worth another run. */
+  /** Asks about each host once in a job, and says whether the check is worth another run. */
   async #grantsAny(call: CheckCall, name: string, hosts: string[]): Promise<boolean> {
     const { onPermission, signal = new AbortController().signal } = call;
-    const isNew = (host: string) => !this.#hosts.has(host);
-    let isAnyGranted = false;
-    for (const subject of hosts.filter(isNew)) {
+    const ask = async (subject: string) => {
       const detail = `A check on the runner ${name}`;
-      const answer = await onPermission?.(
-        { kind: 'host', subject, detail, lastsTheRun: true },
-        signal,
-      );
-      this.#hosts.set(subject, typeof answer === 'string');
-      isAnyGranted ||= typeof answer === 'string';
+      const request = { kind: 'host', subject, detail, lastsTheRun: true } as const;
+      if (typeof (await onPermission?.(request, signal)) === 'string') this.#granted.add(subject);
+      if (signal.aborted) this.#asked.delete(subject);
+    };
+    for (const host of hosts) {
+      if (!this.#asked.has(host)) this.#asked.set(host, ask(host));
+      await this.#asked.get(host);
+      signal.throwIfAborted();
     }
-    signal.throwIfAborted();
-    return isAnyGranted;
+    return hosts.some((host) => this.#granted.has(host));
   }
 
   /** Resolves once the owner has chosen this machine, or a runner has come that is not `unfit`. */
@@ -181,10 +185,10 @@ export class Dispatcher {
 function lackIn(report: ProofReport): string | undefined {
   const runs = report.outcome === 'ran' ? report.runs : [report.failed];
   const tool = runs.flatMap(({ run }) => missingTool(run.cause) ?? []).find(isOnPath);
-  if (tool) return `lacks ${tool}. Install it there, and restart the runner`;
+  if (tool) return `lacks ${tool}. Install it there, and restart the runner.`;
   const hasNotStarted = ({ run }: (typeof runs)[number]) =>
     run.result === 'could-not-run' && run.exitCode === undefined;
-  return runs.some(hasNotStarted) ? 'could not start a command in its sandbox' : undefined;
+  return runs.some(hasNotStarted) ? 'could not start a command in its sandbox.' : undefined;
 }
 
 function isOnPath(program: string): boolean {

@@ -30,8 +30,6 @@ async function runnerStage({ env = {}, ...options }: any) {
     evidence: (): any => readEvidence(join(stage.dir, 'state'), 's1'),
     published: () =>
       stage.has('state/runners.json') && JSON.parse(stage.read('state/runners.json')),
-    steps: () =>
-      stage.log('developer').flatMap(({ event, text }: any) => (event === 'step' ? text : [])),
   };
 }
 
@@ -63,7 +61,7 @@ testWithRunners('checks wait for a runner, which needs nothing but Redis', async
     expect(output).not.toMatch(/redis:|unread|Zq81Xw72Vb63Nm54/);
   }
 
-  await until(() => stage.published().runners[0].busy === 0);
+  await until(() => stage.published().runners[0]?.busy === 0);
   expect(stage.published()).toEqual({
     version: 1,
     redis: 'connected',
