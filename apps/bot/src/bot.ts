@@ -62,7 +62,7 @@ export interface BotOptions {
   capacity: Capacity;
   /** Absent where all checks run here. */
   runners?: Runners;
-  /** The environment of Claude Code. */
+  /** The environment of the agents. */
   env: NodeJS.ProcessEnv;
 }
 

@@ -24,3 +24,13 @@ export function messageOf(error: unknown): string {
 
 /** An amount below a cent keeps its digits. */
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+
+/** Such as "12.3K tokens". */
+const tokensText = (tokens: number): string =>
+  `${tokens.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 })} tokens`;
+
+/** Dollars, tokens for which no dollars are known, or both. */
+export function spent(usd: number, tokens: number): string {
+  if (tokens === 0) return dollars(usd);
+  return usd > 0 ? `${dollars(usd)} + ${tokensText(tokens)}` : tokensText(tokens);
+}

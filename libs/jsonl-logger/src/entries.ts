@@ -30,7 +30,17 @@ export interface MessageEntry extends RunFields {
 export type RunEntry = RunFields &
   (
     | { event: 'run_start' }
-    | { event: 'run_end'; outcome: string; costUsd: number; durationMs: number; error?: string }
+    | {
+        event: 'run_end';
+        outcome: string;
+        costUsd: number;
+        /** The tokens that `costUsd` leaves out, since their agent reports no dollars. */
+        tokens?: number;
+        /** Who worked, in order. Absent where Claude Code did it all as planned. */
+        by?: { agent: string; model?: string; fallback?: true }[];
+        durationMs: number;
+        error?: string;
+      }
     | { event: 'tool_use'; toolUseId: string; tool: string; summary: string; input: unknown }
     | { event: 'tool_result'; toolUseId: string; output: string; isError: boolean }
     | { event: 'wait_start'; waitId: string; text: string }

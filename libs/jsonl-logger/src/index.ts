@@ -15,4 +15,4 @@ export { type Ledger, openLedger } from './ledger';
 export { LogError, type LogErrorCode } from './log-error';
 export { type Logs, type LogsOptions, openLogs } from './logs';
 export type { LogPage, ReadOptions } from './read';
-export type { Cost, CostTotals } from './tally';
+export type { Cost, CostTotals, Sums } from './tally';

@@ -33,8 +33,8 @@ export function openLedger(folder: string, options: LogsOptions = {}): Ledger {
   }
 
   return {
-    record({ worker, runId, costUsd, specId }) {
-      const cost = { worker, runId, costUsd, specId };
+    record({ worker, runId, costUsd, specId, tokens, estimatedUsd }) {
+      const cost = { worker, runId, costUsd, specId, tokens, estimatedUsd };
       if (!isCost(cost)) {
         const given = `${JSON.stringify(worker)} and ${costUsd}`;
         throw new LogError('bad-entry', `A cost needs a worker and 0 or more USD, not ${given}`);

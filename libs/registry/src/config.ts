@@ -6,20 +6,32 @@ export type McpServer =
 /** How hard a model thinks. */
 export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
 
+export type AgentId = 'claude' | 'codex' | 'gemini';
+
+/** Who does a worker's thinking. */
+export interface Engine {
+  agent: AgentId;
+  /** `default` leaves the choice to the agent. */
+  model: string;
+  /** Unset means the model's own. */
+  effort?: Effort;
+  /** Dollars for a million tokens, by which a budget counts an agent that reports no dollars. */
+  price?: { input: number; cached: number; output: number };
+}
+
 /** A worker with every default filled in. */
-export interface Worker {
+export interface Worker extends Engine {
   /** A lower-case slug. */
   id: string;
   label: string;
   icon: string;
   /** `chat` can only read. `terminal` may write and run commands. */
   type: 'chat' | 'terminal';
-  model: string;
-  /** Unset means the model's own. */
-  effort?: Effort;
+  /** Goes on while the worker's own agent or model is paused. */
+  fallback?: Engine;
   /** Counted for each run. */
   max_turns: number;
-  /** The only Claude Code tools offered. */
+  /** The only tools offered, by Claude Code's names. */
   tools: string[] | 'all';
   /** The prompt file, relative to `skills/`. */
   system_prompt_skill?: string;

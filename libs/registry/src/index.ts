@@ -1,8 +1,10 @@
 export type {
+  AgentId,
   Config,
   ConfigFiles,
   ConfigLocation,
   Effort,
+  Engine,
   McpServer,
   Routine,
   Settings,
@@ -11,11 +13,18 @@ export type {
 export { CONFIG_ENTRIES, readConfigFiles, ROLES_FILE, WORKERS_FILE } from './files/config-files';
 export { loadConfig } from './load-config';
 export { RegistryError, type RegistryErrorCode } from './registry-error';
+export { hasEffort } from './resolve/engine';
 export { READ_ONLY_TOOLS } from './resolve/worker-rules';
 export { scheduleOf, type Schedule } from './schedule';
 export { schemas } from './schema';
 export type { RolesFile, RoutineEntry } from './schema/roles-file';
-export { EFFORTS, type WorkerEntry, type WorkersFile } from './schema/workers-file';
+export {
+  AGENTS,
+  CLAUDE_MODELS,
+  EFFORTS,
+  type WorkerEntry,
+  type WorkersFile,
+} from './schema/workers-file';
 export {
   activeWorker,
   readActiveRole,

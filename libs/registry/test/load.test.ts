@@ -64,6 +64,7 @@ test.each(['chat', 'terminal'])(
   (type) => {
     expect(find(load(workers({ id: 'scout', type })), 'scout')).toStrictEqual({
       id: 'scout',
+      agent: 'claude',
       label: 'scout',
       icon: '🤖',
       type,

@@ -18,7 +18,7 @@ export type CitadelCommand =
   | { kind: 'workers' }
   | { kind: 'new' }
   | { kind: 'compact'; worker?: string }
-  /** Any of a worker, a model and an effort, as typed. Only the registry can tell them apart. */
+  /** Any of a worker, an agent, a model and an effort, as typed. Only the registry can tell them apart. */
   | { kind: 'model'; words: string[] }
   | { kind: 'notes' }
   | { kind: 'routines' }

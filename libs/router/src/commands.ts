@@ -10,7 +10,7 @@ const LINES: [name: string, takes: string, description: string, parser: Parser][
   ['workers', '',              'List the workers',                         parse.noArguments('workers')],
   ['new',     '',              'Start a fresh thread',                     parse.noArguments('new')],
   ['compact', '[worker]',      'Shorten a thread to a summary',            parse.compact],
-  ['model',   '[worker] [model] [effort]', "Show or set a worker's model", parse.model],
+  ['model',   '[worker] [agent] [model] [effort]', "Show or set a worker's model", parse.model],
   ['notes',   '',              'List what all workers are told',           parse.noArguments('notes')],
   ['routines', '',             'List, pause and run the routines',         parse.noArguments('routines')],
   ['specs',   '',              'List the specs',                           parse.noArguments('specs')],

@@ -51,7 +51,7 @@ export const stop = optionalId((target) => ({ kind: 'stop', ...(target && { targ
 /** A model's name may end in a bracket, as `opus[1m]` does, so only spaces and commas part the words. */
 export const model: Parser = (rest) => {
   const words = withoutInvisibles(rest).match(/[^\s,`]+/g) ?? [];
-  if (words.length > 3) return 'extra';
+  if (words.length > 4) return 'extra';
   return { kind: 'model', words: words.map((word) => word.replace(/\.$/, '')) };
 };
 

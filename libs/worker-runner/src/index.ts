@@ -17,6 +17,7 @@ export type { AgentInfo } from './agents/agents';
 export { ASSUMED_PRICE, type Spent } from './agents/spending';
 export { claudeExecutable } from './agents/claude/installation';
 export { claudeLoginSaved, claudeLoginVariables } from './agents/claude/login';
+export { storedLogins } from './agents/stored-logins';
 export { canRead, type ExecResult, type SandboxStatus } from './sandbox';
 export type { Action } from './sandbox/judge';
 export type { Program, SandboxedProgram } from './sandbox/processes/child';

@@ -66,20 +66,30 @@ export interface Usage {
   estimatedUsd?: number;
 }
 
+/** One agent's part in a run. */
+export interface Share extends Usage {
+  agent: string;
+  model?: string;
+  /** It stood in for the worker's own. */
+  fallback?: true;
+}
+
 /** Your record of limits and outages, which all runs share. It gets the run's settings. */
 export interface Pauses {
   /** Hears of a `temporary` failure. `holds` must then say yes, until it is time to try again. */
   report(settings: Account, failure: RunFailure): void;
   /** Asked before each request to the model. */
   holds(settings: Account): boolean;
-  /** Resolves when `holds` is worth asking again, and when `signal` aborts. */
-  wait(settings: Account, signal: AbortSignal): Promise<void>;
+  /** Resolves when `holds` is worth asking again, also of its `fallback`, and when `signal` aborts. */
+  wait(settings: Account & { fallback?: Account }, signal: AbortSignal): Promise<void>;
 }
 
 /** How a run reaches its caller. Each `signal` aborts when the answer is no longer wanted. */
 export interface RunOptions {
-  /** What the worker must not lose. It is told this whenever its history has been compacted. */
+  /** What the worker must not lose. It is told this after a compaction, and in a hand-over. */
   reminder?: () => string;
+  /** What was said in the thread between two ISO 8601 times, for an agent that takes over. */
+  recap?: (span: { from: string; to: string }) => Promise<string>;
   /** Ends the run and its commands. */
   signal?: AbortSignal;
   /**
@@ -90,7 +100,7 @@ export interface RunOptions {
   /** With it, a run waits out a `temporary` failure and goes on, in a new process. */
   pauses?: Pauses;
   /** Hears now and then what the run has cost so far, so that a crash need not lose the figure. */
-  onCost?: (costUsd: number, usage: Usage) => void;
+  onCost?: (costUsd: number, shares: Share[]) => void;
   /**
    * Asked between turns for the messages that wait, of which each id is passed on once. One that
    * gets no `steered` event is still yours to send: the run ended first, or the agent never asks.
@@ -124,6 +134,8 @@ export interface RunFailure {
     | 'cannot-start';
   /** The cause in a plain sentence. The next step is the caller's to name. */
   message: string;
+  /** Whose failure it is. Absent for Claude Code's. */
+  agent?: string;
   /** Waiting mends it: a limit, an overload or an outage. */
   temporary?: true;
   /** When a limit ends, in milliseconds since 1970, where that is reported. */
@@ -154,6 +166,8 @@ export type RunEnd = Usage & {
   /** The final answer, or the last words before the run was cut short. */
   text: string;
   durationMs: number;
+  /** Who worked, and what each used. */
+  shares: Share[];
   /** Where the agent reports it. */
   fullness?: Fullness;
 } & (
@@ -190,6 +204,12 @@ export type RunEvent =
   | { type: 'thread-lost'; threadId: string }
   /** The stored thread is another agent's, so this run begins a new one. These are their names. */
   | { type: 'agent-changed'; from: string; to: string }
+  /** The worker's own agent or model is paused, and this one goes on. */
+  | { type: 'fallback'; agent: string; model?: string }
+  /** The fallback cannot work, so the run waits for the worker's own. */
+  | { type: 'fallback-failed'; failure: RunFailure }
+  /** The worker's own agent has taken over from another. */
+  | { type: 'fallback-over' }
   /** The next few words. `text` repeats them once their paragraph is whole. */
   | { type: 'delta'; text: string }
   | { type: 'text'; text: string }
@@ -198,7 +218,7 @@ export type RunEvent =
   | { type: 'retry'; reason: 'rate-limited' | 'overloaded' | 'api-error'; delayMs: number }
   /** The message with this id from `steer` is in the thread, and goes with the next request. */
   | { type: 'steered'; id: string }
-  | { type: 'limits'; windows: LimitWindow[] }
+  | { type: 'limits'; windows: LimitWindow[]; agent?: string }
   /** Once for each file in a process. */
   | { type: 'instructions-skipped'; files: SkippedFile[] }
   | RunEnd;

@@ -59,6 +59,8 @@ export interface WorkerSettings {
   price?: Price;
   /** How hard the model thinks. A model that lacks a level uses the nearest, or none. */
   effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+  /** Takes over a run while its own agent or model is paused. Its `agent` defaults to the same. */
+  fallback?: Pick<WorkerSettings, 'agent' | 'model' | 'effort' | 'price'>;
   /** Counted for each run. */
   maxTurns?: number;
   /** The only built-in tools offered. */

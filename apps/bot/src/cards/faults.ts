@@ -15,5 +15,14 @@ const NEXT_STEP: Record<RunFailure['code'], string> = {
   'cannot-start': 'Run `citadel doctor` on the server.',
 };
 
-/** What went wrong with Claude Code, and what the owner can do about it. */
-export const faultText = ({ code, message }: RunFailure): string => `${message} ${NEXT_STEP[code]}`;
+/** How each agent but Claude Code gets a login. */
+const LOGINS = new Map([
+  ['codex', 'Set OPENAI_API_KEY and restart Citadel, or run `codex login` on the server.'],
+  ['gemini', 'Set GEMINI_API_KEY to a valid key, and restart Citadel.'],
+]);
+
+/** What went wrong with an agent, and what the owner can do about it. */
+export function faultText({ code, message, agent = '' }: RunFailure): string {
+  const login = code === 'not-logged-in' || code === 'bad-key' ? LOGINS.get(agent) : undefined;
+  return `${message} ${login ?? NEXT_STEP[code]}`;
+}

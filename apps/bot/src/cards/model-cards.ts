@@ -1,14 +1,19 @@
 import { oneLine } from '@citadel/plain-text';
-import { EFFORTS, type Worker } from '@citadel/registry';
-import { specDigest, standingOf, type SpecFacts, type Stage } from '@citadel/spec-store';
+import {
+  CLAUDE_MODELS,
+  EFFORTS,
+  hasEffort,
+  type AgentId,
+  type Engine,
+  type Worker,
+} from '@citadel/registry';
+import { agentName, specDigest, standingOf, type SpecFacts, type Stage } from '@citadel/spec-store';
 import type { IntentOf } from '../outbox/intent';
 import { button, inRows, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { bold, lines, rich } from '../text/rich';
 import { workerHeading, workerName } from './heading';
 
-/** The aliases that Claude Code keeps current, from the weakest to the strongest. */
-export const MODELS = ['haiku', 'sonnet', 'opus', 'fable'];
 export const EFFORT_CHOICES = ['default', ...EFFORTS] as const;
 
 const OTHERS_SHOWN = 30;
@@ -16,10 +21,20 @@ const RETRIES_OFFERED = 2;
 /** Where the developer has tried and fallen short, which a stronger one might not. */
 const FELL_SHORT: Stage[] = ['checks-failed', 'no-changes', 'blocked'];
 
-export type ModelChoice = Pick<IntentOf<'set-model'>, 'model' | 'effort'>;
+export type ModelChoice = Pick<IntentOf<'set-model'>, 'agent' | 'model' | 'effort'>;
 
-export function modelCard(project: Project, worker: Worker, slot: string): Message {
-  const { model, effort = 'default' } = worker;
+export const engineName = ({ agent, model }: Engine): string =>
+  agentName({ agent, model: model === 'default' ? undefined : model });
+
+export function modelCard(
+  project: Project,
+  worker: Worker,
+  installed: AgentId[],
+  slot: string,
+): Message {
+  const { agent, model, effort = 'default', fallback } = worker;
+  const agents = [...new Set([...installed, agent])];
+  const hasChoice = agents.length > 1;
   const set = (label: string, isSet: boolean, choice: ModelChoice) =>
     button(project, isSet ? `✓ ${label}` : label, {
       kind: 'set-model',
@@ -37,14 +52,25 @@ export function modelCard(project: Project, worker: Worker, slot: string): Messa
     slot,
     text: lines(
       workerHeading(project, worker),
+      hasChoice &&
+        rich`Agent: ${bold(agentName({ agent }))}${installed.includes(agent) ? '' : ', which is not installed'}`,
       rich`Model: ${bold(model)}`,
-      rich`Effort: ${bold(effort)}`,
-      'A change holds from its next run on.',
+      hasEffort(agent) && rich`Effort: ${bold(effort)}`,
+      fallback && rich`Fallback: ${bold(engineName(fallback))}`,
+      `A change holds from its next run on.${hasChoice ? ' Another agent starts a new thread.' : ''}`,
+      agent !== 'claude' && `For another model, send /model ${worker.id} and its full name.`,
     ),
     buttons: [
-      MODELS.map((one) => set(one, one === model, { model: one })),
+      ...(hasChoice
+        ? [agents.map((one) => set(agentName({ agent: one }), one === agent, { agent: one }))]
+        : []),
+      agent === 'claude'
+        ? CLAUDE_MODELS.map((one) => set(one, one === model, { model: one }))
+        : [set('default model', model === 'default', { model: 'default' })],
       ...inRows(
-        EFFORT_CHOICES.map((one) => set(one, one === effort, { effort: one })),
+        (hasEffort(agent) ? EFFORT_CHOICES : []).map((one) =>
+          set(one, one === effort, { effort: one }),
+        ),
         3,
       ),
       ...inRows(others, 3),
@@ -53,11 +79,11 @@ export function modelCard(project: Project, worker: Worker, slot: string): Messa
 }
 
 /** The nearest steps up from a worker: stronger models, and then the most effort. */
-export function strongerThan({ model, effort }: Pick<Worker, 'model' | 'effort'>) {
-  const rank = MODELS.findIndex((alias) => model.toLowerCase().includes(alias));
-  const models = rank === -1 ? [] : MODELS.slice(rank + 1);
+export function strongerThan({ agent, model, effort }: Engine) {
+  const rank = CLAUDE_MODELS.findIndex((alias) => model.toLowerCase().includes(alias));
+  const models = rank === -1 || agent !== 'claude' ? [] : CLAUDE_MODELS.slice(rank + 1);
   const steps: Partial<Pick<Worker, 'model' | 'effort'>>[] = models.map((one) => ({ model: one }));
-  if (effort !== 'max') steps.push({ effort: 'max' });
+  if (effort !== 'max' && hasEffort(agent)) steps.push({ effort: 'max' });
   return steps.slice(0, RETRIES_OFFERED);
 }
 

@@ -11,7 +11,7 @@ import {
 import { button, type Button, type Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { code, lines, paragraphs, rich, type Rich } from '../text/rich';
-import { dollars, duration } from '../text/units';
+import { duration, spent } from '../text/units';
 import { heading } from './heading';
 import { section, standingRow } from './rows';
 import { specName, specTitle } from './spec-card';
@@ -34,7 +34,7 @@ const GROUPS: Partial<Record<Stage, Group>> = {
 export function planSummary(
   project: Project,
   members: readonly SpecFacts[],
-  { durationMs, costUsd }: { durationMs: number; costUsd: number },
+  { durationMs, costUsd, tokens }: { durationMs: number; costUsd: number; tokens: number },
 ): Message {
   const inGroup = (group: Group) =>
     members.filter((facts) => (GROUPS[standingOf(facts).stage] ?? 'open') === group);
@@ -55,7 +55,7 @@ export function planSummary(
       section('Needs you', [...[...causes].map(causeRows), ...open.map(standingRow)], MOST_ROWS),
       section('Ready', names(ready), MOST_ROWS),
       section('Done', names(done), MOST_ROWS),
-      `${duration(durationMs)} · ${dollars(costUsd)}`,
+      `${duration(durationMs)} · ${spent(costUsd, tokens)}`,
     ),
     buttons: [
       landing.length > 0 ? [mergeAllButton(project, `Merge all (${landing.length})`, landing)] : [],

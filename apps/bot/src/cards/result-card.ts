@@ -1,8 +1,10 @@
 import { bestCut, oneLine, readable } from '@citadel/plain-text';
 import {
+  creditsOf,
   stageOfResult,
   STAGES,
   standingOf,
+  unpricedTokens,
   whyNotReady,
   type Evidence,
   type SpecFacts,
@@ -12,7 +14,7 @@ import type { Message } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { rewrite } from '../text/rewrite';
 import { bold, code, lines, paragraphs, rich, styled, type Part, type Rich } from '../text/rich';
-import { dollars, duration } from '../text/units';
+import { duration, spent } from '../text/units';
 import { faultText } from './faults';
 import { fileNames } from './file-names';
 import { fit, heightOf } from './fit';
@@ -56,7 +58,8 @@ export function resultCard(project: Project, facts: ResultFacts, failure?: RunFa
   const bottom = lines(
     facts.job?.pull && pullLink(facts.job.pull),
     evidence.base?.stack && `Built on ${specsBeneath(evidence.base)}`,
-    rich`${duration(evidence.durationMs)} · ${dollars(evidence.costUsd)}${branch}`,
+    creditsOf(evidence),
+    rich`${duration(evidence.durationMs)} · ${spent(evidence.costUsd, unpricedTokens(evidence))}${branch}`,
     outcome !== 'passed' && (evidence.commit ?? !evidence.base) && 'The work so far is kept.',
   );
 

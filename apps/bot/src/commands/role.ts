@@ -1,12 +1,18 @@
 import type { Worker } from '@citadel/registry';
 import { workerName } from '../cards/heading';
+import { engineName } from '../cards/model-cards';
 import { button } from '../outbox/message';
 import { bold, lines, rich } from '../text/rich';
 import { count } from '../text/units';
 import type { Handler } from './request';
 
-export const abilities = ({ type, model, effort }: Worker): string =>
-  `${type === 'chat' ? 'reads only' : 'edits and runs commands'}, on ${model}${effort ? ` at ${effort} effort` : ''}`;
+export function abilities(worker: Worker): string {
+  const { type, agent, model, effort, fallback } = worker;
+  const can = type === 'chat' ? 'reads only' : 'edits and runs commands';
+  const on = agent === 'claude' ? model : engineName(worker);
+  const otherwise = fallback ? `, or on ${engineName(fallback)} at a limit` : '';
+  return `${can}, on ${on}${effort ? ` at ${effort} effort` : ''}${otherwise}`;
+}
 
 export const role: Handler<'role', 'focus' | 'runner'> = (
   { worker: id },

@@ -1,4 +1,5 @@
 import { oneLine, some } from '@citadel/plain-text';
+import { AGENTS } from '@citadel/registry';
 import { hasResult, standingOf, waitsForOwner, type SpecFacts } from '@citadel/spec-store';
 import { heading, nameOfWorker, workerName } from '../cards/heading';
 import { pullLink } from '../cards/pull-cards';
@@ -11,7 +12,6 @@ import { fullnessText, shareOf, ThreadFullness } from '../runs/fullness';
 import { threadOf } from '../runs/store';
 import { code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';
 import { count, duration } from '../text/units';
-import { ACCOUNT } from '../workers/accounts/pause';
 import { pauseText, windowText } from '../workers/accounts/wording';
 import { resultsAmong } from './kept-work';
 import type { Handler, Uses } from './request';
@@ -76,7 +76,9 @@ export const status: Handler<
   ];
   const usage = [
     ...parts.accounts.pauses.map((pause) => `⏸ ${pauseText(project, pause)}`),
-    ...parts.accounts.windowsOf(ACCOUNT).map((window) => windowText(project, window)),
+    ...AGENTS.flatMap((agent) =>
+      parts.accounts.windowsOf(agent).map((window) => windowText(project, agent, window)),
+    ),
   ];
   const { undelivered } = parts.outbox;
   const trouble = [

@@ -1,9 +1,10 @@
 import type { JobEvent, JobHost, JobOrder } from '@citadel/job';
 import type { CheckPlan } from '@citadel/spec-store';
-import type { Usage } from '@citadel/worker-runner';
+import type { Share } from '@citadel/worker-runner';
 import { hindranceText } from '../cards/checks';
 import { Dispatcher } from '../runners/dispatcher';
 import { markdown } from '../text/markdown';
+import { reasonOf } from '../workers/accounts/wording';
 import type { Activity } from '../workers/activity';
 import { noteTool, notesOf } from '../workers/proposals';
 import { SEND_FILE } from '../workers/send-file';
@@ -37,7 +38,7 @@ export async function hosted<T>(
       task.save({
         pause: pause && {
           stage: 'paused',
-          reason: parts.secrets.redact(pause.reason),
+          reason: parts.secrets.redact(reasonOf(pause)),
           until: new Date(pause.until).toISOString(),
         },
       });
@@ -63,9 +64,10 @@ export async function hosted<T>(
     if (event.event.type === 'end') task.save({ atWork: undefined, reading: undefined });
   }
 
-  function onCost(costUsd: number, usage: Usage): void {
-    activity.options.onCost?.(costUsd, usage);
-    task.save({ reading: { costUsd, at: Date.now() } });
+  function onCost(costUsd: number, shares: Share[]): void {
+    activity.options.onCost?.(costUsd, shares);
+    const role = job.atWork === order.reviewer.id ? 'reviewer' : 'developer';
+    task.save({ reading: { costUsd, role, shares, at: Date.now() } });
   }
 
   // A merge has no slot, and cannot be parked.

@@ -1,4 +1,10 @@
-import { goesOnByItself, standingOf, type SpecFacts } from '@citadel/spec-store';
+import {
+  goesOnByItself,
+  standingOf,
+  unpricedTokens,
+  type Evidence,
+  type SpecFacts,
+} from '@citadel/spec-store';
 import { planSummary } from '../cards/plan-summary';
 import type { Place } from '../chat/chat';
 import type { Database } from '../home/database';
@@ -14,6 +20,8 @@ export interface Plan {
   startedAt: number;
   /** By spec id, what its job had cost before the plan took it up. */
   costsBefore: Record<string, number>;
+  /** The same for the tokens that have no dollars. */
+  tokensBefore?: Record<string, number>;
 }
 
 /** What is to become of a plan, given the facts of its specs. */
@@ -35,10 +43,15 @@ export function nextForPlan(
 const isHeld = (facts: SpecFacts) =>
   ['held', 'parked', 'base-undone'].includes(standingOf(facts).stage);
 
-const costsOf = (members: readonly SpecFacts[]): Plan['costsBefore'] =>
+const usedBy = (members: readonly SpecFacts[], figure: (evidence: Evidence) => number) =>
   Object.fromEntries(
-    members.map(({ spec, job, evidence }) => [spec.id, job?.work ? (evidence?.costUsd ?? 0) : 0]),
+    members.map(({ spec, job, evidence }) => [
+      spec.id,
+      job?.work && evidence ? figure(evidence) : 0,
+    ]),
   );
+const costsOf = (members: readonly SpecFacts[]) => usedBy(members, ({ costUsd }) => costUsd);
+const tokensOf = (members: readonly SpecFacts[]) => usedBy(members, unpricedTokens);
 
 /** A project's plan. It has one at a time, which whatever is ordered meanwhile joins. */
 export class ProjectPlan {
@@ -68,6 +81,7 @@ export class ProjectPlan {
       place,
       startedAt: plan?.phase === 'at-work' ? plan.startedAt : Date.now(),
       costsBefore: { ...costsOf(members), ...plan?.costsBefore },
+      tokensBefore: { ...tokensOf(members), ...plan?.tokensBefore },
     });
   }
 
@@ -88,17 +102,23 @@ export class ProjectPlan {
     if (next === 'close') this.#stored.clear();
     if (next !== 'report') return;
 
-    let costUsd = 0;
+    const spent = { costUsd: 0, tokens: 0, durationMs: Date.now() - plan.startedAt };
     for (const { spec, job, evidence } of members) {
       const isOfThisPlan =
         evidence && (job?.work ?? Date.parse(evidence.updatedAt) > plan.startedAt);
-      if (isOfThisPlan) costUsd += Math.max(0, evidence.costUsd - (plan.costsBefore[spec.id] ?? 0));
+      if (!isOfThisPlan) continue;
+      spent.costUsd += Math.max(0, evidence.costUsd - (plan.costsBefore[spec.id] ?? 0));
+      spent.tokens += Math.max(0, unpricedTokens(evidence) - (plan.tokensBefore?.[spec.id] ?? 0));
     }
-    const spent = { costUsd, durationMs: Date.now() - plan.startedAt };
     this.parts.db.transaction(() => {
       this.parts.outbox.post(plan.place, planSummary(this.project, members, spent));
       if (!members.some(isHeld)) return this.#stored.clear();
-      this.#stored.set({ ...plan, phase: 'reported', costsBefore: costsOf(members) });
+      this.#stored.set({
+        ...plan,
+        phase: 'reported',
+        costsBefore: costsOf(members),
+        tokensBefore: tokensOf(members),
+      });
     });
   }
 }

@@ -105,14 +105,12 @@ async function folderFor(
 
 function orderFor({ parts, project, job }: Task, spec: Spec, folder: JobFolder): JobOrder {
   const { checks, setup, preview, checkTimeoutMinutes } = project.settings;
-  const worker = (id: string, stronger?: QueuedJob['stronger']) => ({
-    id,
-    settings: parts.workers.settings(
-      project,
-      { ...project.worker(id), ...stronger },
-      { inWorkCopy: !!folder.base },
-    ),
-  });
+  const worker = (id: string, stronger?: QueuedJob['stronger']) => {
+    const own = project.worker(id);
+    // A stronger model is one of Claude's, and the agent may have changed since it was ordered.
+    const chosen = stronger?.model && own.agent !== 'claude' ? own : { ...own, ...stronger };
+    return { id, settings: parts.workers.settings(project, chosen, { inWorkCopy: !!folder.base }) };
+  };
   return {
     ...folder,
     projectDir: project.dir,

@@ -1,8 +1,7 @@
 import type { Decision, JobOrder } from '@citadel/job';
 import { oneLine, sections, visible } from '@citadel/plain-text';
 import type { Permission, PermissionRequest, Question } from '@citadel/worker-runner';
-import { dollars } from '../text/units';
-import type { Budget } from '../workers/asks/budget';
+import { spentOf, type Budget } from '../workers/asks/budget';
 import { WISHES } from '../workers/asks/permission';
 import type { RunInput } from '../workers/input/input';
 
@@ -27,7 +26,7 @@ export type JobAnswer =
   { question: Question; words: RunInput } | { request: PermissionRequest; permission: Permission };
 
 export function gistOf(wish: Wish, redact: (text: string) => string): string {
-  if ('budget' in wish) return `Its budget is used up, with ${dollars(wish.budget.spent)} spent.`;
+  if ('budget' in wish) return `Its budget is used up, with ${spentOf(wish.budget)}.`;
   const text =
     'question' in wish
       ? wish.question.question

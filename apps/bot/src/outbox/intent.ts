@@ -1,5 +1,5 @@
 import type { WaitingCard } from '@citadel/bot-status';
-import type { Effort, Routine } from '@citadel/registry';
+import type { AgentId, Effort, Routine } from '@citadel/registry';
 import type { Command } from '@citadel/router';
 import type { Proposal } from '../projects/proposal';
 
@@ -37,7 +37,14 @@ type ButtonOnly =
   /** Adds a port to `localPorts`, for the job of the spec `id`. */
   | { kind: 'open-port'; port: number; id: string }
   /** Sets what is given, and shows the worker in the card `slot`. */
-  | { kind: 'set-model'; worker: string; model?: string; effort?: Effort | 'default'; slot: string }
+  | {
+      kind: 'set-model';
+      worker: string;
+      agent?: AgentId;
+      model?: string;
+      effort?: Effort | 'default';
+      slot: string;
+    }
   /** Runs the job of the spec `id` once more, with these in place of the developer's own. */
   | { kind: 'retry-stronger'; id: string; model?: string; effort?: Effort }
   | { kind: 'keep' | 'decline'; proposal: Proposal; slot: string }

@@ -1,8 +1,10 @@
 import { commitMessage } from '@citadel/job';
 import { fingerprint } from '@citadel/paths';
-import { graphemeCut, oneLine, sections } from '@citadel/plain-text';
+import { graphemeCut, oneLine, sections, spent } from '@citadel/plain-text';
 import {
   accountOf,
+  creditsOf,
+  unpricedTokens,
   CHECK_VERDICTS,
   describeProof,
   passesSurely,
@@ -68,6 +70,7 @@ export function describe(
   const section = (title: string, body: string) => body && `## ${title}\n\n${body}`;
   const doubt = whyNotReady(evidence);
   const account = accountOf(evidence);
+  const [credits, tokens] = [creditsOf(evidence), unpricedTokens(evidence)];
   const beneath = resultsBeneath(facts);
   const stack = beneath.flatMap(({ pull }) => (pull?.number ? `#${pull.number}` : []));
   const body = sections(
@@ -81,6 +84,7 @@ export function describe(
     section('Review', list(findingRows(evidence))),
     section('Checks', list(checkRows(evidence))),
     section('Proof', list(proofRows(evidence))),
+    section('Agents', credits && clean(`${credits}${tokens > 0 ? ` ${spent(0, tokens)}.` : ''}`)),
     `---\nOpened by Citadel for spec ${clean(spec.id)}. A model wrote the change, and another gave the verdicts. Citadel ran the checks and the proof.`,
   );
   const base = beneath.findLast(({ pull }) => pull)?.branch ?? evidence.base?.branch ?? '';

@@ -7,6 +7,7 @@ import type {
   RunEnd,
   Runner,
   Thread,
+  ThreadInfo,
   ToolReply,
   WorkerSettings,
 } from '@citadel/worker-runner';
@@ -89,7 +90,7 @@ export class Conversation {
   async serve(): Promise<void> {
     const { run } = this;
     try {
-      Object.assign(run, takeUp(run, this.#thread.info()));
+      Object.assign(run, takeUp(run, this.#ownThread()));
       if (run.fresh && !run.answer) await this.#thread.reset();
       if (run.answer) await this.#deliver(run.answer);
       else if (run.input) await this.#converse(run.input);
@@ -110,10 +111,16 @@ export class Conversation {
     }
   }
 
+  /** The stored thread, unless the worker's agent has changed, so that its next run begins a new one. */
+  #ownThread(): ThreadInfo | undefined {
+    const thread = this.#thread.info();
+    return (thread?.agent ?? 'claude') === this.worker.agent ? thread : undefined;
+  }
+
   async #converse(input: RunInput): Promise<void> {
     const { run, project, worker } = this;
     const { signal } = this.stop;
-    const threadId = this.#thread.info()?.threadId;
+    const threadId = this.#ownThread()?.threadId;
     const prompt = await runPrompt(this.#activity, { ...run, input }, { worker, threadId, signal });
     const work = async () => {
       const end = await this.#ask(prompt, (text) => this.#keep(text));
@@ -128,10 +135,10 @@ export class Conversation {
 
   async #compact(): Promise<void> {
     const report = (text: string) => this.#conclude(() => this.#activity.say({ text }));
-    if (!this.#thread.info()) return report('There is no thread to compact yet.');
+    if (!this.#ownThread()) return report('There is no thread to compact yet.');
     const run = this.#thread.compact(this.#settings, { signal: this.stop.signal });
     for await (const event of run) {
-      // Claude Code's remarks on its command are no words of the worker's.
+      // The agent's remarks on its command are no words of the worker's.
       if (event.type !== 'text') this.#activity.record(event);
       if (event.type === 'start') this.#activity.step('Compacting the thread');
     }
@@ -182,7 +189,7 @@ export class Conversation {
   async #ask(prompt: Prompt, onAnswer: (text: string) => Promise<void>): Promise<RunEnd> {
     const activity = this.#activity;
     const { run, stop } = this;
-    // Claude Code may not have stored a thread whose first run was cut. The message is sent
+    // The agent may not have stored a thread whose first run was cut. The message is sent
     // again whole, so the owner need not hear of that thread's loss.
     const isRetry = run.starts > 1 || run.goOn === 'interrupted';
     const losesNothing = isRetry && this.#thread.info()?.messageCount === 1;

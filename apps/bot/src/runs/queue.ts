@@ -78,7 +78,7 @@ export class RunQueue {
       return this.store.add(run);
     });
     if (!isNew) return;
-    const pause = this.#parts.accounts.pauseOf(payerOf(worker));
+    const pause = this.#parts.accounts.pauseHolding(worker);
     if (!busy) this.#pump(project, run);
     else if (!run.routine) postNotice(outbox, project, worker, run, { ahead, pause });
   }

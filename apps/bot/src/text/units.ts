@@ -1,4 +1,4 @@
-export { dollars } from '@citadel/plain-text';
+export { dollars, spent } from '@citadel/plain-text';
 
 export function duration(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));
@@ -15,6 +15,6 @@ export function count(amount: number, noun: string): string {
 /** The UTC date, by which logs and costs are filed. */
 export const today = (): string => new Date().toISOString().slice(0, 10);
 
-export function total(costs: Record<string, number> = {}): number {
+export function total(costs: Record<string, number> | number[] = {}): number {
   return Object.values(costs).reduce((sum, usd) => sum + usd, 0);
 }

@@ -6,9 +6,11 @@ import type {
   RunEvent,
   Runner,
   RunOptions,
+  Share,
   ToolReply,
   WorkerSettings,
 } from '@citadel/worker-runner';
+import { noticeOfChange } from '../cards/agent-notices';
 import { workerHeading } from '../cards/heading';
 import type { Chat, Place } from '../chat/chat';
 import type { Database } from '../home/database';
@@ -37,15 +39,17 @@ import { ownerPrompt, type OwnerPrompt } from './input/owner-prompt';
 import { Journal } from './journal';
 import { LiveView } from './live-view';
 import { offer } from './proposals';
+import { recapOf } from './recap';
 import { sendFile } from './send-file';
 import { filesDir } from './settings';
 import { noticeOfSkipped } from './skipped-instructions';
+import { spendingOf, type Spending } from './spending';
 import { kindOfWork, toolLine } from './tool-steps';
 
 const RETRY_REASONS = {
   'rate-limited': 'Rate limited',
-  overloaded: 'Claude is overloaded',
-  'api-error': 'Claude did not answer',
+  overloaded: 'The model is overloaded',
+  'api-error': 'The model did not answer',
 };
 
 export interface ActivityParts {
@@ -88,8 +92,13 @@ export class Activity {
   readonly journal: Journal;
   /** One line for each tool used, if the worker's `output_format` shows them. */
   readonly toolLines: string[] = [];
-  readonly options: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost' | 'pauses'> = {
-    onCost: (costUsd) => this.#book(costUsd),
+  readonly options: Pick<
+    RunOptions,
+    'onPermission' | 'onQuestion' | 'onCost' | 'pauses' | 'recap'
+  > = {
+    onCost: (_, shares) => this.#book(shares),
+    // A routine's runs are not told apart in the log, and each of them stands alone.
+    recap: async (span) => (this.assignment.routine ? '' : recapOf(this.assignment, span)),
     onPermission: (request, signal) =>
       askPermission(this.ask, request, this.project.settings.askTimeoutMinutes * 60_000, signal),
     onQuestion: (question, signal) => this.question(question, signal),
@@ -99,7 +108,7 @@ export class Activity {
   /** Words that count as the answer if the run ends with them. */
   #lastWords = '';
   /** The run under way, and how much of its cost is in the ledger already. */
-  #run: { journal: Journal; bookedUsd: number } | undefined;
+  #run: { journal: Journal; booked: Spending } | undefined;
 
   constructor(
     private readonly parts: ActivityParts,
@@ -121,9 +130,9 @@ export class Activity {
   /** `worker` differs from the assigned one when a job's reviewer runs. */
   record(event: RunEvent, worker = this.assignment.worker): void {
     const journal = this.#journalOf(worker);
-    if (event.type === 'start') this.#run = { journal, bookedUsd: 0 };
-    this.#pauses.hear(event, worker);
-    if (event.type === 'end') this.#book(event.costUsd);
+    if (event.type === 'start') this.#run = { journal, booked: spendingOf([]) };
+    this.#pauses.hear(event);
+    if (event.type === 'end') this.#book(event.shares);
     if (event.type === 'text') this.#lastWords += (this.#lastWords && '\n\n') + event.text;
     if (event.type === 'tool-use' || event.type === 'end') {
       // A conversation logs its answer itself, together with the specs in it.
@@ -239,16 +248,21 @@ export class Activity {
   }
 
   /** Costs are booked as they arise, so that those of a run cut by a crash count too. */
-  #book(soFarUsd: number): void {
+  #book(shares: Share[]): void {
     if (!this.#run) return;
-    this.#run.journal.book(soFarUsd - this.#run.bookedUsd);
-    this.#run.bookedUsd = soFarUsd;
+    const soFar = spendingOf(shares);
+    this.#run.journal.book(soFar, this.#run.booked);
+    this.#run.booked = soFar;
   }
 
   #show(event: RunEvent, worker: Worker): void {
     if (event.type === 'delta' && !this.assignment.specId) this.#view.write(event.text);
-    if (event.type === 'thread-lost') {
-      this.say({ text: 'The earlier thread could not be found, so this is a new one.' });
+    const notice = noticeOfChange(event, worker);
+    if (notice) {
+      const whose = worker.id === this.assignment.worker.id ? '' : `${worker.label}: `;
+      this.#journalOf(worker).write({ event: 'step', text: notice });
+      const needsNothing = event.type === 'fallback' || event.type === 'fallback-over';
+      this.say({ text: whose + notice, silent: needsNothing || this.assignment.silent });
     }
     if (event.type === 'instructions-skipped') {
       const { db, outbox } = this.parts;

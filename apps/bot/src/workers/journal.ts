@@ -4,6 +4,7 @@ import type { RunEvent } from '@citadel/worker-runner';
 import type { Log } from '../home/log';
 import type { Secrets } from '../home/secrets';
 import type { Project } from '../projects/project';
+import { spendingOf, type Spending } from './spending';
 
 /** Of a longer tool input or output, the log keeps the start and the end. */
 const LONGEST_TEXT = 16_000;
@@ -34,9 +35,13 @@ export class Journal {
     this.write({ event: 'run_end', outcome: 'interrupted', costUsd: 0, durationMs: 0 });
   }
 
-  book(costUsd: number): void {
-    const cost = { worker: this.worker.id, ...this.ids, costUsd };
-    if (costUsd <= 0) return;
+  /** Enters what a run has used since the last time. */
+  book(soFar: Spending, booked: Spending): void {
+    const more = (key: keyof Spending) => Math.max(0, soFar[key] - booked[key]);
+    const [costUsd, tokens] = [more('costUsd'), more('tokens')];
+    if (costUsd + tokens === 0) return;
+    const unpriced = tokens > 0 && { tokens, estimatedUsd: more('estimatedUsd') };
+    const cost = { worker: this.worker.id, ...this.ids, costUsd, ...unpriced };
     this.#keep(() => {
       this.project.ledger.record(cost);
       this.project.backup.saveLatestCosts();
@@ -64,9 +69,13 @@ export class Journal {
         });
       }
       case 'end': {
-        const { outcome, costUsd, durationMs } = event;
+        const { outcome, costUsd, shares, durationMs } = event;
+        const tokens = spendingOf(shares).tokens || undefined;
+        const by = shares.some(({ agent, fallback }) => agent !== 'claude' || fallback)
+          ? shares.map(({ agent, model, fallback }) => ({ agent, model, fallback }))
+          : undefined;
         const error = outcome === 'failed' ? event.failure.message : undefined;
-        return this.write({ event: 'run_end', outcome, costUsd, durationMs, error });
+        return this.write({ event: 'run_end', outcome, costUsd, tokens, by, durationMs, error });
       }
       default:
     }

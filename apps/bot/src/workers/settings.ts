@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isInside } from '@citadel/paths';
-import type { Worker } from '@citadel/registry';
+import type { Engine, Worker } from '@citadel/registry';
 import type { HostTool, WorkerSettings } from '@citadel/worker-runner';
 import { expandTilde, type Home } from '../home/home';
 import type { Project } from '../projects/project';
@@ -14,6 +14,10 @@ export interface Extras {
   instructions?: string[];
   hostTools?: HostTool[];
   inWorkCopy?: boolean;
+}
+
+export function engineSettings({ agent, model, effort, price }: Engine) {
+  return { agent, model: model === 'default' ? undefined : model, effort, price };
 }
 
 /** A registry entry as the runner takes it, confined so that only the owner decides. */
@@ -37,8 +41,8 @@ export function workerSettings(
   return {
     cwd: project.dir,
     access: writes ? 'write' : 'read-only',
-    model: worker.model,
-    effort: worker.effort,
+    ...engineSettings(worker),
+    fallback: worker.fallback && engineSettings(worker.fallback),
     maxTurns: worker.max_turns,
     tools: worker.tools === 'all' ? 'all' : [...worker.tools],
     systemPrompt: systemPrompt.filter(Boolean).join('\n\n'),

@@ -1,5 +1,6 @@
 import { findBrowser } from '@citadel/job';
 import {
+  registryFile,
   rolesFile,
   scratchRepository,
   writeFiles,
@@ -29,6 +30,23 @@ test('doctor swallows no waiting update, and does not poll beside a running bot'
     ({ method, params }) => method === 'getUpdates' && params.limit,
   );
   expect(probes).toHaveLength(1);
+});
+
+testWithSandbox('doctor examines the agents in use, and no other', async () => {
+  const ids = ['consultant', 'developer', 'ui-designer'];
+  const files = registryFile(...ids.map((id) => ({ id, agent: 'codex' })), {
+    id: 'reviewer',
+    agent: 'gemini',
+  });
+  const cli = await commandLine({
+    files,
+    agents: ['codex'],
+    env: { ANTHROPIC_API_KEY: undefined },
+  });
+  const { output } = await cli.run(['doctor'], { GEMINI_API_KEY: undefined });
+  expect(output).toMatch(/✓ Codex .*\d+\.\d+.*API key.*sandbox/);
+  expect(output).toMatch(/✗ Gemini .*(npm install|GEMINI_API_KEY).*needed by reviewer/);
+  expect(output).not.toMatch(/[✓✗] Claude/);
 });
 
 test('doctor says when a preview has no browser', async () => {

@@ -45,7 +45,8 @@ export async function develop(
 
   function watch(event: RunEvent, cancel: () => void): void {
     const { briefing, edited } = record.progress;
-    if (event.type === 'thread-lost' && briefing !== 'none') {
+    const isNewThread = event.type === 'thread-lost' || event.type === 'agent-changed';
+    if (isNewThread && briefing !== 'none') {
       // The new thread has never seen the spec.
       record.note({ progress: { briefing: 'none' } });
       cancelledFor = 'lost-thread';

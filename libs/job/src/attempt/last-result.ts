@@ -96,11 +96,19 @@ export class Unchanged {
 /** Makes the last result the job's result again. Only the time and the cost have moved on. */
 export async function goBackTo(last: LastResult, record: StoredJob): Promise<Conclusion> {
   const { phase, request, sentBackFor, evidence } = last;
-  const { costUsd, durationMs, updatedAt } = record.evidence;
+  const { costUsd, shares, durationMs, updatedAt } = record.evidence;
   const cleared = Object.fromEntries(Object.keys(record.evidence).map((key) => [key, undefined]));
   await record.save({
     progress: { phase, request, sentBackFor, lastResult: undefined },
-    evidence: { ...cleared, ...evidence, outcome: 'running', costUsd, durationMs, updatedAt },
+    evidence: {
+      ...cleared,
+      ...evidence,
+      outcome: 'running',
+      costUsd,
+      shares,
+      durationMs,
+      updatedAt,
+    },
   });
   return { outcome: evidence.outcome, reason: evidence.reason };
 }

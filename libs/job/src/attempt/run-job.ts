@@ -7,6 +7,7 @@ import { inTurn } from '../in-turn';
 import { type Host, type JobHost, type WithDefaults, withDefaults } from '../order/host';
 import type { JobOrder } from '../order/order';
 import { takePreview } from '../preview/take-preview';
+import { spendingWith, type RunSpending } from '../record/spending';
 import { StoredJob } from '../record/stored-job';
 import { beginning } from './beginning';
 import { type Conclusion, conclusionFrom } from './conclusion';
@@ -193,7 +194,7 @@ export interface CutShort {
   /** When the attempt began, in milliseconds since 1970. */
   startedAt: number;
   /** The last `onCost` of the run that was under way, and its time. */
-  reading?: { costUsd: number; at: number };
+  reading?: RunSpending & { at: number };
 }
 
 /** After a crash: keeps the work so far as the job's result, and runs nothing. */
@@ -205,7 +206,7 @@ export function captureJob(
   return inTurn(order.dir, async () => {
     const { redact } = withDefaults(host, order);
     const record = await StoredJob.open(order, redact);
-    const { outcome, updatedAt, durationMs, costUsd } = record.evidence;
+    const { outcome, updatedAt, durationMs } = record.evidence;
     if (outcome !== 'running') return record.evidence;
     const lastSign = Math.max(Date.parse(updatedAt), reading?.at ?? 0, startedAt ?? 0);
     const follows = order.base && record.progress.phase !== 'accepted';
@@ -219,7 +220,7 @@ export function captureJob(
         outcome: 'interrupted',
         reason: 'The job was interrupted.',
         durationMs: durationMs + lastSign - (startedAt ?? lastSign),
-        costUsd: costUsd + (reading?.costUsd ?? 0),
+        ...(reading && spendingWith(record.evidence, reading)),
       },
     });
     return record.redactedEvidence;

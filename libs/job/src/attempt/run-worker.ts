@@ -10,6 +10,7 @@ import type {
   WorkerSettings,
 } from '@citadel/worker-runner';
 import type { JobHost, WithDefaults } from '../order/host';
+import { spendingWith } from '../record/spending';
 import type { StoredJob } from '../record/stored-job';
 
 /** One worker's part in a job. */
@@ -67,6 +68,8 @@ export async function runWorker(
       withinBudget,
       steer,
       reminder,
+      // Each review begins afresh.
+      recap: role === 'developer' ? host.options?.recap : undefined,
       signal,
     });
     for await (const event of run) {
@@ -74,7 +77,7 @@ export async function runWorker(
       watch?.(event, () => cancel.abort());
     }
     const end = await run;
-    await record.save({ evidence: { costUsd: record.evidence.costUsd + end.costUsd } });
+    await record.save({ evidence: spendingWith(record.evidence, { ...end, role }) });
     return end;
   }
 
@@ -85,11 +88,12 @@ export async function runWorker(
   return end;
 }
 
-/** A worker that has delivered is not waited for, only to hear it say goodbye. */
+/** A worker that has delivered is neither waited for nor stood in for, only to hear it say goodbye. */
 function unlessDelivered(pauses: Pauses, task: WorkerTask, cancel: AbortController): Pauses {
   return {
     report: (settings, failure) => pauses.report(settings, failure),
-    holds: (settings) => pauses.holds(settings),
+    holds: (settings) =>
+      pauses.holds(settings) || (task.hasDelivered() && pauses.holds(task.settings)),
     wait: async (settings, signal) =>
       task.hasDelivered() ? cancel.abort() : pauses.wait(settings, signal),
   };

@@ -61,7 +61,7 @@ export interface CheckHost extends Host {
   runner: Runner;
   emit?: (event: JobEvent) => void;
   /** How workers and commands reach the owner. Without it, every request is denied. */
-  options?: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost' | 'pauses'>;
+  options?: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost' | 'pauses' | 'recap'>;
   /** Decides when and where each commit is checked. By default, at once and `here`. */
   dispatch?: (call: CheckCall) => Promise<ProofReport>;
 }

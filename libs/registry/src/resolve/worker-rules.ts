@@ -1,5 +1,6 @@
 import { anyOf, didYouMean } from '../schema/did-you-mean';
 import type { WorkerEntry } from '../schema/workers-file';
+import { engineProblems } from './engine';
 
 /** The tools that a `chat` worker may list. None of them writes or runs anything. */
 export const READ_ONLY_TOOLS: readonly string[] = Object.freeze([
@@ -27,7 +28,7 @@ export function brokenRules(worker: WorkerEntry, knownIds: string[]): string[] {
   if (log_category === 'specs') {
     problems.push('"log_category" would be "specs", which is the log of the specs. Set another.');
   }
-  return problems;
+  return [...problems, ...engineProblems(worker)];
 }
 
 function chatProblems({ tools = [], mcp_servers = {} }: WorkerEntry): string[] {

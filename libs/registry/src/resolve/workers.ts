@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-import type { Worker } from '../config';
+import type { Engine, Worker } from '../config';
 import { WORKERS_FILE } from '../files/config-files';
 import type { Layer } from '../files/layers';
 import { rejectProblems } from '../registry-error';
 import { parseFile } from '../schema/parse-file';
 import { workersSchema, type WorkerEntry, type WorkersFile } from '../schema/workers-file';
 import { BUILT_INS } from './built-ins';
+import { enginesOf, inheritedBy } from './engine';
 import { promptOf } from './prompt';
 import { brokenRules } from './worker-rules';
 
@@ -16,11 +17,11 @@ type Declared = Map<string, { entry: WorkerEntry; file: string }>;
 export function resolveWorkers(layers: Layer[]): Worker[] {
   const declared: Declared = new Map();
   for (const layer of layers) applyLayer(declared, layer);
-  return [...declared.values()].map(({ entry, file }) => ({
-    ...defaultsFor(entry.id),
-    ...entry,
-    prompt: promptOf(entry, file, layers),
-  }));
+  return [...declared.values()].map(({ entry, file }) => {
+    const { fallback, ...fields } = entry;
+    const prompt = promptOf(entry, file, layers);
+    return { ...defaultsFor(entry.id), ...fields, ...enginesOf(entry), prompt };
+  });
 }
 
 function applyLayer(declared: Declared, layer: Layer): void {
@@ -35,7 +36,7 @@ function applyLayer(declared: Declared, layer: Layer): void {
   const problems = workers.flatMap((own) => {
     const beneath = declared.get(own.id)?.entry;
     const builtin = beneath?.builtin ?? (layer.builtin && own.builtin === true);
-    const entry = { ...beneath, ...own, builtin };
+    const entry = { ...(beneath && inheritedBy(own, beneath)), ...own, builtin };
     const broken = brokenRules(entry, inherited);
     if (seen.has(own.id)) broken.push('"id" is used twice. Merge the entries, or rename one.');
     seen.add(own.id);
@@ -45,13 +46,12 @@ function applyLayer(declared: Declared, layer: Layer): void {
   rejectProblems(file, problems);
 }
 
-function defaultsFor(id: string): Omit<Worker, 'prompt'> {
+function defaultsFor(id: string): Omit<Worker, 'prompt' | keyof Engine> {
   return {
     id,
     label: id,
     icon: '🤖',
     type: 'chat',
-    model: 'sonnet',
     max_turns: 40,
     tools: ['Read', 'Glob', 'Grep'],
     prompt_style: 'history',

@@ -1,8 +1,10 @@
-import type { Worker } from '../config';
+import type { Engine, Worker } from '../config';
 
 /** A worker as it is written. A new one needs `type` as well as `id`. */
-export interface WorkerEntry extends Partial<Omit<Worker, 'id' | 'prompt'>> {
+export interface WorkerEntry extends Partial<Omit<Worker, 'id' | 'prompt' | 'fallback'>> {
   id: string;
+  /** With no `agent`, it is the worker's own. */
+  fallback?: Partial<Engine>;
 }
 
 /** The content of `workers_registry.json`. */
@@ -17,6 +19,31 @@ export const SLUG_RULE = 'must be up to 32 lower-case letters, digits, "-" or "_
 
 /** From the least to the most. */
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+
+export const AGENTS = ['claude', 'codex', 'gemini'] as const;
+
+/** The aliases that Claude Code keeps current, from the weakest to the strongest. */
+export const CLAUDE_MODELS: readonly string[] = ['haiku', 'sonnet', 'opus', 'fable'];
+
+const dollars = { type: 'number', minimum: 0 } as const;
+
+const engine = {
+  agent: { description: 'The coding agent that does the work. Default: claude.', enum: AGENTS },
+  model: {
+    description: "One of the agent's models. Default: sonnet for claude, else the agent's own.",
+    errorMessage: 'must name a model, such as "sonnet" or "claude-sonnet-4-5"',
+    type: 'string',
+    pattern: '^[^\\s-]\\S*$',
+  },
+  effort: { description: "How hard the model thinks. Default: the model's own.", enum: EFFORTS },
+  price: {
+    description: 'Dollars for a million tokens, by which a budget counts Codex and Gemini.',
+    type: 'object',
+    required: ['input', 'cached', 'output'],
+    additionalProperties: false,
+    properties: { input: dollars, cached: dollars, output: dollars },
+  },
+} as const;
 
 const strings = { type: 'object', additionalProperties: { type: 'string' } } as const;
 
@@ -65,13 +92,15 @@ const worker = {
       description: 'A chat worker can only read. A terminal worker may write and run commands.',
       enum: ['chat', 'terminal'],
     },
-    model: {
-      description: 'A Claude model or alias. Default: sonnet.',
-      errorMessage: 'must name a model, such as "sonnet" or "claude-sonnet-4-5"',
-      type: 'string',
-      pattern: '^[^\\s-]\\S*$',
+    ...engine,
+    fallback: {
+      description: "Goes on while the worker's own agent or model is at a usage limit.",
+      errorMessage: 'must name an agent, a model or both, such as {"agent": "codex"}',
+      type: 'object',
+      minProperties: 1,
+      additionalProperties: false,
+      properties: engine,
     },
-    effort: { description: "How hard the model thinks. Default: the model's own.", enum: EFFORTS },
     max_turns: {
       description: 'Model turns for each run. Default: 40.',
       type: 'integer',

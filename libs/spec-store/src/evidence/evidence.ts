@@ -177,6 +177,20 @@ export type Ending = { at: string } & (
   | { how: 'undone'; commit: string; revert?: string }
 );
 
+/** What one agent and model did in one role, over all of a job's attempts. */
+export interface WorkShare {
+  role: 'developer' | 'reviewer';
+  /** Such as `claude`, `codex` or `gemini`. */
+  agent: string;
+  /** Absent for the agent's own default. */
+  model?: string;
+  /** It stood in while the worker's own was paused. */
+  fallback?: true;
+  /** 0 where the agent reports no dollars. */
+  costUsd: number;
+  tokens: number;
+}
+
 /** All that is known about the latest job of one spec. */
 export interface Evidence {
   specId: string;
@@ -219,4 +233,6 @@ export interface Evidence {
   /** Time and cost add up over all of the job's attempts, the review included. */
   durationMs: number;
   costUsd: number;
+  /** Who did the work, in the order in which they began. */
+  shares?: WorkShare[];
 }

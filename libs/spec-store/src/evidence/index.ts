@@ -9,3 +9,4 @@ export * from './preview';
 export * from './proof';
 export * from './proof-words';
 export * from './readiness';
+export { agentName, creditsOf, unpricedTokens } from './shares';

@@ -11,7 +11,7 @@ import type { Spent } from './spending';
 /** What a run reports between its `start` and its `end`. */
 export type Progress = Exclude<
   RunEvent,
-  { type: 'start' | 'thread-lost' | 'agent-changed' | 'end' }
+  { type: 'start' | 'thread-lost' | 'agent-changed' | `fallback${string}` | 'end' }
 >;
 
 export type Outcome =

@@ -1,4 +1,4 @@
-import type { Tokens, Usage } from '../run';
+import type { Share, Tokens, Usage } from '../run';
 import type { Price } from '../settings';
 
 /** What a run has used, as its agent reports it. */
@@ -27,8 +27,17 @@ export function usageOf({ costUsd = 0, tokens = NO_TOKENS }: Spent, price = ASSU
   return { costUsd, tokens, estimatedUsd };
 }
 
-export function addUsage(a: Usage, b: Usage): Usage {
+function addUsage(a: Usage, b: Usage): Usage {
   const sum = { costUsd: a.costUsd + b.costUsd, tokens: addTokens(a.tokens, b.tokens) };
   if (a.estimatedUsd === undefined && b.estimatedUsd === undefined) return sum;
   return { ...sum, estimatedUsd: (a.estimatedUsd ?? 0) + (b.estimatedUsd ?? 0) };
+}
+
+export const totalOf = (shares: Share[]): Usage => shares.reduce(addUsage, usageOf({}));
+
+/** Adds a try to the share of the worker's own agent, or to that of its fallback. */
+export function withShare(shares: Share[], more: Share): Share[] {
+  const same = shares.find(({ fallback }) => fallback === more.fallback);
+  if (!same) return [...shares, more];
+  return shares.map((one) => (one === same ? { ...one, ...addUsage(one, more) } : one));
 }

@@ -1,6 +1,6 @@
 import { addAbortListener } from 'node:events';
 import { messageOf } from '@citadel/plain-text';
-import type { Prompt, RunFailure, RunOptions } from '../run';
+import type { Prompt, RunFailure, RunOptions, Usage } from '../run';
 import type { HostTool, WorkerSettings } from '../settings';
 import { within } from '../within';
 import type { AgentProcess, AgentRunOptions, Outcome, Progress, RunResult } from './agent';
@@ -18,7 +18,8 @@ export const REPORT_MS = 2000;
 export interface RunRequest {
   task: Prompt | 'compact';
   hostTools: HostTool[];
-  options: RunOptions & Pick<AgentRunOptions, 'signal' | 'isPaused'>;
+  options: RunOptions &
+    Pick<AgentRunOptions, 'signal' | 'isPaused'> & { onUsage: (usage: Usage) => void };
   emit: (event: Progress) => void;
   /** Hears of a failure at once. The run ends only when its process has. */
   onFailure: (failure: RunFailure) => void;
@@ -108,8 +109,7 @@ export class SupervisedRun {
 
   #book({ costUsd = this.#seen.costUsd, tokens = this.#seen.tokens }: Spent): void {
     Object.assign(this.#seen, { costUsd, tokens });
-    const usage = usageOf(this.#seen, this.context.price);
-    this.request.options.onCost?.(usage.costUsd, usage);
+    this.request.options.onUsage(usageOf(this.#seen, this.context.price));
   }
 
   async #afterTurn(spent: Spent = {}): Promise<Outcome | undefined> {

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import type { RunResult } from '../agents/agent';
 import type { RunEnd, RunEvent, Usage } from '../run';
 
-export type Ending = RunResult & Usage;
+export type Ending = RunResult & Usage & Pick<RunEnd, 'shares'>;
 
 /** A run as its caller sees it. It keeps the order: one `start`, the rest, one `end`. */
 export class RunStream {

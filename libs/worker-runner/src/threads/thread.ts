@@ -1,19 +1,13 @@
-import { rm } from 'node:fs/promises';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { messageOf } from '@citadel/plain-text';
-import { DEFAULT_AGENT } from '../agents/agents';
-import { HELD_BACK } from '../agents/failures';
-import { usageOf } from '../agents/spending';
-import type { AgentContext } from '../agents/supervisor';
+import { totalOf } from '../agents/spending';
 import type { RunRequest } from '../agents/supervised-run';
+import type { AgentContext } from '../agents/supervisor';
 import type { Prompt, Run, RunOptions } from '../run';
-import { RunnerError } from '../runner-error';
 import type { WorkerSettings } from '../settings';
 import type { IdlePool } from './idle-pool';
-import { otherAgent, ThreadProcess } from './thread-process';
-import { RunStream, type Ending } from './run-stream';
-import { readThreadFile, writeThreadFile, type ThreadInfo } from './thread-file';
-import { throughPauses, type Try } from './through-pauses';
+import { RunStream } from './run-stream';
+import { Seat } from './seat';
+import type { ThreadInfo } from './thread-file';
+import { notStarted, Tries, type Seats } from './tries';
 
 /** One conversation with a worker, which outlives its processes. */
 export interface Thread {
@@ -45,12 +39,14 @@ type Task = RunRequest['task'];
 export class FileThread implements Thread {
   readonly #runs = new Set<RunStream>();
   #queue: Promise<unknown> = Promise.resolve();
-  #process: ThreadProcess | undefined;
+  readonly #seats: Seats;
 
   constructor(
-    private readonly file: string,
+    file: string,
     private readonly context: ThreadContext,
-  ) {}
+  ) {
+    this.#seats = { own: new Seat(file, context), standIn: new Seat(`${file}.fallback`, context) };
+  }
 
   run(input: Prompt | string, settings: WorkerSettings, options: RunOptions = {}): Run {
     return this.#enqueue(typeof input === 'string' ? { text: input } : input, settings, options);
@@ -69,12 +65,8 @@ export class FileThread implements Thread {
     const earlier = this.#queue;
     const ended = run
       .wait(earlier)
-      .then(() =>
-        throughPauses({ settings, options, signal: run.signal, emit: run.emit }, (one) =>
-          this.#serve(run, task, settings, one).catch((error: unknown) => notStarted(run, error)),
-        ),
-      )
-      .catch((error: unknown) => notStarted(run, error))
+      .then(() => new Tries(run, this.#seats, task, settings, options).toTheEnd())
+      .catch((error: unknown) => ({ ...notStarted(run, error), ...totalOf([]), shares: [] }))
       .then((result) => {
         this.#runs.delete(run);
         this.#rest();
@@ -87,7 +79,7 @@ export class FileThread implements Thread {
 
   warm(settings: WorkerSettings): void {
     const warmUp = async () => {
-      await this.#processFor(settings);
+      await this.#seats.own.processFor(settings);
       this.#rest();
     };
     // Whatever goes wrong here goes wrong again for the next run, which reports it.
@@ -95,12 +87,12 @@ export class FileThread implements Thread {
   }
 
   info(): ThreadInfo | undefined {
-    const stored = readThreadFile(this.file);
-    return typeof stored === 'object' ? stored : undefined;
+    return this.#seats.own.info();
   }
 
   async reset(): Promise<void> {
-    await Promise.all([this.close(), this.#inOrder(() => rm(this.file, { force: true }))]);
+    const { own, standIn } = this.#seats;
+    await Promise.all([this.close(), this.#inOrder(() => standIn.reset().then(() => own.reset()))]);
   }
 
   close(): Promise<void> {
@@ -108,64 +100,16 @@ export class FileThread implements Thread {
     return this.#inOrder(() => this.#endProcess());
   }
 
-  async #serve(run: RunStream, task: Task, settings: WorkerSettings, one: Try) {
-    const { options, goOn, isPaused, emit, onFailure } = one;
-    const process = await this.#processFor(settings);
-    const { threadId, supervisor } = await run.wait(process.ready);
-    if (isPaused()) return { ...HELD_BACK, text: '' };
-    const { storedId } = process;
-
-    const before = otherAgent(readThreadFile(this.file), settings);
-    const known = storedId === threadId && !before ? this.info() : undefined;
-    const agent = settings.agent === DEFAULT_AGENT ? undefined : settings.agent;
-    const info = known ?? { threadId, agent, startedAt: new Date().toISOString(), messageCount: 0 };
-    const messageCount = info.messageCount + (task === 'compact' ? 0 : 1);
-    const save = () => writeThreadFile(this.file, { ...info, messageCount });
-    // A new id is on disk before it has any history. A mere count neither delays nor fails a run.
-    if (!known) save();
-    const saved =
-      known &&
-      nextTurn()
-        .then(save)
-        .catch(() => undefined);
-    process.storedId = threadId;
-
-    run.start(threadId);
-    const { agents } = this.context.agents;
-    if (before)
-      run.emit({ type: 'agent-changed', from: agents.name(before), to: agents.name(agent) });
-    else if (!known && storedId !== undefined)
-      run.emit({ type: 'thread-lost', threadId: storedId });
-    one.onSend();
-    const result = await supervisor.run({
-      task: known && goOn && task !== 'compact' ? goOn : task,
-      hostTools: settings.hostTools ?? [],
-      options: { ...options, signal: run.signal, isPaused },
-      emit,
-      onFailure,
-    });
-    await saved;
-    return result;
-  }
-
-  async #processFor(settings: WorkerSettings): Promise<ThreadProcess> {
-    if (this.#process?.serves(settings, readThreadFile(this.file))) return this.#process;
-    await this.#endProcess();
-    if (this.context.closed) throw new RunnerError('cannot-start', 'The runner is closed.');
-    this.#process = new ThreadProcess(this.context.agents, settings, readThreadFile(this.file));
-    return this.#process;
-  }
-
   async #endProcess(): Promise<void> {
     this.context.pool.remove(this.#retire);
-    await this.#process?.close();
-    this.#process = undefined;
+    await Promise.all([this.#seats.own.endProcess(), this.#seats.standIn.endProcess()]);
   }
 
   #rest(): void {
     if (this.#runs.size > 0) return;
     this.context.running.delete(this);
-    if (this.#process) this.context.pool.add(this.#retire);
+    const { own, standIn } = this.#seats;
+    if (own.hasProcess || standIn.hasProcess) this.context.pool.add(this.#retire);
   }
 
   readonly #retire = () => void this.#inOrder(() => this.#endProcess());
@@ -175,11 +119,4 @@ export class FileThread implements Thread {
     this.#queue = done.catch(() => undefined);
     return done;
   }
-}
-
-function notStarted(run: RunStream, error: unknown): Ending {
-  const nothing = { text: '', ...usageOf({}) };
-  if (run.signal.aborted) return { ...nothing, outcome: 'cancelled' };
-  const failure = { code: 'cannot-start', message: messageOf(error) } as const;
-  return { ...nothing, outcome: 'failed', failure };
 }

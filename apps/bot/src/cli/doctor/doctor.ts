@@ -8,7 +8,7 @@ import { loadAccount } from '../../home/account';
 import type { Home } from '../../home/home';
 import { Secrets } from '../../home/secrets';
 import { Forges } from '../../projects/forges';
-import { chooseProjects, type Location, type ProjectOptions } from '../../projects/locate';
+import { chooseProjects, type ProjectOptions } from '../../projects/locate';
 import { transcriptionFrom } from '../../workers/input/transcribe';
 import { enterHome } from '../enter-home';
 import { isRunning } from '../is-running';
@@ -50,15 +50,16 @@ export async function doctor(options: ProjectOptions & { runChecks?: boolean }):
   secrets.removeFrom(process.env);
   await part('Voice', () => transcriptionFrom(env));
   if (home) await part('Dashboard', () => dashboardSettings(home, '', env));
-  findings.push(...(await examineWorkers({ ...process.env })));
+  const chosen = () => chooseProjects(home ? readProjects(home.dir) : [], options);
+  const locations = (await part('Projects', chosen)) ?? [];
+  const dirs = locations.map(({ dir }) => dir);
+  findings.push(...(await examineWorkers({ ...process.env }, dirs, home?.agents)));
   findings.push(...((await part('Runners', () => examineRunners(env))) ?? []));
   if (account) findings.push(...(await examineTelegram(account, env, running ?? false)));
   const forges = new Forges(env, secrets);
-  const locations: Location[] = [];
   await part('Projects', async () => {
-    for (const location of chooseProjects(home ? readProjects(home.dir) : [], options)) {
+    for (const location of locations) {
       findings.push(...(await examineProject(location)), ...(await examineForge(forges, location)));
-      locations.push(location);
     }
   });
 

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { gitTooOld, isOlder } from '@citadel/job';
 import { oneLine } from '@citadel/plain-text';
 import { createRunner, type Runner } from '@citadel/worker-runner';
+import { agentsInUse, examineAgent, workersIn } from './agents';
 import { about, type Finding } from './finding';
 
 const TRIAL_LIMIT_MS = 60_000;
@@ -41,17 +42,17 @@ export function examineGit(): Promise<Finding> {
   );
 }
 
-/** The login and the sandbox, as a worker would meet them. */
-export async function examineWorkers(env: NodeJS.ProcessEnv): Promise<Finding[]> {
-  const runner = createRunner({ env });
-  const [claude, sandbox] = [about('Claude'), about('Sandbox')];
+/** The agents of the projects in `dirs`, and the sandbox, as a worker would meet them. */
+export async function examineWorkers(
+  env: NodeJS.ProcessEnv,
+  dirs: string[],
+  homes?: string,
+): Promise<Finding[]> {
+  const runner = createRunner({ env, homes });
+  const workers = dirs.length > 0 ? dirs.flatMap((dir) => workersIn(dir)) : workersIn();
   const findings = await Promise.all([
-    claude.examine(async () =>
-      (await runner.loggedIn())
-        ? claude.ok('Has a login or a key.')
-        : claude.problem('Not logged in. Run `citadel login`, or set ANTHROPIC_API_KEY.'),
-    ),
-    sandbox.examine(() => examineSandbox(runner)),
+    ...agentsInUse(workers).map(([agent, users]) => examineAgent(runner, agent, users)),
+    about('Sandbox').examine(() => examineSandbox(runner)),
   ]);
   await runner.close();
   return findings;

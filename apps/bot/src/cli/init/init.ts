@@ -44,7 +44,7 @@ export async function init(options: InitOptions): Promise<void> {
   await setUpConfig(setUp, location.dir);
 
   const config = await examineConfig(location);
-  const findings = [config, ...(await examineWorkers(process.env))];
+  const findings = [config, ...(await examineWorkers(process.env, [location.dir], home.agents))];
   for (const { level, topic, text } of findings) if (level !== 'ok') log.warn(`${topic}: ${text}`);
   const offers = setUp.interactive && config.level === 'ok';
   if (options.runChecks ?? (offers && (await answer(confirm({ message: OFFER }))))) {

@@ -12,7 +12,7 @@ import { systemd } from './systemd';
 
 const MANAGERS = { systemd, launchd };
 const READ_BY_THE_BOT =
-  /^(TELEGRAM_|CITADEL_(?!HOME$)|ANTHROPIC_|CLAUDE_|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|GH_(HOST|CONFIG_DIR)$|(HTTPS?|NO)_PROXY$)/i;
+  /^(TELEGRAM_|CITADEL_(?!HOME$)|ANTHROPIC_|CLAUDE_|OPENAI_|CODEX_|(GOOGLE_)?GEMINI_|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|GH_(HOST|CONFIG_DIR)$|(HTTPS?|NO)_PROXY$)/i;
 const READ_BY_A_RUNNER = /^(CITADEL_(MAX_CHECKS|RUNNER_NAME)|(HTTPS?|NO)_PROXY)$/i;
 
 interface ServiceOptions extends ProjectOptions {

@@ -1,7 +1,10 @@
+import { agentName } from '@citadel/spec-store';
 import type { OpenBot } from '../../bot';
+import { faultText } from '../../cards/faults';
 import type { Log } from '../../home/log';
 import { Refusal } from '../../refusal';
 import { markdown } from '../../text/markdown';
+import { agentsInUse } from '../doctor/agents';
 
 /** The built-in workers that the owner writes to, unless memory matters more than a first answer. */
 export function startedAheadFrom(env: NodeJS.ProcessEnv): string[] {
@@ -12,7 +15,8 @@ export function startedAheadFrom(env: NodeJS.ProcessEnv): string[] {
 }
 
 /** Starts workers ahead, and says what would keep them from working. */
-export async function prepareWorkers({ runner, warmUp }: OpenBot, log: Log): Promise<void> {
+export async function prepareWorkers(bot: OpenBot, log: Log): Promise<void> {
+  const { runner, warmUp, projects } = bot;
   const sandbox = await runner.sandbox();
   if (!sandbox.works) {
     log.warn(
@@ -22,7 +26,14 @@ export async function prepareWorkers({ runner, warmUp }: OpenBot, log: Log): Pro
   warmUp();
   // The lexer's patterns are compiled at their first use, which the first answer need not wait for.
   markdown('Some **words**.\n\n- and `code`');
-  if (!(await runner.loggedIn())) {
-    log.warn('Claude Code is not logged in. Run `citadel login`, or set ANTHROPIC_API_KEY.');
+  for (const [agent] of agentsInUse(projects.flatMap(({ workers }) => workers))) {
+    if (await runner.loggedIn(agent)) continue;
+    const isInstalled = runner.agents().some(({ id, installed }) => id === agent && installed);
+    const name = agentName({ agent });
+    log.warn(
+      isInstalled
+        ? faultText({ code: 'not-logged-in', message: `${name} is not logged in.`, agent })
+        : `${name} is not installed. Run \`citadel doctor\`.`,
+    );
   }
 }

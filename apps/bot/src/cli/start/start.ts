@@ -1,5 +1,5 @@
 import { readProjects } from '@citadel/registry';
-import { claudeLoginSaved, claudeLoginVariables } from '@citadel/worker-runner';
+import { claudeLoginSaved, storedLogins } from '@citadel/worker-runner';
 import { openBot } from '../../bot';
 import { loadAccount } from '../../home/account';
 import { Database } from '../../home/database';
@@ -24,7 +24,7 @@ export async function start(options: ProjectOptions): Promise<void> {
   const db = new Database(home);
   const account = loadAccount(home, env);
   const secrets = new Secrets(account, env);
-  secrets.addVariables(claudeLoginVariables(env));
+  for (const login of storedLogins(env)) secrets.addVariables(login);
   const log = createLog(secrets);
   secrets.removeFrom(process.env);
   // Whoever read the log may leave, as `head` does, or its disk may fill up.

@@ -1,10 +1,10 @@
 import { EventEmitter, once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
-import type { LimitWindow, RunFailure } from '@citadel/worker-runner';
+import type { Account, LimitWindow, RunFailure } from '@citadel/worker-runner';
 import type { Database } from '../../home/database';
 import { StoredValue } from '../../home/stored-value';
 import type { Outbox } from '../../outbox/outbox';
-import { lastPause, pauseAfter, type Pause, type Payer } from './pause';
+import { lastPause, pauseAfter, payerOf, type Pause, type Payer } from './pause';
 
 /** Timers stand still while the machine sleeps, so a long wait looks at the clock this often. */
 const LOOK_MS = 30_000;
@@ -67,10 +67,18 @@ export class Accounts extends EventEmitter<{ pauses: [] }> {
     return lifted.length > 0;
   }
 
-  /** Resolves once the payer's pause is over or has changed, or `signal` aborts. */
-  async wait(payer: Payer, signal: AbortSignal): Promise<void> {
-    const pause = this.pauseOf(payer);
-    while (pause && pause === this.pauseOf(payer) && !signal.aborted) {
+  /** What holds up a worker: nothing while its fallback is free, else the pause that ends first. */
+  pauseHolding(worker: Account & { fallback?: Account }): Pause | undefined {
+    const [own, fallback] = [worker, worker.fallback ?? worker].map((one) =>
+      this.pauseOf(payerOf(one)),
+    );
+    return own && fallback && (fallback.until < own.until ? fallback : own);
+  }
+
+  /** Resolves once what holds up the worker is over or has changed, or `signal` aborts. */
+  async wait(worker: Account & { fallback?: Account }, signal: AbortSignal): Promise<void> {
+    const pause = this.pauseHolding(worker);
+    while (pause && pause === this.pauseHolding(worker) && !signal.aborted) {
       const due = new AbortController();
       const timer = setTimeout(() => due.abort(), Math.min(pause.until - Date.now(), LOOK_MS));
       const either = AbortSignal.any([signal, due.signal]);

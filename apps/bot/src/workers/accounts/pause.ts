@@ -1,4 +1,4 @@
-import type { RunFailure, WorkerSettings } from '@citadel/worker-runner';
+import type { Account, RunFailure } from '@citadel/worker-runner';
 import { LIMITS } from '../../limits';
 
 /** Whom a run's requests are charged to. */
@@ -19,11 +19,9 @@ export interface Pause {
   failedTries?: number;
 }
 
-/** Each agent has one account. */
-export const ACCOUNT = 'claude';
-
-export const payerOf = ({ model = 'default' }: Pick<WorkerSettings, 'model'>): Payer => ({
-  account: ACCOUNT,
+/** Each agent has one account, which goes by the agent's id. */
+export const payerOf = ({ agent = 'claude', model = 'default' }: Account): Payer => ({
+  account: agent,
   model: model.toLowerCase(),
 });
 

@@ -1,5 +1,4 @@
-import type { Worker } from '@citadel/registry';
-import type { Pauses, RunEvent, RunFailure, WorkerSettings } from '@citadel/worker-runner';
+import type { Account, Pauses, RunEvent, RunFailure } from '@citadel/worker-runner';
 import type { Place } from '../../chat/chat';
 import type { Outbox } from '../../outbox/outbox';
 import type { Project } from '../../projects/project';
@@ -9,7 +8,7 @@ import type { Accounts } from './accounts';
 import { payerOf, type Pause } from './pause';
 import { pauseNotice, pauseText } from './wording';
 
-type Settings = Pick<WorkerSettings, 'model'>;
+type Settings = Account & { fallback?: Account };
 
 interface Work {
   project: Project;
@@ -31,14 +30,16 @@ export class RunPauses implements Pauses {
   ) {}
 
   holds(settings: Settings): boolean {
-    return this.#pauseOf(settings) !== undefined;
+    return this.parts.accounts.pauseOf(payerOf(settings)) !== undefined;
   }
 
   report(settings: Settings, failure: RunFailure): void {
     const { project, place, silent } = this.work;
     this.parts.accounts.report(payerOf(settings), failure, (pause) => {
       this.#hasTold = true;
-      this.parts.outbox.post(place, { ...pauseNotice(project, pause), silent });
+      const goesOn = !this.#pauseOf(settings);
+      const notice = pauseNotice(project, pause, goesOn);
+      this.parts.outbox.post(place, { ...notice, silent: goesOn || silent });
     });
     this.#set(this.#pauseOf(settings));
   }
@@ -51,20 +52,20 @@ export class RunPauses implements Pauses {
       this.shown.journal.write({ event: 'step', text: `Paused: ${text}` });
       // The owner waits for the answer to a message, and may have missed the notice.
       const note = this.#hasTold || this.work.specId ? undefined : text;
-      await this.shown.view.whilePaused(this.parts.accounts.wait(payerOf(settings), signal), note);
+      await this.shown.view.whilePaused(this.parts.accounts.wait(settings, signal), note);
     }
     this.#set(this.#pauseOf(settings));
   }
 
-  hear(event: RunEvent, worker: Worker): void {
+  hear(event: RunEvent): void {
     const { accounts } = this.parts;
-    if (event.type === 'limits') accounts.noteWindows(payerOf(worker).account, event.windows);
+    if (event.type === 'limits') accounts.noteWindows(payerOf(event).account, event.windows);
     // A short pause can be over before the run has come to wait for it.
-    if (['delta', 'tool-use', 'end'].includes(event.type)) this.#set(undefined);
+    if (['fallback', 'delta', 'tool-use', 'end'].includes(event.type)) this.#set(undefined);
   }
 
   #pauseOf(settings: Settings): Pause | undefined {
-    return this.parts.accounts.pauseOf(payerOf(settings));
+    return this.parts.accounts.pauseHolding(settings);
   }
 
   #set(pause: Pause | undefined): void {

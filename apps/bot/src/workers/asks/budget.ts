@@ -1,3 +1,4 @@
+import type { Sums } from '@citadel/jsonl-logger';
 import type { RunOptions } from '@citadel/worker-runner';
 import type { Database } from '../../home/database';
 import { StoredValue } from '../../home/stored-value';
@@ -19,6 +20,8 @@ export interface Budget {
   key: string;
   amount: number;
   spent: number;
+  /** The part of `spent` that stands for tokens. */
+  estimated?: number;
 }
 
 const NAMES = { day: "today's budget", spec: "this spec's budget" };
@@ -46,6 +49,11 @@ export async function allowance(
   }
 }
 
+export function spentOf({ spent, estimated }: Budget): string {
+  const part = estimated ? `, of which ${dollars(estimated)} is an estimate from tokens` : '';
+  return `${dollars(spent)} spent${part}`;
+}
+
 /** Asks for the same amount again. If the owner grants it, raises the budget and says so. */
 export async function askForMore(
   spender: Spender,
@@ -55,7 +63,7 @@ export async function askForMore(
 ): Promise<boolean> {
   const isGranted = (answer: AskOutcome) => 'value' in answer && answer.value === 'more';
   const answer = await ask({
-    text: toRich(`💰 Paused: ${NAMES[budget.of]} is used up, with ${dollars(budget.spent)} spent.`),
+    text: toRich(`💰 Paused: ${NAMES[budget.of]} is used up, with ${spentOf(budget)}.`),
     choices: [
       [
         { label: `Allow ${dollars(budget.amount)} more`, value: 'more', style: 'success' },
@@ -80,10 +88,15 @@ const ceilingOf = ({ db, project }: Spender, { key }: Budget) =>
 async function budgets({ project, specId }: Spender): Promise<Budget[]> {
   const { spec, day } = project.settings.budgetUsd;
   if (!day && !(spec && specId)) return [];
-  const { byDay, bySpec } = await project.ledger.totals();
-  const all: Budget[] = [];
-  if (day) all.push({ of: 'day', key: today(), amount: day, spent: total(byDay[today()]) });
-  if (spec && specId)
-    all.push({ of: 'spec', key: specId, amount: spec, spent: bySpec[specId] ?? 0 });
-  return all;
+  const totals = await project.ledger.totals();
+  const budget = (of: Budget['of'], key: string, amount: number): Budget => {
+    const from = (sums?: Pick<Sums, 'byDay' | 'bySpec'>) =>
+      of === 'day' ? total(sums?.byDay[key]) : (sums?.bySpec[key] ?? 0);
+    const estimated = from(totals.estimatedUsd);
+    return { of, key, amount, spent: from(totals) + estimated, estimated };
+  };
+  return [
+    ...(day ? [budget('day', today(), day)] : []),
+    ...(spec && specId ? [budget('spec', specId, spec)] : []),
+  ];
 }

@@ -23,10 +23,11 @@ export async function gitStage({
   settings = {},
   specs = [{ id: 's1' }],
   env,
+  agents,
   ...how
 }: any = {}) {
   const repository = scratchRepository({ 'a.txt': 'a\n', ...rolesFile(settings), ...files }, how);
-  const stage = await setStage({ dir: repository.dir, files: specQueue(...specs), env });
+  const stage = await setStage({ dir: repository.dir, files: specQueue(...specs), env, agents });
   stage.model.on('Implement spec', write('cache.js', 'cache\n'), finishSpec());
   stage.model.on('Review the result', verdict());
   const status = (id = 's1') => stage.specs().find((spec) => spec.id === id).status;

@@ -6,7 +6,7 @@ import type { Agent, BuiltInHost } from '../agent';
 import { causeOf } from '../failures';
 import { ClaudeProcess } from './claude-process';
 import { confine } from './confine';
-import { loadSdk, loggedIn } from './installation';
+import { claudeVersion, loadSdk, loggedIn } from './installation';
 import { claudeLoginSaved, loginFiles, loginFor } from './login';
 import { optionsFor } from './options';
 import { NAME } from './outcome';
@@ -21,9 +21,15 @@ const cannotStart = (detail: string, cause?: unknown) =>
 
 /** Claude Code as an `Agent`. */
 export function claudeAgent(env: Env): Agent<BuiltInHost> {
+  const hasLogin = () => loggedIn({ ...env, ...loginFor(env).variables });
   return {
     name: NAME,
-    loggedIn: () => loggedIn({ ...env, ...loginFor(env).variables }),
+    loggedIn: hasLogin,
+    async examine() {
+      const [text, ok] = await Promise.all([claudeVersion(env), hasLogin()]);
+      const login = { ok, text: ok ? 'Has a login or a key.' : 'Not logged in.' };
+      return { program: { ok: true, text }, login };
+    },
     loginFiles: () => loginFiles(env),
     beforeEnd: () => claudeLoginSaved(env),
 

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { promisify } from 'node:util';
 import type { Env } from '../../settings';
 import { RunnerError } from '../../runner-error';
 
@@ -29,6 +30,11 @@ export function claudeExecutable(): string {
   }
   const mend = 'Install again without --omit=optional.';
   throw new RunnerError('cannot-start', `Claude Code's package ${name} is missing. ${mend}`);
+}
+
+export async function claudeVersion(env: Env): Promise<string> {
+  const options = { env, timeout: 30_000 };
+  return (await promisify(execFile)(claudeExecutable(), ['--version'], options)).stdout.trim();
 }
 
 /** Whether Claude Code finds a login or a key. Only a run can tell whether the API accepts it. */

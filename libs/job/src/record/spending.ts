@@ -1,0 +1,26 @@
+import type { Evidence, WorkShare } from '@citadel/spec-store';
+import type { Share } from '@citadel/worker-runner';
+
+type Spending = Pick<Evidence, 'costUsd' | 'shares'>;
+
+/** What a run has used. Version 0.1.0 stored only its dollars. */
+export interface RunSpending {
+  costUsd: number;
+  role?: WorkShare['role'];
+  shares?: Share[];
+}
+
+/** The evidence's figures, with those of one more run. */
+export function spendingWith(soFar: Spending, run: RunSpending): Spending {
+  const { role = 'developer' } = run;
+  const shares = (soFar.shares ?? []).map((share) => ({ ...share }));
+  for (const { agent, model, fallback, costUsd, tokens } of run.shares ?? []) {
+    const isSame = (one: WorkShare) =>
+      one.role === role && one.agent === agent && one.model === model && one.fallback === fallback;
+    const share = shares.find(isSame) ?? { role, agent, model, fallback, costUsd: 0, tokens: 0 };
+    if (!shares.includes(share)) shares.push(share);
+    share.costUsd += costUsd;
+    share.tokens += tokens.input + tokens.cached + tokens.output;
+  }
+  return { costUsd: soFar.costUsd + run.costUsd, shares };
+}

@@ -1,0 +1,51 @@
+import type { AgentId, Engine } from '../config';
+import { CLAUDE_MODELS, type WorkerEntry } from '../schema/workers-file';
+
+/** Whether an agent can be told how hard to think. */
+export const hasEffort = (agent: AgentId): boolean => agent !== 'gemini';
+
+function withDefaults({ agent = 'claude', ...chosen }: Partial<Engine>): Engine {
+  return { agent, model: agent === 'claude' ? 'sonnet' : 'default', ...chosen };
+}
+
+/** A worker's agent and model, and those of its fallback, with every default filled in. */
+export function enginesOf(entry: WorkerEntry): Engine & { fallback?: Engine } {
+  const { agent, model } = withDefaults(entry);
+  if (!entry.fallback) return { agent, model };
+  return { agent, model, fallback: withDefaults({ agent, ...entry.fallback }) };
+}
+
+/** What `own` inherits. A model, an effort, a price and a fallback were chosen for one agent. */
+export function inheritedBy(own: WorkerEntry, beneath: WorkerEntry): WorkerEntry {
+  const { agent = 'claude', model, effort, price, fallback, ...forAnyAgent } = beneath;
+  return (own.agent ?? agent) === agent ? beneath : forAnyAgent;
+}
+
+export function engineProblems(entry: WorkerEntry): string[] {
+  const { fallback, ...own } = enginesOf(entry);
+  const problems = [
+    ...misfits('', { ...own, effort: entry.effort }),
+    ...misfits('fallback.', fallback),
+  ];
+  if (fallback?.agent === own.agent && fallback.model === own.model) {
+    problems.push(`"fallback" is the worker's own agent and model. Name another, or remove it.`);
+  }
+  return problems;
+}
+
+/** What is set for an agent that it cannot follow. */
+function misfits(prefix: string, engine: Engine | undefined): string[] {
+  if (!engine) return [];
+  const { agent, model, effort } = engine;
+  const isClaudes = CLAUDE_MODELS.includes(model.toLowerCase().replace(/\[.*/, ''));
+  const problems = [];
+  if (isClaudes && agent !== 'claude') {
+    problems.push(
+      `"${prefix}model" is "${model}", which is Claude's. Remove it for the default model of ${agent}, or name one of its own.`,
+    );
+  }
+  if (effort && !hasEffort(agent)) {
+    problems.push(`"${prefix}effort" is set, but ${agent} has no such setting. Remove it.`);
+  }
+  return problems;
+}
