@@ -90,6 +90,7 @@ test('the timeline calls only an approval “Approved”', () => {
     'Undone by you',
   ]);
   expect(told(4, { outcome: 'stopped', updatedAt: at(3) }).slice(3)).toEqual(['Stopped']);
+  expect(told(3, { outcome: 'passed', updatedAt: at(3) }).slice(3)).toEqual(['Job passed']);
   const ending = { how: 'merged-anyway', at: at(5) };
   expect(told(6, { ending }).slice(5)).toEqual(['Merged anyway by you']);
 });

@@ -71,7 +71,7 @@ testWithBoth('the sheet says what the card and git say, through a job’s whole 
   repository.commit({ 'shop/cache.js': 'one\nII\n' });
   await telegram.ask('/merge s1', 'cache.js');
   await stands('Conflicts with its branch');
-  expect(await sheet.innerText()).not.toContain('/merge');
+  expect(await sheet.innerText()).not.toMatch(/\/merge|Ready to merge/);
 
   const held = heldStep(finishSpec('Which digits?', 'blocked'));
   model.on('Use Roman', held.step);

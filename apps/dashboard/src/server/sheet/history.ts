@@ -60,9 +60,10 @@ function moveOf(entry: SpecEntry, previous?: SpecEntry): Move {
 }
 
 /** The log has only the new status, and `approved` is also where a job and an undo leave a spec. */
-function eventOf({ event, by }: SpecEntry, previous?: SpecEntry): Move['event'] {
+function eventOf({ event, by, reason }: SpecEntry, previous?: SpecEntry): Move['event'] {
   if (event !== 'approved') return event;
-  if (previous?.event === 'done') return 'reopened';
+  // The merge may be older than the logs. Unlike an undo, the owner's approval has no note.
+  if (previous?.event === 'done' || (by === 'ceo' && reason)) return 'reopened';
   return previous?.event === 'executing' || by === 'citadel' ? 'released' : event;
 }
 
@@ -71,15 +72,18 @@ function withJobsEnd(moves: Move[], evidence: Evidence): Move[] {
   const { outcome, ending, updatedAt } = evidence;
   if (outcome === 'running' && !ending) return moves;
   const at = ending?.at ?? updatedAt;
-  const what = STAGES[stageOfJob(evidence)].title;
+  // Whether work that passed is ready can change, and only the standing says that.
+  const what = outcome === 'passed' && !ending ? 'Job passed' : STAGES[stageOfJob(evidence)].title;
   const earlier = moves.filter(
     (move) => move.event === 'created' || Date.parse(move.at) < Date.parse(at),
   );
   const [next, ...later] = moves.slice(earlier.length);
   const event = eventOfEnd(evidence);
-  if (next && next.event === event) return [...earlier, { ...next, what }, ...later];
-  // Outside git nothing is merged, and so nothing is ready for that.
-  if (!evidence.base && !event) return moves;
+  if (next && next.event === event) {
+    // On a forge anybody may have merged it.
+    const who = ending && 'upstream' in ending ? undefined : next.who;
+    return [...earlier, { ...next, what, who }, ...later];
+  }
   return [...earlier, { event: 'released', at, what }, ...moves.slice(earlier.length)];
 }
 
