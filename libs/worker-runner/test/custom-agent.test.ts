@@ -62,6 +62,12 @@ testWithSandbox(
       'Read-only',
     );
     expect(list('@')).toEqual(['readme.txt']);
+
+    const seen: boolean[] = [];
+    const beforeWrite = async () => void seen.push(list('@').includes('made'));
+    const writer = { ...reader, access: 'write' };
+    await other.thread(at('c.json')).run('touch made', writer, { beforeWrite });
+    expect([...seen, list('@').includes('made')]).toEqual([false, true]);
   },
 );
 

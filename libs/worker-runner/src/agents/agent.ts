@@ -124,6 +124,8 @@ export interface Agent<Host extends AgentHost = AgentHost> {
   installed?(): boolean;
   /** For a doctor. It costs no request to the model. Default: what `loggedIn` says. */
   examine?(host: ExaminingHost): Promise<AgentStatus>;
+  /** Set it if every edit and command is put to `permit`. Otherwise a whole run waits for `beforeWrite`. */
+  permitsEachCall?: boolean;
   /** Files that hold its login, which the runner adds to every `denyRead`. */
   loginFiles?(): string[];
   /** Awaited before its processes are ended, for work that must not be cut short. */

@@ -59,6 +59,7 @@ function onDemand({ name, command, npmPackage, load }: Optional, env: Env): Buil
   return {
     name,
     installed,
+    permitsEachCall: true,
     async start(settings, host) {
       if (!installed()) throw new RunnerError('cannot-start', missing);
       return (await loaded()).start(settings, host);

@@ -29,6 +29,8 @@ interface Context extends Pick<WorkerSettings, 'maxTurns' | 'price'> {
   agentName: string;
   silenceMs: number;
   endProcess: () => Promise<void>;
+  /** Whether the agent could change a file with no call of `permit`. */
+  mayWriteUnasked: boolean;
 }
 
 /** Sees to it that a run ends, even if its agent goes silent, dies or does not stop when told. */
@@ -97,6 +99,10 @@ export class SupervisedRun {
     try {
       const safe = { ...options, onPermission, onQuestion, onTool, steer, onCost, afterTurn };
       const emit = (event: Progress) => this.#hear(event);
+      if (this.context.mayWriteUnasked && options.beforeWrite) {
+        await this.caller.prepareWrite();
+        if (options.signal.aborted) return { outcome: 'cancelled', text: '', costUsd: 0 };
+      }
       if (task !== 'compact') return await process.run(task, safe, emit);
       if (process.compact) return await process.compact(safe, emit);
       const unable = failureOf(this.context.agentName, 'not-compacted', 'it has no way to');

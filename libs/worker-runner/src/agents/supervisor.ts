@@ -104,9 +104,10 @@ export class Supervisor {
         id,
         ...this.#instructions.complete(message),
       }));
+    const mayWriteUnasked = this.#settings.access === 'write' && !this.#agent.permitsEachCall;
     const run = new SupervisedRun(
       { ...request, task, hostTools, options: { ...request.options, steer } },
-      { agentName: this.#name, silenceMs, endProcess, maxTurns, price },
+      { agentName: this.#name, silenceMs, endProcess, maxTurns, price, mayWriteUnasked },
     );
     this.#run = run;
     this.#onDeath = (child) => run.processDied(child.lastWords);

@@ -24,6 +24,7 @@ export function claudeAgent(env: Env): Agent<BuiltInHost> {
   const hasLogin = () => loggedIn({ ...env, ...loginFor(env).variables });
   return {
     name: NAME,
+    permitsEachCall: true,
     loggedIn: hasLogin,
     async examine() {
       const [text, ok] = await Promise.all([claudeVersion(env), hasLogin()]);
