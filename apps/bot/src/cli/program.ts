@@ -80,6 +80,8 @@ program
   .option('--setup <command>', 'what prepares a checkout; may be repeated', collect)
   .option('--allow-host <host>', 'a host beside the package registries; may be repeated', collect)
   .option('--json', 'print JSON')
+  // A script that asks for proof knows two answers: proven, and not.
+  .exitOverride(({ exitCode }) => process.exit(exitCode && 1))
   .action(lazy(async () => (await import('./prove/prove')).prove));
 
 program

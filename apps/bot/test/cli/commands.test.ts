@@ -13,6 +13,8 @@ test('help and the version go to standard output, and a usage error exits with 2
     stderr: expect.stringContaining('Did you mean doctor?'),
   });
   expect(run(['project', 'remove']).status).toBe(2);
+  // Whatever is not proven gives 1.
+  expect([run(['prove', '--prof']).status, run(['prove', '--help']).status]).toEqual([1, 0]);
 });
 
 test('login hands over to the bundled Claude Code', async () => {
