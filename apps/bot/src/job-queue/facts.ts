@@ -1,6 +1,6 @@
 import { readEvidenceBeneath, type Spec, type SpecFacts } from '@citadel/spec-store';
 import type { Project } from '../projects/project';
-import { recordOf, type JobStore } from './store';
+import { recordOf, type JobStore, type QueuedJob } from './store';
 
 /**
  * Gives `use` all that is stored about the specs that `choose` picks, and about those beneath them.
@@ -9,19 +9,19 @@ import { recordOf, type JobStore } from './store';
 export async function withFacts<T>(
   store: JobStore,
   project: Project,
-  choose: (specs: readonly Spec[]) => readonly Spec[],
-  use: (facts: SpecFacts[], specs: readonly Spec[]) => T,
+  choose: (specs: readonly Spec[], jobs: readonly QueuedJob[]) => readonly Spec[],
+  use: (facts: SpecFacts[], specs: readonly Spec[], jobs: readonly QueuedJob[]) => T,
 ): Promise<T> {
-  const records = () => store.list(project.dir).map(recordOf);
-  for (;;) {
-    const jobs = records();
+  for (let rows = store.list(project.dir); ;) {
+    const jobs = rows.map(recordOf);
     const specs = await project.specs.list();
-    const chosen = choose(specs);
+    const chosen = choose(specs, rows);
     const ids = chosen.map(({ id }) => id);
     const others = await readEvidenceBeneath(project.stateDir, ids, { specs, jobs });
-    if (JSON.stringify(records()) !== JSON.stringify(jobs)) continue;
+    rows = store.list(project.dir);
+    if (JSON.stringify(rows.map(recordOf)) !== JSON.stringify(jobs)) continue;
     const facts = chosen.map((spec) => ({ ...others.get(spec.id), spec, specs, others }));
-    return use(facts, specs);
+    return use(facts, specs, rows);
   }
 }
 

@@ -1,7 +1,7 @@
 import { foundationOf, standingOf, type SpecFacts } from '@citadel/spec-store';
 import { heldNotice } from '../cards/plan-summary';
 import type { Project } from '../projects/project';
-import type { JobStore } from './store';
+import type { JobStore, QueuedJob } from './store';
 import type { JobParts } from './task';
 
 /** Says once, for each job that cannot go on, which spec beneath it waits for the owner. */
@@ -9,9 +9,9 @@ export function tellOfHeld(
   { db, outbox }: Pick<JobParts, 'db' | 'outbox'>,
   store: JobStore,
   project: Project,
-  known: readonly SpecFacts[],
+  { known, jobs }: { known: readonly SpecFacts[]; jobs: readonly QueuedJob[] },
 ): void {
-  const rows = new Map(store.list(project.dir).map((job) => [job.specId, job]));
+  const rows = new Map(jobs.map((job) => [job.specId, job]));
   const news = known.flatMap((facts) => {
     const job = rows.get(facts.spec.id);
     // The row of a job at work belongs to its task.

@@ -55,13 +55,20 @@ const tokensOf = (members: readonly SpecFacts[]) => usedBy(members, unpricedToke
 
 /** A project's plan. It has one at a time, which whatever is ordered meanwhile joins. */
 export class ProjectPlan {
+  static readonly #all = new WeakMap<Project, ProjectPlan>();
   readonly #stored: StoredValue<Plan>;
 
-  constructor(
+  private constructor(
     private readonly parts: { db: Database; outbox: Outbox },
     private readonly project: Project,
   ) {
     this.#stored = new StoredValue(parts.db, 'plan', project.dir);
+  }
+
+  static of(parts: ProjectPlan['parts'], project: Project): ProjectPlan {
+    const plan = ProjectPlan.#all.get(project) ?? new ProjectPlan(parts, project);
+    ProjectPlan.#all.set(project, plan);
+    return plan;
   }
 
   /** Its specs, and when it began in ISO 8601. */

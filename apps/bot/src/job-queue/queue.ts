@@ -89,7 +89,7 @@ export class JobQueue {
         );
       }
       const members = orders.map(({ facts }) => facts);
-      if (asPlan && orders[0]) new ProjectPlan(this.parts, project).add(members, orders[0].place);
+      if (asPlan && orders[0]) ProjectPlan.of(this.parts, project).add(members, orders[0].place);
     });
     await this.#scheduler.round(project);
   }
@@ -162,7 +162,7 @@ export class JobQueue {
   /** Takes up what the last shutdown or crash left, and follows the project from here on. */
   recover(project: Project): void {
     const records = () => {
-      const { specIds, began } = new ProjectPlan(this.parts, project).membership;
+      const { specIds, began } = ProjectPlan.of(this.parts, project).membership;
       const planOf = ({ specId }: QueuedJob) => (specIds.has(specId) ? began : undefined);
       return this.store.list(project.dir).map((job) => ({ ...recordOf(job), plan: planOf(job) }));
     };

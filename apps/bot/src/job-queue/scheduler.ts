@@ -31,8 +31,9 @@ export class Scheduler {
 
   /** Starts whatever has become ready. */
   wake(project: Project): void {
-    const isWanted = this.#slots(project).some((slot) => slot.isWanted);
-    if (this.closing.aborted || (!isWanted && this.#followed(project).size === 0)) return;
+    if (this.closing.aborted) return;
+    const isWanted = this.tasks.of(project).some(({ slot }) => slot.isWanted);
+    if (!isWanted && this.#followed(project, this.store.list(project.dir)).size === 0) return;
     this.#rounds++;
     void this.round(project)
       .catch((error: unknown) => this.parts.log.error(error))
@@ -41,27 +42,35 @@ export class Scheduler {
 
   /** Starts, drops and moves a project's jobs, as far as they can be now. */
   async round(project: Project): Promise<void> {
-    // Outside git, jobs share the project folder.
-    const inGit = await isInRepository(project.dir).catch(() => false);
-    const places = inGit ? project.settings.parallelSpecs : 1;
-    const followed = (specs: readonly Spec[]) => {
-      const ids = this.#followed(project);
+    const places = await this.#places(project);
+    const followed = (specs: readonly Spec[], jobs: readonly QueuedJob[]) => {
+      const ids = this.#followed(project, jobs);
       return specs.filter(({ id }) => ids.has(id));
     };
-    await withFacts(this.store, project, followed, (known, specs) => {
+    await withFacts(this.store, project, followed, (known, specs, jobs) => {
       if (this.closing.aborted || project.isGone) return;
-      const unused = places - this.#jobs(project, 'running').length;
-      const free = Slot.shareOut(this.#slots(project), unused);
-      const { start, drop, move } = schedule(this.store.list(project.dir), known, free);
+      const running = jobs.filter(({ state }) => state === 'running');
+      const slots = running.flatMap(({ specId }) => this.tasks.find(project, specId)?.slot ?? []);
+      const free = Slot.shareOut(slots, places - running.length);
+      const { start, drop, move } = schedule(jobs, known, free);
       for (const job of drop) this.#drop(job, specs);
       for (const job of move) this.#moveOver(project, job, known);
       for (const job of start) this.tasks.enter(project, { ...job, state: 'running' });
       // What was known of the other jobs no longer holds.
       if (drop.length + move.length > 0) return this.wake(project);
-      tellOfHeld(this.parts, this.store, project, known);
-      new ProjectPlan(this.parts, project).follow(known);
+      const waiting = jobs.filter((job) => !start.includes(job));
+      tellOfHeld(this.parts, this.store, project, { known, jobs: waiting });
+      ProjectPlan.of(this.parts, project).follow(known);
       this.afterRound(project);
     });
+  }
+
+  /** Outside git, jobs share the project folder. One that works in a copy saves asking git. */
+  async #places(project: Project): Promise<number> {
+    const { parallelSpecs } = project.settings;
+    if (parallelSpecs === 1) return 1;
+    const hasCopy = this.tasks.of(project).some(({ job }) => job.order?.base);
+    return hasCopy || (await isInRepository(project.dir).catch(() => false)) ? parallelSpecs : 1;
   }
 
   #drop(job: QueuedJob, specs: readonly Spec[]): void {
@@ -79,7 +88,7 @@ export class Scheduler {
     this.parts.db.transaction(() => {
       this.store.move({ ...requeued(job), move: 'ordered' });
       if (job.pull?.state !== 'open')
-        new ProjectPlan(this.parts, project).add(withAllBeneath(facts), job.place);
+        ProjectPlan.of(this.parts, project).add(withAllBeneath(facts), job.place);
     });
   }
 
@@ -99,23 +108,10 @@ export class Scheduler {
   }
 
   /** The specs that a round of scheduling has to look at. */
-  #followed(project: Project): Set<string> {
-    const jobs = this.store.list(project.dir).filter(mayHaveToAct);
+  #followed(project: Project, jobs: readonly QueuedJob[]): Set<string> {
     return new Set([
-      ...jobs.map(({ specId }) => specId),
-      ...new ProjectPlan(this.parts, project).membership.specIds,
+      ...jobs.filter(mayHaveToAct).map(({ specId }) => specId),
+      ...ProjectPlan.of(this.parts, project).membership.specIds,
     ]);
-  }
-
-  #jobs(project: Project, state: QueuedJob['state']): QueuedJob[] {
-    return this.store.list(project.dir).filter((job) => job.state === state);
-  }
-
-  #slots(project: Project): Slot[] {
-    const running = new Set(this.#jobs(project, 'running').map(({ specId }) => specId));
-    return this.tasks
-      .of(project)
-      .filter(({ job }) => running.has(job.specId))
-      .map(({ slot }) => slot);
   }
 }

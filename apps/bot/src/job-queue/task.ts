@@ -77,7 +77,7 @@ export class Task {
 
   /** Whether it works as part of a plan, whose summary rings in the place of its own messages. */
   get isInPlan(): boolean {
-    const { specIds } = new ProjectPlan(this.parts, this.project).membership;
+    const { specIds } = ProjectPlan.of(this.parts, this.project).membership;
     return this.job.state === 'running' && specIds.has(this.job.specId);
   }
 

@@ -40,6 +40,8 @@ export class Project {
   readonly linkKey: string;
   readonly specsFile: string;
   readonly logs;
+  /** Resolves once `checks` is known. Only a worker's prompt has to wait for that. */
+  readonly checksKnown: Promise<void>;
   readonly #specs: SpecStore;
   readonly #knownChecks: KnownChecks;
   #ledger: Ledger;
@@ -63,6 +65,7 @@ export class Project {
     this.specsFile = join(this.stateDir, SPECS_FILE);
     this.#specs = openSpecStore(this.specsFile);
     this.#knownChecks = new KnownChecks(this.dir);
+    this.checksKnown = this.settings.checks ? Promise.resolve() : this.#knownChecks.refresh();
     this.logs = openLogs(join(this.stateDir, 'logs'));
     this.#ledger = openLedger(join(this.stateDir, 'costs'));
   }
@@ -91,9 +94,7 @@ export class Project {
     });
     gate.markValid();
     registry.on('change', () => gate.markValid());
-    const project = new Project(location, home, registry, gate, backup, served, parts.tunnel);
-    if (!project.settings.checks) await project.#knownChecks.refresh();
-    return project;
+    return new Project(location, home, registry, gate, backup, served, parts.tunnel);
   }
 
   /** Nothing may be written then: a folder made in its place would be in the way of its return. */

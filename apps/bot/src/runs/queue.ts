@@ -122,7 +122,12 @@ export class RunQueue {
 
   /** Starts the workers' processes, so that a first message does not wait for one. */
   warmUp(project: Project): void {
+    void project.checksKnown.then(() => this.#startAhead(project));
+  }
+
+  #startAhead(project: Project): void {
     const { runner, startedAhead, workers } = this.#parts;
+    if (this.#closing.signal.aborted) return;
     try {
       for (const id of startedAhead) {
         const settings = conversationSettings(workers, project, project.worker(id));
@@ -178,6 +183,7 @@ export class RunQueue {
       if (!run.answer) store.save(run, { state: 'running', starts, writes });
     }, stop.signal);
     if (doubt) return;
+    await project.checksKnown;
     const conversation = new Conversation(this.#parts, project, worker, run, stop);
     await this.#parts.places.whileTalking(() => conversation.serve());
   }
