@@ -2,7 +2,7 @@ import { cpus, totalmem } from 'node:os';
 import { cleanUp } from '../test-kit';
 import { benchAgents } from './agents';
 import { benchChat } from './chat';
-import { benchCommands } from './commands';
+import { benchCommands, benchLongCommands } from './commands';
 import { benchDashboard } from './dashboard';
 import type { Figure } from './figure';
 import { benchFootprint } from './footprint';
@@ -20,6 +20,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   agents: benchAgents,
   footprint: benchFootprint,
   commands: benchCommands,
+  'long-commands': benchLongCommands,
   chat: benchChat,
   jobs: benchJobs,
   runners: benchRunners,
