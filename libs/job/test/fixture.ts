@@ -87,6 +87,7 @@ export async function runWith(order: JobOrder, host: JobHost, work: Work, review
     if (tool) {
       prompts.push(prompt);
       yield { type: 'text', text: 'On it.' };
+      await options.beforeWrite();
       const finish = async (claim = {}) => {
         const reply = await tool.handler(
           { outcome: 'done', summary: '', ...claim },

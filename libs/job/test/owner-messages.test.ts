@@ -36,7 +36,7 @@ test('a question about a broken setup is answered, and the next attempt sets up 
 
   const asked = await runJob({ ...order, followUp: 'Why?' }, host);
 
-  expect(model.requests[0].prompt).toMatch(/What failed last time[^]*No disk/);
+  expect(model.requests.at(-1).prompt).toMatch(/What failed last time[^]*No disk/);
   expect(asked).toMatchObject({ outcome: 'failed', reason, answer: 'The disk is missing.' });
   expect(await runJob(order, host)).toMatchObject({ code: 'setup-failed' });
 });

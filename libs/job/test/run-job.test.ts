@@ -10,7 +10,7 @@ import {
   toDeveloper,
 } from '@citadel/test-kit';
 import { captureJob, mergeJob, runJob } from '../src';
-import { finishedJob, read, setUp } from './fixture';
+import { finishedJob, read, runWith, setUp } from './fixture';
 
 const bash = (command: string) => tool('Bash', { command });
 const finish = (summary = 'My own story.', outcome = 'done') =>
@@ -171,16 +171,17 @@ describe('in git', () => {
     ]);
   });
 
-  test('a failed setup ends the job before the developer starts, with its output', async () => {
+  test("a failed setup ends the developer's run with its output, and a retry starts none", async () => {
     const { order, host, model } = await setUp(scratchRepository({ answer: '1' }).dir, {
       setup: ['echo no network; exit 1'],
     });
+    model.on('Implement spec', () => new Promise<never>(() => undefined));
     expect(await runJob(order, host)).toMatchObject({
       outcome: 'failed',
       reason: expect.stringContaining('Setup failed'),
       evidence: { checks: [{ source: 'setup', blocks: true, after: { output: 'no network\n' } }] },
     });
-    expect(model.requests).toEqual([]);
+    expect(await runWith(order, host, {})).toMatchObject({ code: 'setup-failed', prompts: [] });
   });
 
   test('stopped work is kept, and a job stopped in review resumes there', async () => {

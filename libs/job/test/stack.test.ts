@@ -20,7 +20,7 @@ async function project(checks: string[] = []) {
   return { owner, host, stateDir, steps, job, merge, log };
 }
 
-test('results stack, each with its own diff, and land as one commit each after one check', async () => {
+test('results stack, each with its own diff, and land as one commit each', async () => {
   const { owner, job, merge, log, steps } = await project(['test -f shared']);
   const a = await job('a', { a: 'a' });
   const b = await job('b', { b: 'b' });
@@ -37,7 +37,8 @@ test('results stack, each with its own diff, and land as one commit each after o
   expect(await merge(a, c)).toEqual(['merged', 'base-not-merged']);
   const before = steps().length;
   expect(await merge(b, c)).toEqual(['merged', 'merged']);
-  expect(steps().slice(before)).toEqual(['Checking: test -f shared']);
+  // What lands is the tree of c, which has passed.
+  expect(steps().slice(before)).toEqual([]);
   expect([log(), read(owner.dir, 'c')]).toEqual([['a', 'b', 'c'], 'ab']);
   await undoMerge(b.order);
   expect(owner.git('ls-files')).toBe('a\nc\nshared');

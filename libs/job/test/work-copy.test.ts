@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readEvidence, readEvidenceDiff } from '@citadel/spec-store';
 import { scratchDir, scratchRepository, testWithSandbox, writeFiles } from '@citadel/test-kit';
@@ -215,6 +215,7 @@ test('discarding removes the work copy and every ref, and keeps the evidence wit
     checks: [{ after: { output: '[secret]' } }],
   });
   expect(await readEvidenceDiff(order.stateDir, order.spec.id)).toContain('+[secret]');
+  expect(readdirSync(order.cacheDir).join()).not.toContain('spare-');
   expect(await mergeJob(order, { commit }, host)).toEqual({ outcome: 'stale' });
 });
 

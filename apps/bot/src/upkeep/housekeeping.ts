@@ -67,6 +67,8 @@ export async function tidy(
 async function pruneFolder(dir: string, before: number): Promise<void> {
   for (const name of await readdir(dir).catch(() => [])) {
     const path = join(dir, name);
-    if ((await stat(path)).mtimeMs < before) await rm(path, { recursive: true });
+    // A job may have taken it away meanwhile.
+    const stats = await stat(path).catch(() => undefined);
+    if (stats && stats.mtimeMs < before) await rm(path, { recursive: true, force: true });
   }
 }

@@ -22,6 +22,10 @@ export function beginning({ order, progress, evidence }: JobSoFar): Update {
   // Accepted work needs no more of the developer, unless there is something new to do.
   const reopens = progress.phase === 'accepted' && (!goesOn || order.catchUp);
   const isProofOpen = !goesOn && evidence.proof?.verdict === 'could-not-tell';
+  // A developer who was cut off before it could change anything begins again, with the spec.
+  const neverBegan =
+    progress.phase === 'new' && !evidence.commit && progress.broughtIn.length === 0;
+  const briefing = neverBegan ? 'none' : progress.briefing;
   // A revised spec was approved whole, so it replaces what had amended the old text.
   let amendments = isRevised ? undefined : evidence.amendments;
   for (const text of (order.decisions ?? []).map(amendmentFrom))
@@ -32,7 +36,7 @@ export function beginning({ order, progress, evidence }: JobSoFar): Update {
       ...((!resumes || order.catchUp) && { handIn: undefined }),
       ...(isRevised && { objections: [], remarks: [] }),
       phase: reopens ? 'prepared' : progress.phase,
-      briefing: isRevised && progress.briefing === 'current' ? 'outdated' : progress.briefing,
+      briefing: isRevised && briefing === 'current' ? 'outdated' : briefing,
     },
     evidence: {
       // The work is kept, but nothing has been measured against the new text.

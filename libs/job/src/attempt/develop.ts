@@ -1,7 +1,8 @@
 import { join, posix } from 'node:path';
 import { sections } from '@citadel/plain-text';
-import type { Prompt, RunEnd, RunEvent, ToolKind } from '@citadel/worker-runner';
+import type { Prompt, RunEnd, RunEvent, Steering, ToolKind } from '@citadel/worker-runner';
 import { foldersOf, pathFirstFor } from '../checks/infer/programs';
+import { VENVS } from '../checks/venv';
 import { settingsIn } from '../order/confinement';
 import type { JobHost, WithDefaults } from '../order/host';
 import { allChecks, planOf } from '../order/order';
@@ -13,11 +14,13 @@ import { Dialogue } from './dialogue';
 import { Finish } from './finish';
 import { goBackTo, Unchanged } from './last-result';
 import type { OwnerMessages } from './owner-messages';
-import { developerInstructions, developerPrompt, developerReminder } from './prompts';
+import type { Preparation } from './preparation';
+import { baseNews, developerInstructions, developerPrompt, developerReminder } from './prompts';
 import { runWorker, type WorkerTask } from './run-worker';
 import type { Workplace } from './workplace';
 
 const CHANGES_NO_FILE = new Set<ToolKind>(['read', 'search', 'host', 'note']);
+const BASE_NEWS = 'base';
 const GO_ON = 'Go on with the job from where it stands. Call finish_spec when you are done.';
 
 /** One round of the developer, up to a conclusion on its work. */
@@ -25,18 +28,30 @@ export async function develop(
   record: StoredJob,
   workplace: Workplace,
   host: WithDefaults<JobHost>,
-  { messages, followUp }: { messages: OwnerMessages; followUp?: Prompt },
+  {
+    preparation,
+    messages,
+    followUp,
+  }: { preparation: Preparation; messages: OwnerMessages; followUp?: Prompt },
 ): Promise<Conclusion> {
   const { order } = record;
   const unchanged = await Unchanged.watch(record, workplace);
   const dialogue = new Dialogue(messages, await messages.waiting(), unchanged, host.emit);
-  const finish = new Finish(record, workplace, host, (claim) =>
+  const finish = new Finish(record, workplace, preparation.done, host, (claim) =>
     dialogue.setAside(claim, writingCalls.size > 0),
   );
   const thread = host.runner.thread(join(order.dir, 'developer-thread.json'));
   const writingCalls = new Set<string>();
   /** Why the run was cancelled from here, if it was. */
   let cancelledFor: 'lost-thread' | 'late-work' | undefined;
+
+  /** Whether the prompt comes too early to say what setup and the base have shown. */
+  let owesNews = !preparation.isDone;
+
+  function news(): Steering[] {
+    const text = owesNews && preparation.isDone && baseNews(record);
+    return text ? [{ id: BASE_NEWS, text }] : [];
+  }
 
   /** Stores what a job that resumes after a crash has to know. A fault shows at the next save. */
   function keep(progress: Partial<Progress>): void {
@@ -45,6 +60,10 @@ export async function develop(
 
   function watch(event: RunEvent, cancel: () => void): void {
     const { briefing, edited } = record.progress;
+    if (event.type === 'steered' && event.id === BASE_NEWS) {
+      owesNews = false;
+      return;
+    }
     const isNewThread = event.type === 'thread-lost' || event.type === 'agent-changed';
     if (isNewThread && briefing !== 'none') {
       // The new thread has never seen the spec.
@@ -71,8 +90,11 @@ export async function develop(
   }
 
   const folders = foldersOf(['', ...allChecks(order, planOf(order, record.progress.inferred))]);
+  // Setup may yet make a package's virtual environment.
+  const coming = record.progress.phase === 'new' ? folders.filter(Boolean) : [];
   const pathFirst = [
     ...(order.developer.settings.pathFirst ?? []),
+    ...coming.flatMap((dir) => VENVS.map((name) => join(workplace.cwd, dir, name, 'bin'))),
     ...pathFirstFor({ projectDir: order.projectDir, cwd: workplace.cwd }, folders),
   ];
   const instructions =
@@ -86,7 +108,8 @@ export async function develop(
     tool: finish.tool,
     hasDelivered: () => finish.conclusion !== undefined,
     // Once the round is decided, a message has to open another.
-    steer: async () => (finish.conclusion ? [] : dialogue.steer()),
+    steer: async () => (finish.conclusion ? [] : [...news(), ...(await dialogue.steer())]),
+    beforeWrite: async () => void (await preparation.writable),
     onQuestion: messages.onQuestion,
     watch,
   };

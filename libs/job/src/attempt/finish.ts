@@ -56,6 +56,8 @@ export class Finish {
   constructor(
     private readonly record: StoredJob,
     private readonly workplace: Workplace,
+    /** Resolves once the base has been checked. */
+    private readonly prepared: Promise<void>,
     private readonly host: Required<Host>,
     /** Gives the reply to a claim that is not to be judged, if it is one. */
     private readonly setAside: (claim: Claim) => Promise<ToolReply | undefined>,
@@ -112,6 +114,7 @@ export class Finish {
     }
 
     await record.save(this.handIn(summary));
+    await this.prepared;
     await record.save(await workplace.capture());
     const { conflicts } = record.progress;
     if (conflicts.length > 0) {

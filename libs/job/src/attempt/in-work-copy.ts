@@ -12,6 +12,7 @@ import { restoreTree } from '../git/capture';
 import { type Combination, combine, commitTree, withConflictMarkers } from '../git/commits';
 import type { Additions } from '../git/job-branch';
 import { fromProject, type Repository, treeOf } from '../git/repository';
+import { throwAway } from '../git/trash';
 import { checkOut, type WorkCopy } from '../git/work-copy';
 import type { CheckHost, WithDefaults } from '../order/host';
 import { allChecks, branchOf, planOf } from '../order/order';
@@ -21,7 +22,7 @@ import type { JobSoFar, Update } from '../record/stored-job';
 import { type Progress, startingOverFrom } from '../record/progress';
 import { withOwnerCommits } from '../record/describe';
 import { captureResult, commitsOf, currentWork, workCopyOf } from './result';
-import { noProof, type Workplace } from './workplace';
+import { isFirstStart, type Milestone, noProof, type Workplace } from './workplace';
 
 type Baseline = Pick<Progress, 'before' | 'byproducts'>;
 
@@ -40,7 +41,7 @@ export class InWorkCopy implements Workplace {
     this.cwd = this.copy.cwd;
   }
 
-  async *prepare(): AsyncIterable<Update> {
+  async *prepare(): AsyncIterable<Update | Milestone> {
     const { state } = this;
     if (state.progress.phase !== 'new' && !existsSync(this.copy.root)) {
       yield { progress: startingOverFrom(commitsOf(state).result) };
@@ -66,6 +67,8 @@ export class InWorkCopy implements Workplace {
     const kept = state.progress.before.filter(
       (ran) => !mendable.some(({ command }) => command === ran.command),
     );
+    if (this.coversAll(plan, kept)) return;
+    yield 'writable';
     yield { progress: await this.checkBase(plan, kept) };
   }
 
@@ -111,7 +114,6 @@ export class InWorkCopy implements Workplace {
     const known = this.knownProof(plans.onResult);
     const report = await this.checks.onResult(result, plans.onResult, {
       signal,
-      withByproducts: Boolean(changes?.leftOut?.length),
       prover:
         known || !evidence.commit ? undefined : this.prover(plans.asOnResult(progress.before)),
     });
@@ -121,11 +123,12 @@ export class InWorkCopy implements Workplace {
     const { checks, before } = await this.checks.compare(base.commit, plans, runs, signal);
     const proof = checks.some(({ blocks }) => blocks) ? undefined : (known ?? report.proof);
     const sourceLike = report.runs.at(-1)?.byproducts?.sourceLike;
-    if (!changes || !sourceLike) return { progress: { before }, evidence: { checks, proof } };
+    if (!changes?.leftOut?.length || !sourceLike)
+      return { progress: { before }, evidence: { checks, proof } };
 
     // What the checks have just made again from the new code is no loss.
     const remade = new Set(sourceLike.map((path) => fromProject(this.repository, path)));
-    const leftOut = changes.leftOut?.filter((path) => !holderOf(remade, path));
+    const leftOut = changes.leftOut.filter((path) => !holderOf(remade, path));
     return {
       progress: {
         before,
@@ -241,13 +244,14 @@ export class InWorkCopy implements Workplace {
     };
   }
 
-  private async *makeCopy(): AsyncIterable<Update> {
+  private async *makeCopy(): AsyncIterable<Update | Milestone> {
     const { repository, checks, cwd } = this;
     const { order, evidence } = this.state;
     const { base, start, result } = commitsOf(this.state);
     this.host.emit?.({ type: 'step', text: 'Preparing a work copy' });
     const hidden = Boolean(evidence.changes?.secrets?.length);
     await branchOf(order, repository).keep({ result, start, base: base.commit, hidden });
+    await throwAway(this.copy.root, order.cacheDir);
     await checkOut(repository, this.copy.root, { commit: start, head: base.commit });
 
     const isUntouched = start === base.commit;
@@ -256,6 +260,7 @@ export class InWorkCopy implements Workplace {
       result: start,
     });
     yield this.announcePlan(onBase);
+    if (isUntouched && onResult.setup.length > 0 && isFirstStart(this.state)) yield 'readable';
     const failed = await checks.shellIn({ cwd, repository }).setUp({ ...onResult, commit: start });
     // Once the job has changed things, a broken setup is the developer's to mend.
     const brokenOnBase = failed && isUntouched ? [failedSetup(failed)] : [];
@@ -268,8 +273,9 @@ export class InWorkCopy implements Workplace {
       );
     }
     const others = evidence.checks.filter(({ source }) => source !== 'setup');
+    const byproducts = await findByproducts(this.copy, start);
     yield {
-      progress: { phase: 'prepared', byproducts: await findByproducts(this.copy, start) },
+      progress: { phase: 'prepared', byproducts },
       evidence: { checks: [...brokenOnBase, ...others] },
     };
   }
@@ -280,11 +286,15 @@ export class InWorkCopy implements Workplace {
     return { progress: { inferred }, evidence: { plan } };
   }
 
+  private coversAll(plan: CheckPlan, runs: CommandRun[]): boolean {
+    const known = runs.map(({ command }) => command);
+    return allChecks(this.state.order, plan).every((command) => known.includes(command));
+  }
+
   /** Runs a plan on the base, unless `kept` has all of it. */
   private async checkBase(plan: CheckPlan, kept = this.state.progress.before): Promise<Baseline> {
-    const { order, progress } = this.state;
-    const known = kept.map(({ command }) => command);
-    if (allChecks(order, plan).every((command) => known.includes(command))) {
+    const { progress } = this.state;
+    if (this.coversAll(plan, kept)) {
       return { before: progress.before, byproducts: progress.byproducts };
     }
     const { runs, byproducts } = await this.checks.onBase(commitsOf(this.state).base.commit, plan);

@@ -90,8 +90,32 @@ const MEND_CI =
 const ANSWER_OR_FINISH =
   'If the owner only asks a question, answer it and end your turn, with no file changed and without finish_spec: your last result then stands. Otherwise, call finish_spec when you are done.';
 
+/** What setup and the checks have shown on the base, as far as they have run. */
+function describeBase({ order, progress }: JobSoFar): string {
+  const hindered = hindrances(planOf(order, progress.inferred), progress.before);
+  return sections(
+    section(
+      'Checks that cannot work on the base. Mend one only if the spec is meant to: the owner has been told',
+      bullets(hindered.map(({ command, cause }) => `${command}: ${cause.line ?? cause.text}`)),
+    ),
+    section(
+      'Made by setup or checks, and left out of the result',
+      bullets(progress.byproducts.made),
+    ),
+  );
+}
+
+/** The same for a developer who began before that was known. Empty if there is nothing to tell. */
+export function baseNews(state: JobSoFar): string {
+  const found = describeBase(state);
+  const lead =
+    'This is from Citadel, not from the owner, and needs no reply. It has now run setup and the checks on the base, which is the project without your changes. Go on with the job.';
+  return found && sections(lead, found);
+}
+
 /** The task itself. `amendments` are those that no message beside it brings. */
-function brief({ order, progress }: JobSoFar, amendments?: readonly string[]): string {
+function brief(state: JobSoFar, amendments?: readonly string[]): string {
+  const { order, progress } = state;
   const plan = planOf(order, progress.inferred);
   const { base } = progress;
   return sections(
@@ -100,18 +124,7 @@ function brief({ order, progress }: JobSoFar, amendments?: readonly string[]): s
       `The result is for the branch ${base.branch}. Your copy has no branch of that name: "git status" and "git diff HEAD" show your changes.`,
     section('Checks that Citadel will run', bullets(allChecks(order, plan))),
     base && section('How your work will be proven', PROOF_BRIEFS[proofKindOf(order.spec)]),
-    section(
-      'Checks that cannot work on the base. Mend one only if the spec is meant to: the owner has been told',
-      bullets(
-        hindrances(plan, progress.before).map(
-          ({ command, cause }) => `${command}: ${cause.line ?? cause.text}`,
-        ),
-      ),
-    ),
-    section(
-      'Made by setup or checks, and left out of the result',
-      bullets(progress.byproducts.made),
-    ),
+    describeBase(state),
     section(
       'A note from the worker that queued this job. Where it differs, the spec holds',
       order.note,

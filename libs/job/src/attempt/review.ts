@@ -152,7 +152,7 @@ export async function review(
   host.emit?.({ type: 'step', text: 'Reviewing' });
   try {
     await thread.reset();
-    const end = await checks.inCleanCheckout(repository, commit, reviewIn);
+    const end = await checks.inCleanCheckout(commit, reviewIn);
     const latest = received.at(-1);
     if (latest) return latest;
     host.signal.throwIfAborted();

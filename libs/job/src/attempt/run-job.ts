@@ -16,6 +16,7 @@ import { InWorkCopy } from './in-work-copy';
 import { goBackTo, isDecided, lastResultAtStart, reopening, standingResult } from './last-result';
 import { beginningOfMove, checkMoved } from './move-over';
 import { OwnerMessages } from './owner-messages';
+import { Preparation } from './preparation';
 import { captureResult, restoreResult } from './result';
 import { review } from './review';
 import { mustGoBack, objectionsIn, remarksIn, sendingBack } from './second-round';
@@ -63,15 +64,14 @@ async function attempt(record: StoredJob, host: WithDefaults<JobHost>): Promise<
   const lastResult = lastResultAtStart(record, await messages.anyWaiting());
   record.note({ progress: { lastResult } });
   await record.save(beginningOfMove(record) ?? beginning(record));
-  const checks = new JobChecks(order, host);
-  const workplace = order.base
-    ? new InWorkCopy(record, checks, host, await openRepository(order.projectDir))
+  const repository = order.base && (await openRepository(order.projectDir));
+  const checks = new JobChecks(order, host, repository);
+  const workplace = repository
+    ? new InWorkCopy(record, checks, host, repository)
     : inProjectFolder(record, checks, host);
 
-  const { repository } = workplace;
-  const prepare = once(async () => {
-    for await (const update of workplace.prepare()) await record.save(update);
-  });
+  let preparation: Preparation | undefined;
+  const prepare = () => (preparation ??= new Preparation(record, workplace));
 
   async function judge(): Promise<void> {
     record.note({ evidence: { preview: await takePreview(record, { host, checks, repository }) } });
@@ -117,13 +117,8 @@ function canGoOn({ outcome, failure, code }: Conclusion): boolean {
   return isDecided(outcome) || (['failed', 'max-turns'].includes(outcome) && !failure && !code);
 }
 
-function once(action: () => Promise<void>): () => Promise<void> {
-  let done: Promise<void> | undefined;
-  return () => (done ??= action());
-}
-
 interface Round {
-  prepare: () => Promise<void>;
+  prepare: () => Preparation;
   messages: OwnerMessages;
   followUp?: Prompt;
 }
@@ -142,15 +137,24 @@ async function work(
     return conclusionFrom(record);
   }
   async function round() {
-    await prepare();
+    const preparation = prepare();
+    await (record.progress.carried ? preparation.done : preparation.readable);
     const moved = await checkMoved(record, workplace, host.signal);
     if (moved) return moved;
+    // What turns out broken meanwhile ends the developer's run at once.
+    const signal = AbortSignal.any([host.signal, preparation.failure]);
     let conclusion: Conclusion | undefined;
     try {
-      return (conclusion = await develop(record, workplace, host, { messages, followUp }));
+      const round = { preparation, messages, followUp };
+      conclusion = await develop(record, workplace, { ...host, signal }, round);
+      await preparation.done;
+      return conclusion;
     } finally {
+      // The base tells the developer's files from those that the checks leave.
+      await preparation.ended;
+      const couldWrite = record.progress.phase === 'prepared';
       const isUnchanged = conclusion?.answer !== undefined || standingResult(record);
-      if (!isAccepted() && !isUnchanged) await record.save(await workplace.capture());
+      if (couldWrite && !isUnchanged) await record.save(await workplace.capture());
     }
   }
   const conclusion = await round().catch((error: unknown) => {

@@ -28,6 +28,7 @@ export interface WorkerTask {
   /** Whether it has, and so needs no more budget. */
   hasDelivered: () => boolean;
   steer?: RunOptions['steer'];
+  beforeWrite?: RunOptions['beforeWrite'];
   /** In place of the host's. */
   onQuestion?: RunOptions['onQuestion'];
   /** Sees every event, and may end the run. */
@@ -67,6 +68,7 @@ export async function runWorker(
       pauses,
       withinBudget,
       steer,
+      beforeWrite: task.beforeWrite,
       reminder,
       // Each review begins afresh.
       recap: role === 'developer' ? host.options?.recap : undefined,

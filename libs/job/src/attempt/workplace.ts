@@ -8,6 +8,18 @@ import type { CheckHost } from '../order/host';
 import { allChecks, planOf } from '../order/order';
 import type { JobSoFar, Update } from '../record/stored-job';
 
+/** What the developer may do while the rest is still being readied: read, or also write and run. */
+export type Milestone = 'readable' | 'writable';
+
+/**
+ * Whether the developer can begin before its folder is ready. Otherwise its prompt depends on how
+ * that goes, or setup has failed before and would probably waste another start.
+ */
+export function isFirstStart({ order, progress, evidence }: JobSoFar): boolean {
+  const hasNews = Boolean(order.followUp ?? progress.lastResult) || progress.broughtIn.length > 0;
+  return !hasNews && !evidence.checks.some(({ source }) => source === 'setup');
+}
+
 /**
  * Where a job works: a work copy in git, and the project folder outside it. It reads the job's
  * state as that changes, and leaves every change to its caller.
@@ -16,7 +28,7 @@ export interface Workplace {
   cwd: string;
   repository?: Repository;
   /** Readies the folder and checks the base, unless that is done. Save each update as it comes. */
-  prepare(): AsyncIterable<Update>;
+  prepare(): AsyncIterable<Update | Milestone>;
   /** Makes the work so far the job's result, and finds the conflict markers that remain in it. */
   capture(): Promise<Update>;
   /** Runs the checks on the result and, if they pass, the proof. */
@@ -76,6 +88,7 @@ export function inProjectFolder(
       emit?.({ type: 'plan', ...plan });
       yield { progress: { inferred }, evidence: { plan } };
       if (state.progress.phase !== 'new') return;
+      if (allChecks(order, plan).length > 0 && isFirstStart(state)) yield 'readable';
       const before = (await runAll(plan, 'Checking the base')).map(forKeeping);
       for (const found of hindrances(plan, before)) emit?.({ type: 'hindrance', ...found });
       yield { progress: { before, phase: 'prepared' } };

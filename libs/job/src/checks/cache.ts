@@ -1,13 +1,10 @@
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fingerprint } from '@citadel/paths';
 import writeFile from 'write-file-atomic';
 import { inTurn } from '../in-turn';
 
 const fileOf = (dir: string, key: unknown) => join(dir, `${fingerprint(key)}.json`);
-
-export const forget = (dir: string, key: unknown): Promise<void> =>
-  rm(fileOf(dir, key), { force: true });
 
 /** Computes a JSON value once for each key, also when two jobs ask at the same time. */
 export function cached<T>(

@@ -1,9 +1,8 @@
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import { projectRedact } from '@citadel/secrets';
 import { findByproducts } from '../git/byproducts';
+import { inCleanCopy } from '../git/clean-copy';
 import { openRepository, type Repository } from '../git/repository';
-import { checkOut, removeWorkCopy, type WorkCopy } from '../git/work-copy';
+import type { WorkCopy } from '../git/work-copy';
 import type { CheckReport, CheckRequest } from '../order/check-request';
 import { type CommandHost, Shell } from './commands';
 
@@ -23,7 +22,7 @@ export function checkCommit(request: CheckRequest, machine: CheckMachine): Promi
   return withCheckout(request, machine, (checkout) => runChecks(request, checkout));
 }
 
-/** A fresh checkout of one commit, and what runs commands in it. */
+/** A clean checkout of one commit, and what runs commands in it. */
 export interface Checkout {
   repository: Repository;
   copy: WorkCopy;
@@ -33,22 +32,16 @@ export interface Checkout {
 
 export async function withCheckout<T>(
   { commit, timeoutMs }: Pick<CheckRequest, 'commit' | 'timeoutMs'>,
-  machine: CheckMachine,
+  machine: CheckMachine & { repository?: Repository },
   use: (checkout: Checkout) => Promise<T>,
 ): Promise<T> {
-  const { projectDir, dir, redact = projectRedact(projectDir) } = machine;
-  const repository = await openRepository(projectDir);
-  const root = join(dir, 'checkout');
-  try {
-    const copy = await checkOut(repository, root, { commit });
+  const { projectDir, dir, cacheDir, redact = projectRedact(projectDir) } = machine;
+  const repository = machine.repository ?? (await openRepository(projectDir));
+  return inCleanCopy(repository, { commit, dir, cacheDir }, (copy) => {
     const folders = { projectDir, cwd: copy.cwd, repository };
     const shell = new Shell(folders, timeoutMs, { ...machine, redact });
-    return await use({ repository, copy, shell, redact });
-  } finally {
-    await removeWorkCopy(root);
-    // The sandbox keeps the caches of a path for as long as a folder is there.
-    await mkdir(root, { recursive: true });
-  }
+    return use({ repository, copy, shell, redact });
+  });
 }
 
 export async function runChecks(

@@ -4,19 +4,18 @@ import { join } from 'node:path';
 import type { CheckEvidence, CheckPlan } from '@citadel/spec-store';
 import { rememberAnswers } from '@citadel/worker-runner';
 import { type Byproducts, joinByproducts } from '../git/byproducts';
-import type { Repository } from '../git/repository';
-import { checkOut } from '../git/work-copy';
-import type { CheckRequest, ProofReport, ProofRequest } from '../order/check-request';
+import { inCleanCopy } from '../git/clean-copy';
+import { type Repository, treeOf } from '../git/repository';
+import type { CheckedRun, CheckRequest, ProofReport, ProofRequest } from '../order/check-request';
 import { confinementOf, type Folders } from '../order/confinement';
 import type { CheckCall, CheckHost, WithDefaults } from '../order/host';
 import { allChecks, type JobOrder } from '../order/order';
-import { cached, forget } from './cache';
 import { checkCommit, type CheckMachine } from './check-commit';
 import { type CommandHost, type CommandRun, forKeeping, Shell } from './commands';
 import { compareRuns, type Runs } from './compare';
 import { confirmed, needsConfirming } from './confirm';
 import type { Plans } from './infer/plans';
-import { programsStamp } from './infer/programs';
+import { isCleanPass, KnownRuns } from './known-runs';
 
 /** The checks' runs on a base, and what they left there. */
 export interface Baseline {
@@ -29,18 +28,15 @@ export interface Prover {
   demands: Omit<ProofRequest, keyof CheckRequest>;
   prove: (
     request: ProofRequest,
-    machine: CheckMachine & Pick<CheckCall, 'onStep'>,
+    machine: CheckMachine & Pick<CheckCall, 'onStep'> & Pick<RunOptions, 'onChecked'>,
   ) => Promise<ProofReport>;
 }
 
-interface ResultOptions {
+interface RunOptions {
   signal?: AbortSignal;
-  withByproducts?: boolean;
   prover?: Prover;
+  onChecked?: (runs: CheckedRun[]) => Promise<void>;
 }
-
-/** Changes with the shape of what is cached. */
-const CACHE_FORMAT = 4;
 
 const newName = () => randomUUID().slice(0, 8);
 
@@ -54,6 +50,8 @@ export class JobChecks {
   constructor(
     private readonly order: JobOrder,
     private readonly host: WithDefaults<CheckHost>,
+    /** Outside git there is none, and only `shellIn` is of use. */
+    private readonly openedRepository?: Repository,
   ) {
     this.onPermission = rememberAnswers(host.options?.onPermission);
   }
@@ -68,36 +66,25 @@ export class JobChecks {
     return new Shell({ ...folder, projectDir }, checkTimeoutMs, this.commandHost(label, signal));
   }
 
-  /** Runs the checks on a base: the project's once for each commit, and the spec's each time. */
+  /**
+   * Runs the checks on a base, unless they are known for its tree. A spec's check that has failed
+   * runs each time, since no second run would confirm that.
+   */
   async onBase(commit: string, plan: CheckPlan): Promise<Baseline> {
-    const { order } = this;
-    const specChecks = allChecks(order, plan).filter((command) => !plan.checks.includes(command));
-    const run = async (...groups: string[][]) => {
-      const lasts = groups.flatMap((group) => group.slice(-1));
-      const report = await this.run(
-        { commit, setup: plan.setup, checks: groups.flat(), listByproductsAfter: lasts },
-        'Checking the base',
-      );
-      return report.outcome === 'ran' ? report.runs.map(forKeeping) : [];
-    };
-    // When the project's have to run, the spec's share their checkout.
-    let specRuns: Awaited<ReturnType<typeof run>> | undefined;
-    const runBoth = async () => {
-      const runs = await run(plan.checks, specChecks);
-      specRuns = runs.filter(({ command }) => specChecks.includes(command));
-      return runs.filter(({ command }) => !specChecks.includes(command));
-    };
-    const projectRuns = await cached(
-      order.cacheDir,
-      this.keyOf(commit, plan),
-      runBoth,
-      isConclusive,
-    );
-    const trust = specRuns ? undefined : ('cached' as const);
-    const all = [
-      ...projectRuns.map((ran) => ({ ...ran, trust })),
-      ...(specRuns ?? (await run(specChecks))),
-    ];
+    const commands = allChecks(this.order, plan);
+    const knownRuns = await this.knownOf(commit, plan);
+    const all = await knownRuns.inTurn(async (known) => {
+      // An earlier check of the project's may build what a later one needs.
+      const knowsAll = plan.checks.every((command) => runOf(command, known));
+      const reused = known
+        .filter((ran) => knowsAll && (plan.checks.includes(ran.command) || isCleanPass(ran)))
+        .map((ran) => ({ ...ran, trust: 'cached' as const }));
+      const open = commands.filter((command) => !runOf(command, reused));
+      const report = await this.run(requestFor(commit, plan, open), 'Checking the base');
+      const fresh = report.outcome === 'ran' ? report.runs.map(forKeeping) : [];
+      await knownRuns.add(fresh);
+      return commands.flatMap((command) => runOf(command, [...reused, ...fresh]) ?? []);
+    }, this.host.signal);
     return {
       runs: all.map(({ byproducts, ...rest }) => rest),
       byproducts: joinByproducts(...all.flatMap(({ byproducts }) => byproducts ?? [])),
@@ -128,7 +115,7 @@ export class JobChecks {
     // An earlier check may build what a later one needs.
     const last = plan.checks.findLastIndex((command) => doubted.includes(command));
     const request = { commit: base, setup: plan.setup, checks: plan.checks.slice(0, last + 1) };
-    const report = await this.run(request, 'Checking the base again', signal).finally(() =>
+    const report = await this.run(request, 'Checking the base again', { signal }).finally(() =>
       this.endRound(),
     );
     const again = report.outcome === 'ran' ? report.runs.map(forKeeping) : [];
@@ -137,51 +124,58 @@ export class JobChecks {
       return doubted.includes(first.command) ? confirmed(first, second) : first;
     });
     if (before.some(({ trust }) => trust === 'flaky'))
-      await forget(order.cacheDir, this.keyOf(base, plan));
+      await (await this.knownOf(base, plan)).forget();
     return against(before);
   }
 
-  /** Runs all checks on a commit that holds the developer's code. */
-  onResult(
+  /**
+   * Runs all checks on a commit that holds the developer's code, unless its tree is known to pass
+   * them all. A failure is never taken on trust: only another run can show that it was chance.
+   */
+  async onResult(
     commit: string,
     plan: CheckPlan,
-    { signal, withByproducts, prover }: ResultOptions = {},
+    { signal = this.host.signal, prover }: Omit<RunOptions, 'onChecked'> = {},
   ): Promise<ProofReport> {
-    const checks = allChecks(this.order, plan);
-    const listByproductsAfter = withByproducts ? checks.slice(-1) : [];
-    return this.run(
-      { commit, setup: plan.setup, checks, listByproductsAfter },
-      'Checking',
-      signal,
-      prover,
-    ).finally(() => this.endRound());
+    const request = requestFor(commit, plan, allChecks(this.order, plan));
+    const knownRuns = await this.knownOf(commit, plan);
+    const check = async (known: CheckedRun[]): Promise<ProofReport> => {
+      const passed = known.filter(isCleanPass);
+      const runs = request.checks.flatMap((command) => runOf(command, passed) ?? []);
+      const after = runs.length === request.checks.length ? runs : undefined;
+      if (after && !prover) return { outcome: 'ran', runs };
+      let isStored = false;
+      const store = (fresh: CheckedRun[]) => ((isStored = true), knownRuns.add(fresh));
+      const report = await this.run(request, 'Checking', {
+        signal,
+        prover: prover && { ...prover, demands: { ...prover.demands, after } },
+        onChecked: store,
+      });
+      if (report.outcome === 'ran' && !isStored) await store(report.runs);
+      return report;
+    };
+    return knownRuns.inTurn(check, signal).finally(() => this.endRound());
   }
 
   /** Lends a checkout that holds `commit` and nothing else. */
-  async inCleanCheckout<T>(
-    repository: Repository,
-    commit: string,
-    use: (cwd: string) => T | Promise<T>,
-  ): Promise<T> {
-    try {
-      return await use((await checkOut(repository, this.roundDir(), { commit })).cwd);
-    } finally {
-      await this.endRound();
-    }
+  inCleanCheckout<T>(commit: string, use: (cwd: string) => Promise<T>): Promise<T> {
+    const request = { commit, dir: this.roundDir(), cacheDir: this.order.cacheDir };
+    return inCleanCopy(this.repository, request, ({ cwd }) => use(cwd)).finally(() =>
+      this.endRound(),
+    );
   }
 
   private async run(
     request: Omit<CheckRequest, 'timeoutMs'>,
     label: string,
-    signal = this.host.signal,
-    prover?: Prover,
+    { signal = this.host.signal, prover, onChecked }: RunOptions = {},
   ): Promise<ProofReport> {
     if (request.checks.length === 0) return { outcome: 'ran', runs: [] };
     const { projectDir, checkTimeoutMs } = this.order;
     const { emit, dispatch = ({ here }) => here() } = this.host;
     const onStep = (text: string) => emit?.({ type: 'step', text });
     const call = { ...this.commandHost(label, signal), projectDir, onStep };
-    const machine = { ...call, dir: this.roundDir() };
+    const machine = { ...call, dir: this.roundDir(), repository: this.repository, onChecked };
     const toCheck = { ...request, timeoutMs: checkTimeoutMs };
     if (!prover) {
       return dispatch({ ...call, request: toCheck, here: () => checkCommit(toCheck, machine) });
@@ -207,9 +201,13 @@ export class JobChecks {
     };
   }
 
-  private keyOf(commit: string, { setup, checks }: CheckPlan): unknown {
-    const { projectDir } = this.order;
-    return [CACHE_FORMAT, projectDir, commit, setup, checks, programsStamp(projectDir, checks)];
+  private get repository(): Repository {
+    if (!this.openedRepository) throw new Error('This job is outside git, so it has no commit.');
+    return this.openedRepository;
+  }
+
+  private async knownOf(commit: string, plan: CheckPlan): Promise<KnownRuns> {
+    return new KnownRuns(this.order, await treeOf(this.repository, commit), plan);
   }
 
   private roundDir(): string {
@@ -223,9 +221,11 @@ export class JobChecks {
   }
 }
 
-/** What the surroundings have caused, the owner may mend at any moment. */
-function isConclusive(runs: CommandRun[]): boolean {
-  const isAnswer = ({ run }: CommandRun) =>
-    run.result === 'passed' || (run.result === 'failed' && !run.cause);
-  return runs.length > 0 && runs.every(isAnswer);
+const runOf = (command: string, runs: CheckedRun[]) => runs.find((ran) => ran.command === command);
+
+/** Any tree may be a later job's base, which has to know what the project's checks and its own leave. */
+function requestFor(commit: string, plan: CheckPlan, checks: string[]) {
+  const ownChecks = checks.filter((command) => !plan.checks.includes(command));
+  const listByproductsAfter = [...plan.checks.slice(-1), ...ownChecks];
+  return { commit, setup: plan.setup, checks, listByproductsAfter };
 }

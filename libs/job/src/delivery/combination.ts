@@ -31,7 +31,7 @@ export async function checkCombination(
   ];
   const spec = { ...first.order.spec, files: ofAll('files'), checks: ofAll('checks') };
   const order = { ...(others.at(-1) ?? first).order, spec };
-  const checks = new JobChecks(order, host);
+  const checks = new JobChecks(order, host, repository);
   const plans = await plansFor(order, repository, { base: onto, result: commit });
   const report = await checks.onResult(commit, plans.onResult);
   if (report.outcome === 'setup-failed') return [failedSetup(report.failed)];

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { readEvidence } from '@citadel/spec-store';
+import { dropSpares } from '../git/clean-copy';
 import { jobBranch } from '../git/job-branch';
 import { openRepository } from '../git/repository';
 import { inTurn } from '../in-turn';
@@ -25,6 +26,7 @@ export function discardJob(order: JobOrder): Promise<void> {
         await record.end({ how: 'discarded', at: new Date().toISOString() });
       }
     }
+    if (evidence?.changes?.secrets?.length) await dropSpares(order.cacheDir);
     await removeJob(order);
   });
 }

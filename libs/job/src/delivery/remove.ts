@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { isInRepository } from '../git/inspect';
 import { openRepository, type Repository } from '../git/repository';
+import { throwAway } from '../git/trash';
 import { branchOf, type JobOrder } from '../order/order';
 import { progressFile } from '../record/progress';
 
@@ -15,5 +16,5 @@ export async function removeJob(
   if (base && (await isInRepository(projectDir))) {
     await branchOf(order, repository ?? (await openRepository(projectDir))).remove({ keepBranch });
   }
-  await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+  await throwAway(dir, order.cacheDir);
 }

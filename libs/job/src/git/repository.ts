@@ -14,11 +14,13 @@ export interface Repository {
   /** Differs from `gitDir` when the checkout is a linked worktree. */
   commonDir: string;
   objectFormat: string;
+  /** The settings that decide how git writes a file's content. */
+  conversions: Setting[];
 }
 
 export async function openRepository(projectDir: string): Promise<Repository> {
   const plain = new Git(projectDir);
-  const [facts, drivers] = await Promise.all([
+  const [facts, conversions] = await Promise.all([
     plain.line([
       'rev-parse',
       '--path-format=absolute',
@@ -28,12 +30,13 @@ export async function openRepository(projectDir: string): Promise<Repository> {
       '--git-common-dir',
       '--show-object-format',
     ]),
-    readSettings(plain, DRIVERS),
+    readSettings(plain, `${DRIVERS}|${CONVERSIONS}`),
   ]);
   const [root = '', prefix = '', gitDir = '', commonDir = '', objectFormat = ''] =
     facts.split('\n');
+  const drivers = conversions.filter(({ key }) => !key.startsWith('core.'));
   const git = plain.with({ cwd: root, settings: guardDrivers(drivers, { root, commonDir }) });
-  return { git, root, prefix, gitDir, commonDir, objectFormat };
+  return { git, root, prefix, gitDir, commonDir, objectFormat, conversions };
 }
 
 /** One line of git's configuration. */
@@ -67,6 +70,7 @@ export const wordsOf = (command: string): string[] =>
   command.split(/[\s"';&|<>()=]+/).filter(Boolean);
 
 const DRIVERS = String.raw`^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$`;
+const CONVERSIONS = String.raw`^core\.(autocrlf|eol|symlinks|attributesfile)$`;
 
 /**
  * Filters and merge drivers run unconfined. One that is defined in a file of the checkout, which a

@@ -25,6 +25,8 @@ export function workCopyAt(repository: Repository, root: string): WorkCopy {
     cwd: root,
     env: { GIT_DIR: repository.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: index },
     settings: [
+      ['core.checkStat', 'default'],
+      ['core.trustCtime', 'true'],
       ['core.sparseCheckout', 'false'],
       ['core.untrackedCache', 'false'],
       ['index.sparse', 'false'],
@@ -37,15 +39,25 @@ export function workCopyAt(repository: Repository, root: string): WorkCopy {
 export async function checkOut(
   repository: Repository,
   root: string,
-  { commit, head = commit }: { commit: string; head?: string },
+  commits: { commit: string; head?: string },
 ): Promise<WorkCopy> {
-  const copy = workCopyAt(repository, root);
   await removeWorkCopy(root);
   await mkdir(root, { recursive: true });
-  await Promise.all([
-    copy.git.run(['read-tree', '--reset', '-u', commit]),
-    borrowHistory(repository, root, head),
-  ]);
+  return updateWorkCopy(repository, workCopyAt(repository, root), commits);
+}
+
+/** Writes the files of `commit` that a copy lacks. It must hold only files of its index, and no `.git`. */
+export async function updateWorkCopy(
+  repository: Repository,
+  copy: WorkCopy,
+  { commit, head = commit }: { commit: string; head?: string },
+): Promise<WorkCopy> {
+  const { root } = copy;
+  const history = borrowHistory(repository, root, head);
+  const files = copy.git.run(['read-tree', '--reset', '-u', commit]);
+  // After a failure the folder is removed, so neither may still be writing there.
+  await Promise.allSettled([history, files]);
+  await Promise.all([history, files]);
   await fillSubmodules(copy.git, commit, repository.root);
   await cp(copy.index, join(root, '.git/index'), { preserveTimestamps: true });
   await mkdir(copy.cwd, { recursive: true });

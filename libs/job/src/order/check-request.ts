@@ -14,10 +14,12 @@ export interface CheckRequest {
   listByproductsAfter?: string[];
 }
 
+/** A check's run, and if that was asked for, all that had been left in the checkout after it. */
+export type CheckedRun = CommandRun & { byproducts?: Byproducts };
+
 /** What came of a `CheckRequest`, as plain JSON. */
 export type CheckReport =
-  | { outcome: 'ran'; runs: (CommandRun & { byproducts?: Byproducts })[] }
-  | { outcome: 'setup-failed'; failed: CommandRun };
+  { outcome: 'ran'; runs: CheckedRun[] } | { outcome: 'setup-failed'; failed: CommandRun };
 
 /** What to check and prove: plain JSON, with no path of any machine in it. */
 export interface ProofRequest extends CheckRequest {
@@ -25,6 +27,8 @@ export interface ProofRequest extends CheckRequest {
   kind: ProofKind;
   /** The runs of the same checks on the base. */
   before: CommandRun[];
+  /** Their runs on this very tree, if it is known to pass. They are then not run for their own sake. */
+  after?: CheckedRun[];
   /** Those of `checks` that are there to prove this very change, such as a spec's. */
   ownChecks?: string[];
 }

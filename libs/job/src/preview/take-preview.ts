@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
   type PageView,
@@ -10,8 +11,8 @@ import { cached } from '../checks/cache';
 import type { JobChecks } from '../checks/job-checks';
 import { venvStamp } from '../checks/venv';
 import { failureOf } from '../error';
+import { inCleanCopy } from '../git/clean-copy';
 import { type Repository, treeOf } from '../git/repository';
-import { checkOut, removeWorkCopy } from '../git/work-copy';
 import { inTurn } from '../in-turn';
 import { confinementOf } from '../order/confinement';
 import type { CheckHost, WithDefaults } from '../order/host';
@@ -104,14 +105,13 @@ async function rollOnce(
   // On the preview's own port, the owner's server would be pictured in its place.
   const localPorts = confinement.localPorts?.filter((port) => port !== request.port) ?? [];
   // Each side has its own folder, and so its own caches: the result has no say in the base's looks.
-  const root = join(order.dir, `preview-${side}`);
+  const dir = join(order.dir, `preview-${side}`);
 
-  async function inCleanCheckout(): Promise<Roll> {
-    const { cwd } = await checkOut(repository, root, { commit });
+  async function setUpAndPhotograph({ cwd }: { cwd: string }): Promise<Roll> {
     const failed = await checks.shellIn({ cwd, repository }).setUp({ commit, setup });
     if (failed) return { failure: withCause(`${failed.command} failed`, failed.run.output) };
     const hasOwnPorts = process.platform === 'linux' && (await host.runner.sandbox()).works;
-    const turn = hasOwnPorts ? root : `port ${request.port}`;
+    const turn = hasOwnPorts ? dir : `port ${request.port}`;
     return inTurn(turn, () => serveAndPhotograph(cwd), host.signal);
   }
 
@@ -134,7 +134,10 @@ async function rollOnce(
     return redacted(roll, host.redact);
   }
 
-  const take = () => inCleanCheckout().finally(() => removeWorkCopy(root));
+  const take = () =>
+    inCleanCopy(repository, { commit, dir, cacheDir: order.cacheDir }, setUpAndPhotograph).finally(
+      () => rm(dir, { recursive: true, force: true }),
+    );
   // Pages that draw on the owner's database look different from day to day.
   if (localPorts.length > 0) return take();
   const { allowedHosts } = confinement;

@@ -1,7 +1,13 @@
 import { oneLine } from '@citadel/plain-text';
 import type { NamedTest, Some } from '@citadel/spec-store';
 import { type CheckMachine, type Checkout, runChecks, withCheckout } from '../checks/check-commit';
-import type { CommandRun, ProofReport, ProofRequest } from '../order/check-request';
+import type {
+  CheckedRun,
+  CheckReport,
+  CommandRun,
+  ProofReport,
+  ProofRequest,
+} from '../order/check-request';
 import { Bench, Obstacle } from './bench';
 import { readChange } from './change';
 import { failingWithout, strongest } from './fails-without';
@@ -17,22 +23,23 @@ import { type Findings, verdictOn } from './verdict';
 export interface ProofMachine extends CheckMachine {
   /** Hears of each step of the proof. `onCommand` hears only of setup and the checks. */
   onStep?: (text: string) => void;
+  /** Gets the checks' runs before the proof begins, so that they can outlast a crash in it. */
+  onChecked?: (runs: CheckedRun[]) => Promise<void>;
 }
 
 /** Does what `checkCommit` does, and then finds out in the same checkout what the tests are worth. */
 export function proveCommit(request: ProofRequest, machine: ProofMachine): Promise<ProofReport> {
-  return withCheckout(request, machine, (checkout) =>
-    checkAndProve(request, checkout, machine.onStep),
-  );
+  return withCheckout(request, machine, (checkout) => checkAndProve(request, checkout, machine));
 }
 
 async function checkAndProve(
   request: ProofRequest,
   checkout: Checkout,
-  onStep: (text: string) => void = () => undefined,
+  { onStep = () => undefined, onChecked }: ProofMachine,
 ): Promise<ProofReport> {
-  const report = await runChecks(request, checkout);
+  const report = await checkUnlessKnown(request, checkout);
   if (report.outcome !== 'ran') return report;
+  await onChecked?.(report.runs);
   const failedBefore = request.before
     .filter(({ run }) => run.result === 'failed')
     .map(({ command }) => command);
@@ -50,6 +57,19 @@ async function checkAndProve(
   }
   const durationMs = Math.round(performance.now() - started);
   return { ...report, proof: { ...findings, verdict: verdictOn(findings), durationMs } };
+}
+
+/** Of checks that are known to pass, only those run again that may build what a later one tests. */
+async function checkUnlessKnown(request: ProofRequest, checkout: Checkout): Promise<CheckReport> {
+  const { after } = request;
+  if (!after) return runChecks(request, checkout);
+  const checks = after.slice(0, -1).flatMap(({ command, report }) => (report ? [] : command));
+  const built = await runChecks({ ...request, checks }, checkout);
+  if (built.outcome !== 'ran') return built;
+  const runs = after.map(
+    (known) => built.runs.find((ran) => ran.command === known.command) ?? known,
+  );
+  return { outcome: 'ran', runs };
 }
 
 /** What a proof may add to the time that the checks took. */

@@ -21,7 +21,7 @@ export interface WorkPath extends Uncommitted {
   file?: FileState;
 }
 
-export interface History extends Tips, Omit<Repository, 'git'> {
+export interface History extends Tips, Omit<Repository, 'git' | 'conversions'> {
   objects: string[];
   /** The small files without which git does not know the repository, by their whole path. */
   controls: Record<string, string>;

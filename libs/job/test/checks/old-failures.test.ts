@@ -190,16 +190,13 @@ test('a failure on the base that 0.1.0 stored is forgotten, since it came withou
 });
 
 describe('a check that cannot work on the base', () => {
-  testWithSandbox('is reported before the developer starts, and costs no tries', async () => {
+  testWithSandbox('is reported to the owner, and costs no tries', async () => {
     const { dir } = scratchRepository({ answer: '1' });
     const job = await finishedJob(dir, { answer: '2' }, { checks: ['no-such-tool --check'] });
-    expect(
-      job.events.filter(({ type }) => type === 'hindrance' || type === 'run')[0],
-    ).toMatchObject({
+    expect(job.events.find(({ type }) => type === 'hindrance')).toMatchObject({
       command: 'no-such-tool --check',
       cause: { kind: 'tool', text: expect.stringContaining('no-such-tool is not installed') },
     });
-    expect(job.prompts[0]).toContain('no-such-tool: command not found');
     expect(job.replies).toEqual([expect.stringContaining('kept for the owner')]);
     expect(job).toMatchObject({
       outcome: 'checks-failed',
@@ -249,6 +246,8 @@ describe('chance', () => {
   testWithSandbox('that fails a result and then passes it makes the check flaky', async () => {
     const { dir, changes, outside, turnLucky } = unreliable();
     turnLucky();
+    // So that the base is known before luck turns.
+    await finishedJob(dir, {}, changes);
     const work = async (cwd: string, finish: () => Promise<unknown>) => {
       writeFiles(cwd, { harmless: '' });
       writeFiles(outside, { unlucky: '' });

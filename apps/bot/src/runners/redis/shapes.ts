@@ -112,10 +112,14 @@ const proof = shape<Proof>({
 
 type Ran = Extract<ProofReport, { outcome: 'ran' }>;
 
+const checkedRuns = z.array(
+  shape<Ran['runs'][number]>({ ...runFields, byproducts: byproducts.optional() }),
+);
+
 export const reportSchema: z.ZodType<ProofReport> = z.union([
   shape<Ran>({
     outcome: z.literal('ran'),
-    runs: z.array(shape<Ran['runs'][number]>({ ...runFields, byproducts: byproducts.optional() })),
+    runs: checkedRuns,
     proof: proof.optional(),
   }),
   z.object({ outcome: z.literal('setup-failed'), failed: commandRun }),
@@ -136,6 +140,7 @@ export const parcelSchema = shape<Parcel>({
       base: objectName,
       kind: z.enum(PROOF_KINDS),
       before: z.array(commandRun),
+      after: checkedRuns.optional(),
       ownChecks: texts.optional(),
     }),
     // A proof's request with a fault in it must not pass for one without a proof.

@@ -68,7 +68,9 @@ testWithSandbox('secrets reach neither the chat nor any file, and files are priv
     '[secret] [secret] [secret] [secret]',
   );
 
-  const own = filesIn(home).filter((file) => !/\/work\/[^/]+\/(?!\w[\w-]*\.json$)/.test(file));
+  // A copy of the project has the modes that git gives, in a folder that is private.
+  const inCopy = /\/(work\/[^/]+\/(?!\w[\w-]*\.json$)|cache\/[^/]+\/(spare|trash)-)/;
+  const own = filesIn(home).filter((file) => !inCopy.test(file));
   const open = (path: string) => statSync(path).mode & 0o077;
   expect([`${dir}/state`, home, `${home}/work`, ...state, ...own].filter(open)).toEqual([]);
 });
