@@ -6,6 +6,7 @@ import type {
   Evidence,
   Need,
   PauseRecord,
+  RunnersRecord,
   ProofWords,
   PullRecord,
   Spec,
@@ -33,12 +34,6 @@ export interface RoutineView {
   paused: boolean;
   lastAt?: string;
   nextAt?: string;
-}
-
-/** The content of `state/runners.json`. */
-export interface RunnersView {
-  redis: 'connected' | 'unreachable';
-  runners: { name: string; places: number; busy: number }[];
 }
 
 /** A run that the logs show as started and not ended. */
@@ -72,7 +67,7 @@ export interface ProjectView {
   pauses: PauseRecord[];
   routines: RoutineView[];
   /** Absent without Redis. */
-  runners?: RunnersView;
+  runners?: RunnersRecord;
   /** Changes with any spec or its evidence. */
   specsVersion: string;
   specsWaiting: number;

@@ -2,7 +2,6 @@ import type { WaitingCard } from '@citadel/bot-status';
 import { some, visible } from '@citadel/plain-text';
 import { hasResult } from '@citadel/spec-store';
 import { changedFiles } from '../cards/config-card';
-import { nameOfWorker } from '../cards/heading';
 import type { Project } from '../projects/project';
 import { whyHeld } from '../runs/hold';
 import type { Uses } from './request';
@@ -14,6 +13,7 @@ export function waitingCards(
   { asks, jobs, runs }: Uses<'asks' | 'jobs' | 'runs'>,
   project: Project,
 ): WaitingCard[] {
+  const labelOf = (id = '') => project.registry.worker(id)?.label ?? id;
   const questions = asks
     .open(project.dir)
     // The standing of a parked job has its question.
@@ -21,7 +21,7 @@ export function waitingCards(
     .map(({ id, about, text, since }): WaitingCard => ({
       kind: 'ask',
       id,
-      title: `${nameOfWorker(project, about.worker ?? '')} asks you something`,
+      title: `${labelOf(about.worker)} asks you something`,
       text: text.text,
       worker: about.worker,
       specId: about.job,
@@ -30,7 +30,7 @@ export function waitingCards(
   const held = runs.store.list(project.dir, 'held').map((run): WaitingCard => ({
     kind: 'run',
     id: run.id,
-    title: `${run.routine ? `⏰ ${run.routine.id}` : nameOfWorker(project, run.worker)} ${whyHeld(run)}`,
+    title: `${run.routine ? `The routine ${run.routine.id}` : labelOf(run.worker)} ${whyHeld(run)}`,
     text: run.input?.text ?? '',
     worker: run.worker,
     since: iso(run.sentAt),

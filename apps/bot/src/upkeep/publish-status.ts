@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STATUS_FILE, type BotStatus } from '@citadel/bot-status';
 import { messageOf } from '@citadel/plain-text';

@@ -47,7 +47,7 @@ export function RoleToggle({ project }: { project: ProjectView }) {
             <dd>{since ? <Clock at={since} /> : 'The start, by default'}</dd>
           </dl>
         )}
-        <p className="faint">You switch in your chat.</p>
+        <p className="faint">To switch, choose a worker in your chat.</p>
         <div className="commands">
           <NextStep
             project={project.name}

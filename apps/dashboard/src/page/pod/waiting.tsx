@@ -88,16 +88,19 @@ function CardRow(props: { project: string; card: WaitingCard; specs: SpecView[] 
 }
 
 function SpecRow({ project, spec }: { project: string; spec: SpecView }) {
-  const { id } = spec;
+  const { id, standing } = spec;
   const [command] = nextCommands(spec);
   return (
     <li>
       <StatusIcon status={spec.status} />
-      <span className="what">{spec.standing.title}</span>
+      <span className="what">{standing.title}</span>
       <span className="subject">
         <SpecLink project={project} id={id}>
           {visible(spec.title)}
         </SpecLink>
+        {standing.reason && (
+          <span className="gist">{oneLine(visible(standing.reason), GIST_LENGTH)}</span>
+        )}
       </span>
       <span className="how">
         <NextStep project={project} card={{ kind: 'spec', id }} commands={[command]} />

@@ -32,7 +32,7 @@ export function TopBar({
         <nav aria-label="Projects">
           {projects.map((project) => (
             <a key={project.id} href={`#pod-${project.id}`}>
-              {project.name}
+              <span className="clip">{project.name}</span>
               {waitingIn(project) > 0 && <span className="badge">{waitingIn(project)}</span>}
             </a>
           ))}

@@ -1,3 +1,4 @@
+import { sheetPath } from '@citadel/bot-status';
 import type { ComponentProps } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
@@ -17,18 +18,15 @@ export function specAt(path: string): SpecAddress | undefined {
   return { project: decodeURIComponent(project), id: decodeURIComponent(id) };
 }
 
-const pathOf = ({ project, id }: SpecAddress) =>
-  `/projects/${encodeURIComponent(project)}/specs/${encodeURIComponent(id)}`;
-
-export const linksTo = (address: SpecAddress): HTMLElement[] => [
-  ...document.querySelectorAll<HTMLElement>(`a[href="${pathOf(address)}"]`),
+export const linksTo = ({ project, id }: SpecAddress): HTMLElement[] => [
+  ...document.querySelectorAll<HTMLElement>(`a[href="${sheetPath(project, id)}"]`),
 ];
 
 type Props = SpecAddress & Omit<ComponentProps<'a'>, 'href' | 'ref' | 'onClick'>;
 
 /** Opens a spec's sheet. However many specs it goes on to show, it is one entry of the history. */
 export function SpecLink({ project, id, ...rest }: Props) {
-  const href = pathOf({ project, id });
+  const href = sheetPath(project, id);
   return (
     <Link
       {...rest}

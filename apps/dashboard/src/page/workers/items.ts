@@ -76,7 +76,7 @@ export function toItems(records: LogRecord<WorkerEntry>[], worker: WorkerView): 
       if (item.tool !== 'AskUserQuestion') items.push(item);
     } else if (entry.event === 'tool_result') {
       const output = inFull || entry.isError ? textOf(entry.output) : undefined;
-      const result = { output, failed: Boolean(entry.isError) };
+      const result = { output, failed: entry.isError };
       const item = tools.get(entry.toolUseId);
       if (item) Object.assign(item, result);
       else if (output)

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { STATUS_FILE, type BotStatus } from '@citadel/bot-status';
 import { messageOf } from '@citadel/plain-text';
-import type { PauseRecord } from '@citadel/spec-store';
-import type { ProjectView, RoutineView, RunnersView } from '../../api';
+import type { PauseRecord, RunnersRecord } from '@citadel/spec-store';
+import type { ProjectView, RoutineView } from '../../api';
 
 type Published = Pick<ProjectView, 'chat' | 'waiting' | 'pauses' | 'routines' | 'runners'> &
   Pick<BotStatus, 'working'>;
@@ -32,7 +32,7 @@ export function readPublished(
   const { chat, working = [], waiting = [] } = status ?? {};
   const { pauses = [] } = read<{ pauses: PauseRecord[] }>('pauses.json', 'pauses') ?? {};
   const { routines = [] } = read<{ routines: RoutineView[] }>('routines.json', 'routines') ?? {};
-  const runners = read<RunnersView>('runners.json', 'runners');
+  const runners = read<RunnersRecord>('runners.json', 'runners');
   const lasting = {
     chat,
     pauses: pauses.filter(({ until }) => Date.parse(until) > Date.now()),

@@ -8,7 +8,6 @@ import {
   type ProjectEntry,
   type Worker,
 } from '@citadel/registry';
-import type { ThreadInfo } from '@citadel/worker-runner';
 import type { ProjectView, WorkerView } from '../../api';
 
 /** A project's workers as its files declare them. While those are broken, the last good ones. */
@@ -51,7 +50,9 @@ export class Team {
 function messagesIn(threadFile: string): number {
   try {
     // `trim` also drops a byte-order mark.
-    const { messageCount } = JSON.parse(readFileSync(threadFile, 'utf8').trim()) as ThreadInfo;
+    const { messageCount } = JSON.parse(readFileSync(threadFile, 'utf8').trim()) as {
+      messageCount?: unknown;
+    };
     return typeof messageCount === 'number' ? messageCount : 0;
   } catch {
     return 0;
