@@ -10,3 +10,4 @@ export {
 } from './server';
 export { apiError, tool, type Step } from './steps';
 export { startSubscription, type Subscription } from './subscription';
+export { TOKENS } from './dialect';

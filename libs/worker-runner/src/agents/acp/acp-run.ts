@@ -6,6 +6,13 @@ import { toolUseOf } from '../claude/events';
 import { addTokens, NO_TOKENS } from '../spending';
 import type { Watcher } from './forwarder';
 
+/** Work whose words are not the worker's answer: a summary, or a subagent's task. */
+export interface Aside {
+  /** Tells one subagent from another. */
+  subagent?: string;
+  allows: (tool: string) => boolean;
+}
+
 /** Follows one run through its program's updates and its calls to the model. */
 export class AcpRun implements Watcher {
   /** Resolves when the run must end, whatever the program is doing. */
@@ -13,11 +20,10 @@ export class AcpRun implements Watcher {
   tokens = NO_TOKENS;
   /** The last whole passage. */
   answer = '';
-  /** The worker is writing a summary, which is for nobody to see, and may use no tool. */
-  isSummarising = false;
+  aside: Aside | undefined;
   /** Set for each prompt. */
   admitsTurn = () => Promise.resolve(false);
-  #cutAs: (outcome: Outcome) => void = () => undefined;
+  cutAs: (outcome: Outcome) => void = () => undefined;
   #words = '';
   readonly #searches = new Set<string>();
   readonly #cancel: Disposable;
@@ -26,8 +32,8 @@ export class AcpRun implements Watcher {
     readonly options: AgentRunOptions,
     readonly emit: (event: Progress) => void,
   ) {
-    this.cut = new Promise((resolve) => (this.#cutAs = resolve));
-    this.#cancel = addAbortListener(options.signal, () => this.#cutAs({ outcome: 'cancelled' }));
+    this.cut = new Promise((resolve) => (this.cutAs = resolve));
+    this.#cancel = addAbortListener(options.signal, () => this.cutAs({ outcome: 'cancelled' }));
   }
 
   isPaused(): boolean {
@@ -39,7 +45,7 @@ export class AcpRun implements Watcher {
   }
 
   failed(failure: RunFailure): void {
-    this.#cutAs({ outcome: 'failed', failure });
+    this.cutAs({ outcome: 'failed', failure });
   }
 
   receive(update: SessionUpdate): void {
@@ -48,7 +54,7 @@ export class AcpRun implements Watcher {
       // The answer broke off, and begins again.
       if (update._meta?.reset) this.#words = '';
       this.#words += text;
-      if (!this.isSummarising) this.emit({ type: 'delta', text });
+      if (!this.aside) this.emit({ type: 'delta', text });
     }
     // A web search is the one tool that the program runs itself.
     if (update.sessionUpdate === 'tool_call' && update.kind === 'search') {
@@ -76,7 +82,7 @@ export class AcpRun implements Watcher {
   endPassage(): string {
     const text = this.#words;
     this.#words = '';
-    if (text.trim() && !this.isSummarising) {
+    if (text.trim() && !this.aside) {
       this.answer = text;
       this.emit({ type: 'text', text });
     }

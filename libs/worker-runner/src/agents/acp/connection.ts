@@ -7,15 +7,26 @@ import type {
   StopReason,
 } from '@agentclientprotocol/sdk';
 import type { Prompt } from '../../run';
+import { within } from '../../within';
+
+const EXIT_MS = 1000;
 
 /** The protocol, as far as a worker needs it. */
 export interface Connection {
   version: string;
+  /** How many it has begun. */
+  readonly sessions: number;
   /** Resolves to the id of a new session. */
   begin(): Promise<string>;
   resume(sessionId: string): Promise<void>;
   prompt(sessionId: string, messages: Prompt[]): Promise<StopReason>;
 }
+
+/** Only an error that the program answered with has one. Any other says that it has ended. */
+export const codeOf = (error: unknown): number | undefined =>
+  error instanceof Error && 'code' in error && typeof error.code === 'number'
+    ? error.code
+    : undefined;
 
 /** An agent would take such a text for one of its own commands. */
 const COMMAND = /^\s*[/$]/;
@@ -31,10 +42,12 @@ function blocksOf({ text, images = [] }: Prompt): ContentBlock[] {
 }
 
 export async function connect(
-  { stdin, stdout }: ChildProcessWithoutNullStreams,
+  child: ChildProcessWithoutNullStreams,
   session: NewSessionRequest,
   onUpdate: (update: SessionUpdate) => void,
 ): Promise<Connection> {
+  const { stdin, stdout } = child;
+  const exited = new Promise((resolve) => child.once('exit', resolve));
   const { client, ndJsonStream, PROTOCOL_VERSION } = await import('@agentclientprotocol/sdk');
   const { agent } = client()
     .onNotification('session/update', ({ params }) => onUpdate(params.update))
@@ -45,14 +58,27 @@ export async function connect(
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
   });
+  let sessions = 0;
   return {
+    get sessions() {
+      return sessions;
+    },
     version: agentInfo?.version ?? '0',
-    begin: async () => (await agent.request('session/new', session)).sessionId,
+    async begin() {
+      sessions++;
+      return (await agent.request('session/new', session)).sessionId;
+    },
     resume: async (sessionId) =>
       void (await agent.request('session/load', { sessionId, ...session })),
     async prompt(sessionId, messages) {
       const prompt = messages.flatMap(blocksOf);
-      return (await agent.request('session/prompt', { sessionId, prompt })).stopReason;
+      try {
+        return (await agent.request('session/prompt', { sessionId, prompt })).stopReason;
+      } catch (error) {
+        // Its output closes a moment before it is known how it ended.
+        if (codeOf(error) === undefined) await within(EXIT_MS, exited);
+        throw error;
+      }
     },
   };
 }

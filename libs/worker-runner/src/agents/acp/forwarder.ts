@@ -85,7 +85,13 @@ export function forwarder(
     const url = new URL(api.url.replace(/\/+$/, '') + path);
     for (let retries = 0; ; retries++) {
       const answer = await send(url, request, body, hungUp.signal);
-      if (!('status' in answer)) return relay(answer, response, run);
+      if (!('status' in answer)) {
+        return relay(answer, response, run).catch((error: unknown) => {
+          if (!isTurn || hungUp.signal.aborted) throw error;
+          const body = `The answer broke off: ${reasonOf(error)}`;
+          run.failed(failureFrom({ status: 502, body }, recipe));
+        });
+      }
       const failure = failureFrom(answer, recipe);
       // The program does without, and its next turn meets whatever is wrong.
       if (!isTurn) return turnAway(response, failure.message);

@@ -66,6 +66,7 @@ export const gemini = (env: Env): AcpRecipe => ({
     return (await promisify(execFile)('gemini', ['--version'], options)).stdout.trim();
   },
   ownArguments: ['wait_for_previous'],
+  callsOneAtATime: true,
   launch(launch) {
     const { dir, settings, systemPrompt, modelUrl } = launch;
     const model = settings.model ? [`--model=${settings.model}`] : [];

@@ -64,4 +64,6 @@ export interface AcpRecipe {
   };
   /** Arguments that the program adds to every tool, for its own use. */
   ownArguments?: string[];
+  /** It waits for each tool before it calls the next. Only then can a worker have subagents. */
+  callsOneAtATime?: boolean;
 }

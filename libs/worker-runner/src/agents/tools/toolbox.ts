@@ -20,6 +20,13 @@ import { webFetch } from './web';
 
 type Server = Awaited<ReturnType<typeof openServer>>;
 
+interface Caller {
+  options: AgentRunOptions;
+  emit: (event: Progress) => void;
+  /** Has had none of the instructions that the worker got for its files. */
+  subagent?: string;
+}
+
 const isBuiltIn = ({ shownAs }: Tool) => shownAs === undefined;
 
 /** All of a worker's tools, served in this process and held to its confinement. */
@@ -30,13 +37,18 @@ export class Toolbox {
   readonly #holds: CallHolds;
   readonly #calls = new Map<AbortController, Promise<unknown>>();
 
-  static async open(settings: WorkerSettings, host: BuiltInHost): Promise<Toolbox> {
+  /** `own` are built-in tools that only this agent has. */
+  static async open(
+    settings: WorkerSettings,
+    host: BuiltInHost,
+    own: Tool[] = [],
+  ): Promise<Toolbox> {
     const policy = await host.policy();
     const { boundary } = policy;
     const context = { cwd: settings.cwd, env: host.env, permit: host.permit };
     const listed = Object.entries((boundary && settings.mcpServers) ?? {});
     const servers = await Promise.all(listed.map(([name, one]) => openServer(name, one, context)));
-    return new Toolbox(settings, policy, host, servers);
+    return new Toolbox(settings, policy, host, servers, own);
   }
 
   private constructor(
@@ -44,6 +56,7 @@ export class Toolbox {
     private readonly policy: Policy,
     private readonly host: BuiltInHost,
     private readonly servers: Server[],
+    own: Tool[],
   ) {
     this.#holds = new CallHolds(policy);
     const { boundary } = policy;
@@ -53,7 +66,7 @@ export class Toolbox {
       ...fileTools(this.#reach),
       ...searchTools(this.#reach, policy),
       ...(this.commands ? [bashTool(this.commands)] : []),
-      ...[webFetch(host), askUserQuestion, todoWrite],
+      ...[webFetch(host), askUserQuestion, todoWrite, ...own],
     ];
     this.tools = [
       ...builtIn.filter(({ name }) => offered.includes(name)),
@@ -66,7 +79,7 @@ export class Toolbox {
   async call(
     name: string,
     input: Input,
-    { options, emit }: { options: AgentRunOptions; emit: (event: Progress) => void },
+    { options, emit, subagent }: Caller,
     withdrawn: AbortSignal,
   ): Promise<Reply> {
     const tool = this.tools.find((candidate) => candidate.name === name);
@@ -82,7 +95,7 @@ export class Toolbox {
     this.#calls.delete(over);
     emit({ type: 'tool-result', id, output: reply.text, isError: reply.isError ?? false });
     const file = !reply.isError && isBuiltIn(tool) && input.file_path;
-    const told = typeof file === 'string' && this.host.instructions.forFiles([file]);
+    const told = typeof file === 'string' && this.host.instructions.forFiles([file], subagent);
     return { ...reply, text: sections(reply.text, told) };
   }
 
