@@ -1,4 +1,5 @@
 import { cpus, totalmem } from 'node:os';
+import { resolve } from 'node:path';
 import { cleanUp } from '../test-kit';
 import { benchAgents } from './agents';
 import { benchChat } from './chat';
@@ -6,6 +7,7 @@ import { benchCommands, benchLongCommands } from './commands';
 import { benchDashboard } from './dashboard';
 import type { Figure } from './figure';
 import { benchFootprint } from './footprint';
+import { benchInstalls } from './installs';
 import { benchJobs } from './jobs';
 import { benchLogger } from './jsonl-logger';
 import { benchLatency } from './latency';
@@ -15,6 +17,12 @@ import { benchSnapshot } from './snapshot';
 import { benchSpecStore } from './spec-store';
 import { benchWorkCopy } from './work-copy';
 
+const given = process.argv.slice(2);
+const repositories = given
+  .filter((word) => word.includes('/'))
+  .map((path) => resolve(process.env.INIT_CWD ?? '', path));
+const groups = given.filter((word) => !word.includes('/'));
+
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   latency: benchLatency,
   agents: benchAgents,
@@ -23,6 +31,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   'long-commands': benchLongCommands,
   chat: benchChat,
   jobs: benchJobs,
+  installs: () => benchInstalls(repositories),
   runners: benchRunners,
   dashboard: benchDashboard,
   'work-copy': benchWorkCopy,
@@ -44,7 +53,7 @@ function line({ name, value, unit, p95, baseline, target }: Figure): string {
   return `  ${name.padEnd(62)}${amount(value).padStart(12)}  ${remarks.filter(Boolean).join(', ')}`;
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const names = groups.length > 0 ? groups : Object.keys(BENCHMARKS);
 const memory = Math.round(totalmem() / 2 ** 30);
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model ?? ''}, ${memory} GB`);
 console.log("The model is scripted and instant. A real model's time comes on top.");

@@ -23,6 +23,7 @@ export type { Action } from './sandbox/judge';
 export type { Program, SandboxedProgram } from './sandbox/processes/child';
 export { rememberAnswers } from './sandbox/permissions';
 export type { ExecOptions } from './sandbox/processes/commands';
+export { scratchDirsIn } from './sandbox/scratch';
 export type * from './run';
 export { createRunner, type Runner, type RunnerOptions } from './runner';
 export { RunnerError } from './runner-error';

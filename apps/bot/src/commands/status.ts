@@ -6,6 +6,7 @@ import { pullLink } from '../cards/pull-cards';
 import { section } from '../cards/rows';
 import { specName, specTitle } from '../cards/spec-card';
 import { withCode } from '../cards/with-code';
+import { describeDisk, lastDiskUse, totalOf } from '../home/disk';
 import { button, type Button } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { fullnessText, shareOf, ThreadFullness } from '../runs/fullness';
@@ -19,6 +20,8 @@ import { busyElsewhere, stopButton } from './stop';
 import { waitingCards } from './waiting';
 
 const MOST_LINES = 12;
+/** Less disk than this is not worth a line. */
+const MANY_BYTES = 500e6;
 /** From this share of the model's context on, a thread gets a button to compact it. */
 const FULL = 0.25;
 
@@ -74,11 +77,13 @@ export const status: Handler<
       ({ title, text }) => title + (text && `: ${oneLine(parts.secrets.redact(text), 60)}`),
     ),
   ];
+  const disk = lastDiskUse(parts.db).get();
   const usage = [
     ...parts.accounts.pauses.map((pause) => `⏸ ${pauseText(project, pause)}`),
     ...AGENTS.flatMap((agent) =>
       parts.accounts.windowsOf(agent).map((window) => windowText(project, agent, window)),
     ),
+    disk && totalOf(disk) >= MANY_BYTES && `Disk ${describeDisk(disk)}`,
   ];
   const { undelivered } = parts.outbox;
   const trouble = [

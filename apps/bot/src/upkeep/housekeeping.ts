@@ -1,7 +1,9 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { installsIn, trimInstalls } from '@citadel/job';
 import { dayNumber, rememberDays, trustedTime } from '@citadel/trusted-clock';
 import type { Database } from '../home/database';
+import { lastDiskUse, measureDisk } from '../home/disk';
 import type { Home } from '../home/home';
 import type { Log } from '../home/log';
 import { StoredValue } from '../home/stored-value';
@@ -25,9 +27,14 @@ interface Parts {
   safetyNet: { prune(before: number): Promise<void> };
 }
 
-/** Prunes what is finished, soon after the start and then hourly. */
+/** Prunes what is finished and measures the rest, soon after the start and then hourly. */
 export function keepHouse(parts: Parts, closing: AbortSignal): void {
-  const run = () => void tidy(parts, Date.now()).catch((error: unknown) => parts.log.error(error));
+  async function tidyAndMeasure() {
+    await tidy(parts, Date.now());
+    const use = await measureDisk(parts.home, process.env);
+    if (!closing.aborted) lastDiskUse(parts.db).set(use);
+  }
+  const run = () => void tidyAndMeasure().catch((error: unknown) => parts.log.error(error));
   const timers = [setTimeout(run, FIRST_MS), setInterval(run, HOUR_MS)];
   closing.addEventListener('abort', () => timers.forEach(clearTimeout));
 }
@@ -51,10 +58,12 @@ export async function tidy(
   try {
     await safetyNet.prune(forgotten);
     await pruneFolder(rescueDir(home), forgotten);
+    // Also the caches of projects that are no longer served.
+    const caches = await pathsIn(home.cache);
+    await trimInstalls(caches, { unusedSince: forgotten });
+    for (const dir of caches) await pruneFolder(dir, forgotten, installsIn(dir));
     for (const project of projects) {
-      for (const dir of [filesDir(home, project), join(home.cache, project.slug)]) {
-        await pruneFolder(dir, forgotten);
-      }
+      await pruneFolder(filesDir(home, project), forgotten);
       const { logRetentionDays } = project.settings;
       if (logRetentionDays > 0) project.logs.prune(logRetentionDays);
     }
@@ -64,9 +73,13 @@ export async function tidy(
   }
 }
 
-async function pruneFolder(dir: string, before: number): Promise<void> {
-  for (const name of await readdir(dir).catch(() => [])) {
-    const path = join(dir, name);
+async function pathsIn(dir: string): Promise<string[]> {
+  return (await readdir(dir).catch(() => [])).map((name) => join(dir, name));
+}
+
+async function pruneFolder(dir: string, before: number, except?: string): Promise<void> {
+  for (const path of await pathsIn(dir)) {
+    if (path === except) continue;
     // A job may have taken it away meanwhile.
     const stats = await stat(path).catch(() => undefined);
     if (stats && stats.mtimeMs < before) await rm(path, { recursive: true, force: true });

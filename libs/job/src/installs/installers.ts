@@ -98,8 +98,11 @@ ${refuseGitIn('node_modules/.pnpm/lock.yaml')}`,
   finish(command) {
     if (command.includes('--ignore-scripts')) return command;
     const isFrozen = command.includes('--frozen-lockfile');
-    // A member's programs can only be linked where its files are.
-    return `if ${!isFrozen} || [ -e pnpm-workspace.yaml ]; then ${command} --ignore-scripts; fi
+    // The programs of a linked package can only be linked where its files are.
+    const hasLinks = isFrozen
+      ? "[ ! -e pnpm-lock.yaml ] || grep -q ' link:' pnpm-lock.yaml"
+      : 'true';
+    return `if ${hasLinks}; then ${command} --ignore-scripts; fi
 if grep -q pnpm:devPreinstall package.json; then exit 1; fi
 if grep -Eq '^ *"?pendingBuilds"?: \\[\\]' node_modules/.modules.yaml; then exit 0; fi
 pnpm --recursive --include-workspace-root rebuild --pending`;

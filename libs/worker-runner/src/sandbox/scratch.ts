@@ -5,7 +5,7 @@ import { lstat, mkdir, readdir, rename, rm, symlink, writeFile } from 'node:fs/p
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { fingerprint } from '@citadel/paths';
+import { fingerprint, isInside } from '@citadel/paths';
 import type { Env } from '../settings';
 import { linkTarget, realPath } from './paths';
 
@@ -58,6 +58,13 @@ export async function openScratch(cwd: string, env: Env): Promise<Scratch> {
   await symlink(cwd, join(scratch.dir, OWNER_LINK)).catch(() => undefined);
   removeOrphans(root).catch(() => undefined);
   return scratch;
+}
+
+/** The folders in which commands that ran in `dir`, or beneath it, keep their caches. */
+export async function scratchDirsIn(dir: string, env: Env): Promise<string[]> {
+  const root = dirname(scratchOf(dir, env).dir);
+  const all = (await readdir(root).catch(() => [])).map((name) => join(root, name));
+  return all.filter((one) => isInside(dir, linkTarget(join(one, OWNER_LINK)) ?? '/'));
 }
 
 /** Replaces the file in one step, since another command may be reading it. */

@@ -5,6 +5,7 @@ import { confirm } from '@clack/prompts';
 import { count } from '../../text/units';
 import { dashboardSettings } from '../dashboard/settings';
 import { loadAccount } from '../../home/account';
+import { describeDisk, measureDisk } from '../../home/disk';
 import type { Home } from '../../home/home';
 import { Secrets } from '../../home/secrets';
 import { Forges } from '../../projects/forges';
@@ -45,6 +46,7 @@ export async function doctor(options: ProjectOptions & { runChecks?: boolean }):
   const home = await part('Home', enterHome);
   const env = { ...process.env };
   const running = home && (await part('Home', () => examineHome(home, findings)));
+  if (home) findings.push(about('Disk').ok(describeDisk(await measureDisk(home, env))));
   const account = home && (await part('Account', () => loadAccount(home, env)));
   const secrets = new Secrets(account ?? { dashboardToken: '' }, env);
   secrets.removeFrom(process.env);

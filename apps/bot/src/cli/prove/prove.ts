@@ -60,7 +60,8 @@ async function run(range: string | undefined, options: Options): Promise<ProveRe
         `A branch's code runs only in the sandbox. ${sandbox.reason} ${sandbox.mend}`,
       );
     }
-    const homes = new Set([homeDirOf(process.env), defaultHomeDir()]);
+    const home = homeDirOf(process.env);
+    const homes = new Set([home, defaultHomeDir()]);
     return await proveRange(projectDir, {
       runner,
       range,
@@ -68,11 +69,13 @@ async function run(range: string | undefined, options: Options): Promise<ProveRe
       kind: options.proof,
       checks: options.check ?? settings.checks,
       setup: options.setup ?? settings.setup,
+      // Where Citadel has no home, it leaves nothing behind.
+      cacheDir: existsSync(home) ? join(home, 'cache/prove') : undefined,
       checkTimeoutMs: settings.checkTimeoutMinutes * 60_000,
       // Not the config's hosts: the branch that is checked out may have written those.
       confinement: {
         allowedHosts: options.allowHost,
-        denyRead: [...homes].flatMap((home) => [join(home, 'private'), join(home, 'agents')]),
+        denyRead: [...homes].flatMap((dir) => [join(dir, 'private'), join(dir, 'agents')]),
       },
       onStep: tell,
       onPermission({ subject }) {
