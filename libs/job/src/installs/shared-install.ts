@@ -101,7 +101,7 @@ export class SharedInstall {
       if (found || Date.now() - (failedAt.get(turn) ?? 0) < RETRY_MS) return found;
       await trimInstalls([cacheDir]);
       const added = await add(cacheDir, key, (folder) => this.fill(folder, inputs, top));
-      if (!added) failedAt.set(turn, Date.now());
+      if (!added && !signal?.aborted) failedAt.set(turn, Date.now());
       return added;
     };
     return inTurn(turn, findOrAdd, signal);

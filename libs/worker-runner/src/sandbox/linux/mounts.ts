@@ -65,7 +65,7 @@ function isNeeded({ kind }: Mount, around: Mount['kind']): boolean {
 
 function optionsFor({ kind, path, source = path, mayBeGone }: Mount): string[] {
   if (kind === 'read-only') return [mayBeGone ? '--ro-bind-try' : '--ro-bind', source, path];
-  if (kind !== 'hidden') return ['--bind', source, path];
+  if (kind !== 'hidden') return [mayBeGone ? '--bind-try' : '--bind', source, path];
   return isFolder(path) ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
 }
 

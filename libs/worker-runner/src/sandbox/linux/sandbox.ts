@@ -176,7 +176,9 @@ export class LinuxSandbox implements Holdable {
       { kind: 'hidden', path: dir },
       ...overlays.map(({ dir: path }, at): Mount => {
         const source = join(dir, 'views', String(at));
-        return mounted.includes(at) ? { kind: 'private', path, source } : readOnly(path);
+        return mounted.includes(at)
+          ? { kind: 'private', path, source, mayBeGone: true }
+          : readOnly(path);
       }),
       ...this.#layers.flatMap(({ dir: path, changes: source, split }): Mount[] =>
         split ? [{ kind: 'private', path, source }, ...split.map(readOnly)] : [],
