@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { join } from 'node:path';
 import { scratchDirsIn } from '@citadel/worker-runner';
 import { size } from '../text/units';
 import type { Database } from './database';
@@ -23,9 +24,10 @@ export const describeDisk = (use: DiskUse): string =>
 export const lastDiskUse = (db: Database) => new StoredValue<DiskUse>(db, 'disk use');
 
 export async function measureDisk(home: Home, env: NodeJS.ProcessEnv): Promise<DiskUse> {
+  const withScratch = async (dir: string) => bytesIn([dir, ...(await scratchDirsIn(dir, env))]);
   return {
-    workCopies: await bytesIn([home.work, ...(await scratchDirsIn(home.work, env))]),
-    caches: await bytesIn([home.cache, ...(await scratchDirsIn(home.cache, env))]),
+    workCopies: await withScratch(home.work),
+    caches: (await withScratch(home.cache)) + (await withScratch(join(home.dir, 'runner'))),
     rest: await bytesIn([home.private, home.files, home.agents]),
   };
 }

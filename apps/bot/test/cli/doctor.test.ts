@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { findBrowser } from '@citadel/job';
 import {
   registryFile,
@@ -15,7 +16,9 @@ test('doctor swallows no waiting update, and does not poll beside a running bot'
   const cli = await commandLine({ dir });
   const { telegram } = cli;
   telegram.say('/help');
+  writeFiles(cli.home, { 'work/job/file': randomBytes(1e6).toString('hex') });
   const idle = await cli.run(['doctor']);
+  expect(idle.output).toMatch(/✓ Disk .*: [12] MB in work copies, 0 MB in caches/);
   expect(idle).toEqual({ code: 0, output: expect.stringContaining('0 problems') });
   for (const topic of ['Node', 'git', 'Claude', 'Token', 'Updates', 'project state']) {
     expect(idle.output).toContain(`✓ ${topic}`);
