@@ -43,6 +43,9 @@ interface RequestBody {
 const REMARK = /^\s*(<(environment_context|turn_aborted|image)\b|<\/image>|Another language model)/;
 const FAILURE = /^(Script failed|unsupported |apply_patch |Exit code: [1-9]|patch rejected)/;
 
+/** Otherwise the script's next step would be played after 30 s, where a model would call `wait`. */
+const PATIENT = '// @exec: {"yield_time_ms": 3600000}';
+
 const textOf = (parts: string | Part[] = '') =>
   typeof parts === 'string' ? parts : parts.flatMap(({ text }) => text ?? []).join('\n');
 
@@ -152,7 +155,8 @@ function scriptFor({ name, input }: ToolCall): string {
       return patches(`*** Update File: ${file}`, '@@', ...lines);
     }
   }
-  const tool = name.startsWith('mcp__') ? name : `mcp__citadel__${name}`;
+  // The runner serves all others, also those of a worker's own MCP servers.
+  const tool = `mcp__citadel__${name.replace(/^mcp__(citadel__)?/, '')}`;
   return `
 const { content, isError } = await tools.${tool}(${JSON.stringify(input)});
 if (isError) throw content[0].text;
@@ -172,7 +176,8 @@ async function sendStream(response: ServerResponse, blocks: Block[]): Promise<vo
   for (const block of blocks) {
     const id = randomUUID();
     if (isToolCall(block)) {
-      const item = { type: 'custom_tool_call', call_id: id, name: 'exec', input: scriptFor(block) };
+      const input = `${PATIENT}\n${scriptFor(block)}`;
+      const item = { type: 'custom_tool_call', call_id: id, name: 'exec', input };
       send('response.output_item.done', { item });
       continue;
     }

@@ -56,6 +56,8 @@ export function createLimit(options: LimitOptions): Limit {
 /** How much of each window of a subscription is used, from 0 to 1, and when it resets. */
 export type Usage = Partial<Record<'5h' | '7d', { used: number; resetsAt: number }>>;
 
+const codexWindow = (window: string) => `x-codex-${window === '5h' ? 'primary' : 'secondary'}`;
+
 /** What comes with each answer to a subscription. */
 export function usageHeaders(usage: Usage): Map<string, string> {
   return new Map(
@@ -63,6 +65,9 @@ export function usageHeaders(usage: Usage): Map<string, string> {
       [`${UNIFIED}-status`, 'allowed'],
       [`${UNIFIED}-${window}-utilization`, String(used)],
       [`${UNIFIED}-${window}-reset`, seconds(resetsAt)],
+      [`${codexWindow(window)}-used-percent`, String(used * 100)],
+      [`${codexWindow(window)}-window-minutes`, String(60 * (window === '5h' ? 5 : 7 * 24))],
+      [`${codexWindow(window)}-reset-at`, seconds(resetsAt)],
     ]),
   );
 }

@@ -1,6 +1,6 @@
 import { existsSync, linkSync } from 'node:fs';
 import { apiError, citadelTool, testWithSandbox, tool, writeFiles } from '@citadel/test-kit';
-import { bash, read, viaProxy, webServer } from '../confinement/setup';
+import { bash, read, viaProxy, webServer, write } from '../confinement/setup';
 import { SUBJECTS } from './agents';
 import { hire } from './setup';
 
@@ -157,6 +157,40 @@ describe.each(SUBJECTS)('$agent', ({ agent, namesReset }) => {
     expect(results[5].match(/^\w\t.*/gm)).toEqual(['A\tby-command', 'A\tby-tool']);
     expect(git('@', 'status', '--short')).toBe('?? by-command\n?? by-tool');
     expect([text('store/a'), text('@/by-tool').trim()]).toEqual(['shared', 'own']);
+  });
+
+  testWithSandbox("asks the owner, hears a folder's rules, and keeps to its tools", async () => {
+    const { model, say, tries, at, text, history, settings } = await hire(agent, 'write', {
+      '@/api/AGENTS.md': 'Routes are plural.',
+      '@/api/routes.txt': 'user',
+    });
+    const question = { question: 'Which?', header: 'Size', multiSelect: false };
+    const options = ['S', 'L'].map((label) => ({ label, description: label }));
+    const outside = { dangerouslyDisableSandbox: true, description: 'It needs the machine.' };
+    model.on(
+      'Ask away',
+      read(at('@/api/routes.txt')),
+      tool('AskUserQuestion', { questions: [{ ...question, options }] }),
+      bash('echo free > ../by-command', outside),
+      tool('Write', { file_path: at('by-tool'), content: 'free\n' }),
+    );
+    const asked = [];
+
+    await say('Ask away', {
+      onQuestion: async () => 'The biggest there is',
+      onPermission: async (request) => (asked.push(request), 'once'),
+    });
+    expect(asked).toMatchObject([
+      { kind: 'command', subject: 'echo free > ../by-command', reason: outside.description },
+      { kind: 'write', subject: at('by-tool') },
+    ]);
+    expect(['by-command', 'by-tool'].map(text)).toEqual(['free\n', 'free\n']);
+    for (const told of ['Routes are plural.', 'The biggest there is'])
+      expect(history()).toContain(told);
+
+    settings.tools = ['Read'];
+    const [words] = await tries(read(at('@/readme.txt')), bash('touch made'), write(at('@/made')));
+    expect([words.includes('plain words'), existsSync(at('@/made'))]).toEqual([true, false]);
   });
 
   testWithSandbox('begins anew when its thread is lost, and says so', async () => {

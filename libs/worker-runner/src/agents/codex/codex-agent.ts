@@ -12,6 +12,7 @@ import { installationOf, judgeVersion, runCodex, type Installation } from './ins
 import { linkLogin, LOGIN_VERDICTS, loginOf } from './login';
 import { NAME } from './outcome';
 import { tryReadingShell } from './reading-shell';
+import { Renewals } from './renewals';
 import { abilitiesOf } from './tools';
 
 const NO_SUCH_THREAD = /no rollout found|invalid (thread|session) id|thread not found/i;
@@ -34,11 +35,13 @@ function needOutOfReach({ command, binary }: Installation, { cwd, instructions }
 
 /** Codex as an `Agent`. */
 export function codex(env: Env): Agent<BuiltInHost> {
+  const renewals = new Renewals(env);
   let readingShellWorks = false;
 
   return {
     name: NAME,
     loggedIn: () => Promise.resolve(loginOf(env).kind !== 'none'),
+    beforeEnd: () => renewals.saved(),
 
     async examine({ home, sandbox }) {
       const installation = installationOf(home(), env);
@@ -60,7 +63,7 @@ export function codex(env: Env): Agent<BuiltInHost> {
       host.closeHome();
       const [policy, abilities] = [await host.policy(), abilitiesOf(settings)];
       const toolbox = await Toolbox.open({ ...settings, tools: abilities.served }, host);
-      const parts = { settings, host, policy, abilities, toolbox, installation, login };
+      const parts = { settings, host, policy, abilities, toolbox, installation, login, renewals };
       const process = new CodexProcess(parts);
       try {
         if (abilities.shell === 'full') needSandbox(policy.sandbox);

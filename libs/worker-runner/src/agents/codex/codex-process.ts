@@ -18,6 +18,7 @@ import type { Login } from './login';
 import { failed, type TurnError } from './outcome';
 import { readingShell } from './reading-shell';
 import { relay, STAND_IN } from './relay';
+import type { Renewals } from './renewals';
 import { Rpc, type Handlers } from './rpc';
 import { noteOn, type Abilities } from './tools';
 
@@ -31,6 +32,7 @@ interface Parts {
   toolbox: Toolbox;
   installation: Installation;
   login: Login;
+  renewals: Renewals;
 }
 
 /**
@@ -51,7 +53,7 @@ export class CodexProcess implements AgentProcess {
   async start(): Promise<void> {
     const { settings, host, login, abilities, installation } = this.parts;
     const urls = await this.#listen();
-    const rpc = (this.#codex = this.#spawn(urls.executor));
+    const rpc = (this.#codex = this.#spawn(urls));
     const { userAgent } = await rpc.request<{ userAgent: string }>('initialize', {
       clientInfo: { name: 'citadel', version: '1' },
       capabilities: { experimentalApi: true },
@@ -115,7 +117,7 @@ export class CodexProcess implements AgentProcess {
     );
     const outcome = await run.ended;
     this.#run = undefined;
-    await toolbox.endRun();
+    await Promise.all([toolbox.endRun(), run.remind()]);
     if (run.leavesSteerings) this.alive = false;
     const text = outcome.outcome === 'answered' ? run.answer : '';
     return { ...outcome, text, tokens: run.tokens, fullness: this.#fullness };
@@ -126,6 +128,7 @@ export class CodexProcess implements AgentProcess {
     const instructions = sections(noteOn(abilities), settings.systemPrompt);
     const loopback = await serveOnLoopback({
       model: relay({ login, instructions, host, run: this.#liveRun }),
+      renewal: this.parts.renewals.serve,
       tools: toolServer(toolbox.tools, (...call) => this.#callTool(...call)),
     });
     const executor = serveAsExecutor(loopback, {
@@ -138,7 +141,7 @@ export class CodexProcess implements AgentProcess {
     });
     this.#servers.push(executor, loopback);
     const [model, tools] = [loopback.urlOf('model'), loopback.urlOf('tools')];
-    return { model, tools, executor: executor.url };
+    return { model, tools, renewal: loopback.urlOf('renewal'), executor: executor.url };
   }
 
   async #callTool(name: string, input: Input, withdrawn: AbortSignal) {
@@ -150,12 +153,16 @@ export class CodexProcess implements AgentProcess {
     return resultOf(reply);
   }
 
-  #spawn(executorUrl: string): Rpc {
+  #spawn(urls: { executor: string; renewal: string }): Rpc {
     const { host, login, installation } = this.parts;
     const child = host.spawnUnconfined({
       command: installation.binary,
       args: ['app-server', ...flagsOf(processConfig(login))],
-      env: { ...installation.env, CODEX_EXEC_SERVER_URL: executorUrl },
+      env: {
+        ...installation.env,
+        CODEX_EXEC_SERVER_URL: urls.executor,
+        CODEX_REFRESH_TOKEN_URL_OVERRIDE: urls.renewal,
+      },
       cwd: installation.emptyDir,
     });
     const rpc = new Rpc((text) => child.stdin.write(`${text}\n`), this.#handlers());

@@ -75,7 +75,7 @@ export function threadConfig({ login, abilities, urls }: Surroundings) {
       base_url: urls.model,
       requires_openai_auth: login.kind === 'chatgpt',
       request_max_retries: 0,
-      stream_max_retries: 2,
+      stream_max_retries: 4,
       // The relay holds a request back while the owner is asked. The runner has its own watchdog.
       stream_idle_timeout_ms: MAX_TIMER_MS,
     },

@@ -30,21 +30,25 @@ export type RateLimits = Record<
   { usedPercent: number; windowDurationMins: number | null; resetsAt: number | null } | null
 >;
 
-const ONE_FILE = /^(?:cat|nl -ba|sed -n '?[\d,]+p'?)(?: --)? (?:'([^']+)'|([\w./@+][\w./@+-]*))$/;
-const MOST_WORDS = 200;
+const WORD = /(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\|&;<>()])+/g;
+const ONE_FILE = new RegExp(`^(?:cat|nl -ba|sed -n '?[\\d,]+p'?) (?![-~])(${WORD.source})$`);
+/** A longer command is a script or a text, and not a list of files. */
+const MOST_READ = 4000;
+
+const unquoted = (word: string) => word.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, '$1$2$3');
 
 /** Codex reads with commands. One that only prints a file is shown as the reading of it. */
 export function commandUse(id: string, command: string, cwd: string): ToolUse {
-  const [, quoted, file = quoted] = ONE_FILE.exec(command) ?? [];
+  const file = /[$`]/.test(command) ? undefined : ONE_FILE.exec(command)?.[1];
   return file
-    ? toolUseOf(id, 'Read', { file_path: resolve(cwd, file) }, cwd)
+    ? toolUseOf(id, 'Read', { file_path: resolve(cwd, unquoted(file)) }, cwd)
     : toolUseOf(id, 'Bash', { command }, cwd);
 }
 
 /** The words of a command that are files, for which the project may have instructions. */
 export function filesNamedIn(command: string, dir: string): string[] {
-  const words = command.match(/(?<=')[^'\n]+(?=')|[^\s'"|&;<>()]+/g) ?? [];
-  const paths = words.slice(0, MOST_WORDS).map((word) => resolve(dir, word));
+  const words = command.slice(0, MOST_READ).match(WORD) ?? [];
+  const paths = words.map((word) => resolve(dir, unquoted(word)));
   return paths.filter((path) => statsOf(path)?.isFile());
 }
 

@@ -45,7 +45,7 @@ export function installationOf(home: string, env: Env): Installation {
   // With its home in the temporary folder, Codex's sandbox would not start.
   const [emptyDir, TMPDIR] = [join(home, 'empty'), join(home, 'temporary')];
   for (const dir of [emptyDir, TMPDIR]) mkdirSync(dir, { recursive: true });
-  // A proxy may need its login, for Codex to renew its own.
+  // With a ChatGPT login, Codex asks for the account's policy, and a proxy may need its password.
   const proxies = Object.entries(env).filter(([name]) => /^(https?|all)_proxy$/i.test(name));
   const direct = ['127.0.0.1', env.NO_PROXY, env.no_proxy].filter(Boolean).join();
   return {
@@ -59,8 +59,9 @@ export function installationOf(home: string, env: Env): Installation {
       ...Object.fromEntries(proxies),
       NO_PROXY: direct,
       no_proxy: direct,
+      // It would take skills from the owner's.
+      HOME: emptyDir,
       CODEX_HOME: home,
-      CODEX_REFRESH_TOKEN_URL_OVERRIDE: env.CODEX_REFRESH_TOKEN_URL_OVERRIDE,
       TMPDIR,
     },
   };

@@ -38,6 +38,10 @@ export class LiveRun {
   tokens = NO_TOKENS;
   /** Why the model wants a command to leave the sandbox, by the id of its call. */
   readonly justifications = new Map<string, string | undefined>();
+  /** The API's answer to the last request, if it was an error. */
+  refusal: Refusal | undefined;
+  /** Due since a compaction. Until the thread can take it, it goes with each request. */
+  reminder = '';
   answer = '';
   readonly #over = new AbortController();
   readonly #openTools = new Set<string>();
@@ -52,7 +56,7 @@ export class LiveRun {
   #wordsShown = Promise.resolve();
   #patchFailure = '';
   #hasEnded = false;
-  #lastAnswer: Refusal | 'accepted' | undefined;
+  #hasTurnEnded = false;
 
   constructor(
     readonly options: AgentRunOptions,
@@ -82,18 +86,17 @@ export class LiveRun {
   async mayAsk(): Promise<boolean> {
     // A script hands control back to the model after 30 s, even if its call waits for the owner.
     await Promise.allSettled(this.#awaited);
-    if (this.#lastAnswer === 'accepted' && !this.signal.aborted) {
+    if (this.#hasTurnEnded && !this.signal.aborted) {
+      this.#hasTurnEnded = false;
       const outcome = await this.options.afterTurn({ tokens: this.tokens });
       if (outcome) this.stopAs(outcome);
     }
     return !this.signal.aborted;
   }
 
-  answered(how: Refusal | 'accepted'): void {
-    this.#lastAnswer = how;
-  }
-
-  spent(tokens: Tokens): void {
+  /** The model has answered one request in full. */
+  modelAnswered(tokens: Tokens): void {
+    this.#hasTurnEnded = true;
     this.tokens = addTokens(this.tokens, tokens);
   }
 
@@ -135,6 +138,7 @@ export class LiveRun {
   /** Hands Codex what must go with its next request, while it still waits for a tool. */
   async beforeResult(files: string[] = []): Promise<void> {
     if (this.signal.aborted) return;
+    await this.remind();
     await this.#tell(files.length > 0 ? this.parts.instructions.forFiles(files) : '');
     for (const steering of await this.options.steer()) {
       const { id } = steering;
@@ -144,6 +148,13 @@ export class LiveRun {
         .request('turn/steer', { expectedTurnId: this.#turnId, clientUserMessageId: id, input })
         .catch(() => this.#steerings.delete(id));
     }
+  }
+
+  /** While the model answers, this would earn the run one more turn. */
+  async remind(): Promise<void> {
+    const { reminder } = this;
+    this.reminder = '';
+    await this.#tell(reminder);
   }
 
   /** Codex tells neither the model nor us why a patch has failed. */
@@ -160,7 +171,7 @@ export class LiveRun {
   itemStarted(item: Item): void {
     if (item.type === 'contextCompaction') {
       this.parts.instructions.forget();
-      void this.#tell(this.options.reminder?.() ?? '');
+      this.reminder = this.options.reminder?.() ?? '';
     }
     // A search has its query only at its end.
     if (item.type === 'webSearch') return;
@@ -187,13 +198,12 @@ export class LiveRun {
   }
 
   retries(error: TurnError): void {
-    const reason = waitFor(error, this.#refusal) ?? 'api-error';
-    if (this.#refusal?.status !== 401)
-      this.parts.emit({ type: 'retry', reason, delayMs: RETRY_MS });
+    const reason = waitFor(error, this.refusal) ?? 'api-error';
+    if (this.refusal?.status !== 401) this.parts.emit({ type: 'retry', reason, delayMs: RETRY_MS });
   }
 
   turnCompleted({ status, error }: Turn): void {
-    if (error) this.end(outcomeOf(error, this.#refusal));
+    if (error) this.end(outcomeOf(error, this.refusal));
     else if (status === 'completed') this.end({ outcome: 'answered' });
     else this.end(failed('api-error', 'Codex broke the turn off'));
   }
@@ -210,10 +220,6 @@ export class LiveRun {
       this.#hasEnded = true;
       this.#resolve(this.#stoppedAs ?? outcome);
     });
-  }
-
-  get #refusal(): Refusal | undefined {
-    return this.#lastAnswer === 'accepted' ? undefined : this.#lastAnswer;
   }
 
   #interrupt(): void {

@@ -30,9 +30,12 @@ function read(file: string): { OPENAI_API_KEY?: string; tokens?: unknown } {
   }
 }
 
+export const loginFileOf = (env: Env) =>
+  join(env.CODEX_HOME || join(homeOf(env), '.codex'), 'auth.json');
+
 /** A key in `env` comes before what `codex login` has stored. */
 export function loginOf(env: Env): Login {
-  const file = join(env.CODEX_HOME || join(homeOf(env), '.codex'), 'auth.json');
+  const file = loginFileOf(env);
   const given = env.OPENAI_API_KEY?.trim() || env.CODEX_API_KEY?.trim();
   const stored = given ? {} : read(file);
   const baseUrl = env.OPENAI_BASE_URL?.trim().replace(/\/+$/, '');

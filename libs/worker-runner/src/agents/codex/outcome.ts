@@ -23,7 +23,9 @@ export interface Refusal {
   resets_at?: number;
 }
 
-const WAITS: Record<string, RunFailure['code'] | undefined> = {
+type Wait = 'rate-limited' | 'overloaded' | 'api-error';
+
+const WAITS: Record<string, Wait | undefined> = {
   usageLimitExceeded: 'rate-limited',
   rateLimitExceeded: 'rate-limited',
   serverOverloaded: 'overloaded',
@@ -31,13 +33,15 @@ const WAITS: Record<string, RunFailure['code'] | undefined> = {
 };
 
 /** The kind of a failure that waiting mends, if it is one. */
-export function waitFor({ codexErrorInfo: info, message }: TurnError, refusal?: Refusal) {
+export function waitFor(
+  { codexErrorInfo: info, message }: TurnError,
+  refusal?: Refusal,
+): Wait | undefined {
   const status = refusal?.status ?? 0;
   if (status === 429) return 'rate-limited';
   if (status === 503 || status === 529) return 'overloaded';
   if (status >= 500 || (!refusal && /stream disconnected/i.test(message))) return 'api-error';
-  const known = typeof info === 'string' ? WAITS[info] : undefined;
-  return known as 'rate-limited' | 'overloaded' | 'api-error' | undefined;
+  return typeof info === 'string' ? WAITS[info] : undefined;
 }
 
 export function outcomeOf(error: TurnError, refusal: Refusal | undefined): Outcome {
@@ -51,7 +55,10 @@ export function outcomeOf(error: TurnError, refusal: Refusal | undefined): Outco
     return failed('no-credit', detail);
   }
   if (refusal?.resets_at) {
-    const [message, resetsAt] = ["Codex's usage limit is reached.", refusal.resets_at * 1000];
+    const [message, resetsAt] = [
+      "Codex's usage limit is reached.",
+      Math.round(refusal.resets_at * 1000),
+    ];
     const failure = { code: 'rate-limited', message, temporary: true, resetsAt } as const;
     return { outcome: 'failed', failure };
   }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isInside, shellQuote } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
@@ -74,6 +74,17 @@ async function bashUnder(rules: Rules, codex: Installation, { dir }: Scratch) {
   };
 }
 
+/** Debian links awk by way of /etc. And a search that meets a closed folder would end as a failure. */
+function setUpFor({ cwd: given, read }: Policy): string {
+  const cwd = realPath(given);
+  const skipped = read.denied
+    .filter((path) => isInside(cwd, path))
+    .map((path) => shellQuote(`--glob=!/${literal(relative(cwd, path))}`));
+  return `cd ${shellQuote(cwd)} || exit
+awk() { ${shellQuote(realPath('/usr/bin/awk'))} "$@"; }
+rg() { [ "$PWD" != ${shellQuote(cwd)} ] || set -- ${skipped.join(' ')} "$@"; command rg "$@"; }`;
+}
+
 interface Parts {
   host: Pick<BuiltInHost, 'env' | 'spawnUnconfined'>;
   policy: Policy;
@@ -84,8 +95,6 @@ interface Parts {
 /** The shell of a worker that may not run commands. What it does can only be reading. */
 export function readingShell(parts: Parts): Pick<RunCommands, 'permit' | 'run'> {
   const { host, policy, abilities, installation } = parts;
-  // Debian links awk by way of /etc.
-  const awk = `awk() { ${shellQuote(realPath('/usr/bin/awk'))} "$@"; }`;
   return {
     permit: () =>
       abilities.shell === 'none'
@@ -94,13 +103,12 @@ export function readingShell(parts: Parts): Pick<RunCommands, 'permit' | 'run'> 
     async run(command, watch) {
       const scratch = await openScratch(realPath(policy.cwd), host.env);
       const bash = await bashUnder(policy.read, installation, scratch);
-      const enter = `cd ${shellQuote(realPath(policy.cwd))} || exit`;
       const start = (args: string[]) => {
         const child = host.spawnUnconfined({ ...bash, args: [...bash.args, ...args] });
         child.stderr.on('data', (complaint: Buffer) => watch.onOutput(complaint.toString()));
         return child;
       };
-      return follow(start, [awk, enter, scriptOf(command)].join('\n'), watch);
+      return follow(start, `${setUpFor(policy)}\n${scriptOf(command)}`, watch);
     },
   };
 }

@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { openResponse, reasonOf } from '@citadel/http';
+import { sections } from '@citadel/plain-text';
 import type { Tokens } from '../../run';
 import type { BuiltInHost } from '../agent';
 import type { Service } from '../loopback';
@@ -31,6 +32,7 @@ interface Usage {
 }
 
 interface StreamEvent {
+  type: string;
   item?: { type: string };
   response?: { usage?: Usage };
 }
@@ -50,10 +52,10 @@ function tokensOf({ input_tokens: sent = 0, input_tokens_details, output_tokens 
 
 /** Reads a line of the model's stream, ahead of Codex. */
 function overhear(line: string, run: LiveRun): void {
-  if (!/^data:.*"(usage|response\.output_item\.done)"/.test(line)) return;
-  const { item, response } = parsed<StreamEvent>(line.slice('data:'.length));
+  if (!/^data:.*"response\.(completed|output_item\.done)"/.test(line)) return;
+  const { type, item, response } = parsed<StreamEvent>(line.slice('data:'.length));
   if (item?.type === 'message') run.expectWords();
-  if (response?.usage) run.spent(tokensOf(response.usage));
+  if (type === 'response.completed') run.modelAnswered(tokensOf(response?.usage ?? {}));
 }
 
 function withInstructions(body: Buffer, instructions: string): Buffer {
@@ -80,13 +82,13 @@ async function passOn(incoming: IncomingMessage, response: ServerResponse, parts
   const run = parts.run();
   const gone = new AbortController();
   response.on('close', () => response.writableFinished || gone.abort());
-  const body = withInstructions(await buffer(incoming), parts.instructions);
+  const body = withInstructions(await buffer(incoming), sections(parts.instructions, run.reminder));
   if (login.kind === 'none') return run.stopAs(failed('not-logged-in'));
   // Codex hangs up when the interrupt reaches it. An answer would have it try again.
   if (!(await run.mayAsk())) return;
 
   function refuse(refusal: Refusal, text: string, headers = {}) {
-    run.answered(refusal);
+    run.refusal = refusal;
     // Only a login can be renewed, and Codex would go on trying a key.
     if (refusal.status === 401 && login.kind === 'key') run.stopAs(failed('bad-key'));
     else response.writeHead(refusal.status, headers).end(text);
@@ -107,9 +109,11 @@ async function passOn(incoming: IncomingMessage, response: ServerResponse, parts
     // Some errors quote the key.
     const text = login.kind === 'key' ? said.replaceAll(login.key, '[key]') : said;
     const { error } = parsed<{ error: Omit<Refusal, 'status'> }>(text);
-    return refuse({ ...error, status }, text, headers);
+    const waitS = status === 429 ? Number(headers['retry-after']) : 0;
+    const resets_at = waitS ? Date.now() / 1000 + waitS : undefined;
+    return refuse({ resets_at, ...error, status }, text, headers);
   }
-  run.answered('accepted');
+  run.refusal = undefined;
   createInterface(answer)
     .on('error', () => undefined)
     .on('line', (line) => {
