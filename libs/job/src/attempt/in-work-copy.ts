@@ -87,19 +87,16 @@ export class InWorkCopy implements Workplace {
   }
 
   async check(signal: AbortSignal): Promise<Update> {
-    const { repository, cwd } = this;
+    const { repository } = this;
     const { order } = this.state;
     const { base, result } = commitsOf(this.state);
     const plans = await plansFor(order, repository, { base: base.commit, result });
     // The work may have reached packages that the spec did not list.
     const baseline = await this.checkBase(plans.onBase);
     const update = await this.checkResult(plans, baseline, signal);
-    const shell = this.checks.shellIn({ cwd, repository }, undefined, signal);
-    const unmetPins = await shell.unmetPins(allChecks(order, plans.onResult));
-    const plan = { ...plans.onResult, unmetPins };
     return {
       progress: { inferred: plans.onBase, ...baseline, ...update.progress },
-      evidence: { ...update.evidence, plan },
+      evidence: update.evidence,
     };
   }
 
@@ -117,14 +114,16 @@ export class InWorkCopy implements Workplace {
       prover:
         known || !evidence.commit ? undefined : this.prover(plans.asOnResult(progress.before)),
     });
+    const { unmetPins } = (report.outcome === 'ran' ? report.runs.at(-1) : report.failed) ?? {};
+    const plan = { ...plans.onResult, unmetPins };
     if (report.outcome === 'setup-failed')
-      return { evidence: { checks: [failedSetup(report.failed)], proof: undefined } };
+      return { evidence: { plan, checks: [failedSetup(report.failed)], proof: undefined } };
     const runs = { before: progress.before, after: report.runs, earlier: evidence.checks };
     const { checks, before } = await this.checks.compare(base.commit, plans, runs, signal);
     const proof = checks.some(({ blocks }) => blocks) ? undefined : (known ?? report.proof);
     const sourceLike = report.runs.at(-1)?.byproducts?.sourceLike;
     if (!changes?.leftOut?.length || !sourceLike)
-      return { progress: { before }, evidence: { checks, proof } };
+      return { progress: { before }, evidence: { plan, checks, proof } };
 
     // What the checks have just made again from the new code is no loss.
     const remade = new Set(sourceLike.map((path) => fromProject(this.repository, path)));
@@ -134,7 +133,7 @@ export class InWorkCopy implements Workplace {
         before,
         byproducts: joinByproducts(progress.byproducts, { ...NO_BYPRODUCTS, sourceLike }),
       },
-      evidence: { checks, proof, changes: { ...changes, leftOut } },
+      evidence: { plan, checks, proof, changes: { ...changes, leftOut } },
     };
   }
 

@@ -49,10 +49,11 @@ export async function runChecks(
   { copy, shell }: Checkout,
 ): Promise<CheckReport> {
   const failed = await shell.setUp(request);
-  if (failed) return { outcome: 'setup-failed', failed };
+  const unmetPins = await shell.unmetPins(request.checks);
+  if (failed) return { outcome: 'setup-failed', failed: { ...failed, unmetPins } };
   const runs = [];
   for (const command of request.checks) {
-    const run = await shell.run(command);
+    const run = { ...(await shell.run(command)), unmetPins };
     const isListed = request.listByproductsAfter?.includes(command);
     runs.push(isListed ? { ...run, byproducts: await findByproducts(copy, request.commit) } : run);
   }

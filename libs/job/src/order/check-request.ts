@@ -1,4 +1,4 @@
-import type { CheckRun, Proof, ProofKind } from '@citadel/spec-store';
+import type { CheckRun, Proof, ProofKind, UnmetPin } from '@citadel/spec-store';
 import type { Byproducts } from '../git/byproducts';
 
 /** What to check: plain JSON, with no path of any machine in it. */
@@ -46,6 +46,8 @@ export interface CommandRun {
   complaints?: string[];
   /** Of a failed run: far more of the output than `run` keeps. It is never stored. */
   fullOutput?: string;
+  /** The pinned toolchains that the machine which ran it had to do without. */
+  unmetPins?: UnmetPin[];
   /** Of a run on a base: whether it was taken from the cache, or what a second run has shown. */
   trust?: 'cached' | 'confirmed' | 'flaky';
 }

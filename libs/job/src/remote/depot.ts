@@ -7,7 +7,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { checkCommit } from '../checks/check-commit';
 import { Git, GitError } from '../git/git';
 import { inTurn } from '../in-turn';
-import { trimInstalls } from '../installs/store';
+import { installsIn, trimInstalls } from '../installs/store';
 import type { ProofReport } from '../order/check-request';
 import { proveCommit, type ProofMachine } from '../proof/prove-commit';
 import { commitsIn, type Holdings, type Parcel, shallowCommits } from './parcel';
@@ -75,10 +75,12 @@ export class Depot {
     for (const source of sources) {
       await this.ifUnused(source, async () => {
         const root = repositoryOf(source);
-        const isRecent =
-          existsSync(root) && Date.now() - (await stat(root)).mtimeMs < KEPT_UNUSED_MS;
+        if (!(await isRecent(root))) return remove(source);
+        for (const path of await foldersIn(cacheOf(source))) {
+          if (path !== installsIn(cacheOf(source)) && !(await isRecent(path))) await remove(path);
+        }
         // All of it can be fetched again, so one that git cannot make sense of goes too.
-        await (isRecent ? trim(root).catch(() => remove(root)) : remove(source));
+        await trim(root).catch(() => remove(root));
       });
     }
     await trimInstalls(sources.map(cacheOf), { unusedSince: Date.now() - KEPT_UNUSED_MS });
@@ -93,6 +95,11 @@ export class Depot {
 
 const repositoryOf = (source: string) => join(source, 'repository');
 const cacheOf = (source: string) => join(source, 'cache');
+
+async function isRecent(path: string): Promise<boolean> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats !== undefined && Date.now() - stats.mtimeMs < KEPT_UNUSED_MS;
+}
 
 async function foldersIn(dir: string): Promise<string[]> {
   return existsSync(dir) ? (await readdir(dir)).map((name) => join(dir, name)) : [];

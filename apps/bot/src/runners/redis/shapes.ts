@@ -18,6 +18,7 @@ import {
   type Proof,
   PROOF_KINDS,
   type SilencedTest,
+  type UnmetPin,
 } from '@citadel/spec-store';
 import { z } from 'zod';
 
@@ -65,6 +66,9 @@ const runFields: Fields<CommandRun> = {
   }).optional(),
   complaints: texts.optional(),
   fullOutput: text.optional(),
+  unmetPins: z
+    .array(shape<UnmetPin>({ tool: text, file: text, wanted: text, used: text.optional() }))
+    .optional(),
   trust: z.enum(['cached', 'confirmed', 'flaky']).optional(),
 };
 const commandRun = shape<CommandRun>(runFields);
