@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readEvidence, writeEvidence } from '@citadel/spec-store';
 import { scratchDir, scratchRepository, until, writeFiles } from '@citadel/test-kit';
@@ -27,6 +27,8 @@ test('a merge lands the reviewed tree as one commit that names the spec, however
   const { owner, merge, commit, order, log } = await readyToMerge();
   writeFiles(owner.dir, { other: 'staged\n' });
   owner.git('add', 'other');
+  // A file that was only saved again is no edit.
+  utimesSync(join(owner.dir, 'answer'), 1, 1);
   const results = await Promise.all([merge(), merge(), merge()]);
   expect(results.map(({ outcome }) => outcome)).toEqual([
     'merged',

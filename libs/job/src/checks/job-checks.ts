@@ -157,9 +157,14 @@ export class JobChecks {
     return knownRuns.inTurn(check, signal).finally(() => this.endRound());
   }
 
-  /** Lends a checkout that holds `commit` and nothing else. */
+  /** Lends a checkout that holds `commit` and nothing else, to a worker that can only read. */
   inCleanCheckout<T>(commit: string, use: (cwd: string) => Promise<T>): Promise<T> {
-    const request = { commit, dir: this.roundDir(), cacheDir: this.order.cacheDir };
+    const request = {
+      commit,
+      dir: this.roundDir(),
+      cacheDir: this.order.cacheDir,
+      isOnlyRead: true,
+    };
     return inCleanCopy(this.repository, request, ({ cwd }) => use(cwd)).finally(() =>
       this.endRound(),
     );

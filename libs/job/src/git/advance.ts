@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { inTurn } from '../in-turn';
-import { changedEntries, formatEntry } from './diff';
+import { changedEntries, type ChangedEntry, formatEntry } from './diff';
 import { type Git, GitError } from './git';
 import { filesUnlike, gitWhereCheckedOut, type BranchMove } from './in-the-way';
 import { beginJournal, endJournal, journalFile, type JournalNotes } from './journal';
 import { busy, gitPaths, LockedIndex } from './locks';
 import { type CutStep, repair } from './repair';
 import type { Repository } from './repository';
-import { setEntries } from './staging';
+import { editsSinceIndex, setEntries } from './staging';
 
 /**
  * Moves a branch, and its checkout if it has one: first the files, then the index, then the branch.
@@ -64,9 +64,20 @@ async function moveFiles(git: Git, { from, to }: BranchMove, note: Note): Promis
     git,
     inPlace.map((entry) => formatEntry(entry.path, entry.to)),
   );
-  await git.run(['update-index', '-q', '--ignore-submodules', '--refresh'], { allow: [1] });
+  // It would also refuse one whose time has changed. Only then need the whole checkout be looked at.
+  if (await mayBeStale(git, entries)) {
+    await git.run(['update-index', '-q', '--ignore-submodules', '--refresh'], { allow: [1] });
+  }
   note({ paths: [...pending] });
   await git.run(['read-tree', '-m', '-u', from, to], { onSpawn: (gitPid) => note({ gitPid }) });
+}
+
+/** Whether the index's times may be out of date for any of these files. */
+async function mayBeStale(git: Git, entries: ChangedEntry[]): Promise<boolean> {
+  const paths = entries.map(({ path }) => path);
+  // Not every name can be an argument, nor any number of them.
+  if (paths.length > 100 || paths.some((path) => /[^ -~]/.test(path))) return true;
+  return (await editsSinceIndex(git, paths)).length > 0;
 }
 
 async function moveRef(git: Git, { branch, from, to }: BranchMove, note: Note): Promise<void> {

@@ -17,6 +17,8 @@ export interface CleanCopyRequest {
   dir: string;
   /** Keeps spare copies between uses. Without it, each is written anew. */
   cacheDir?: string;
+  /** Its user cannot write, so its files need not be looked at one by one afterwards. */
+  isOnlyRead?: boolean;
 }
 
 /**
@@ -38,7 +40,7 @@ export async function inCleanCopy<T>(
     try {
       return await use(copy);
     } finally {
-      await spares?.keep(copy, readyAt);
+      await spares?.keep(copy, { readyAt, wasOnlyRead: request.isOnlyRead });
     }
   } finally {
     await throwAway(root, cacheDir);
@@ -86,11 +88,11 @@ class Spares {
   }
 
   /** Makes a spare of the files in `copy` that are as they were at `readyAt`. */
-  async keep(copy: WorkCopy, readyAt: number): Promise<void> {
+  async keep(copy: WorkCopy, use: { readyAt: number; wasOnlyRead?: boolean }): Promise<void> {
     const spare = workCopyAt(this.repository, join(this.inHand, 'checkout'));
     try {
       await throwAway(this.inHand, this.cacheDir);
-      await salvage(copy, { readyAt, to: spare.root });
+      await salvage(copy, { ...use, to: spare.root });
       await rename(copy.index, spare.index);
       await rename(this.inHand, join(this.cacheDir, (await this.prefix()) + randomUUID()));
     } catch {

@@ -14,11 +14,11 @@ const asBytes = (text: string) => Buffer.from(text, 'latin1');
  * Moves to the new folder `to` the tracked files of a copy that nothing has touched since `readyAt`.
  * All else stays behind, somewhere in the copy's root, to be deleted with that. It goes by the time
  * of a file's last change of any kind, which the kernel sets and no program can put back. Links are
- * never followed.
+ * never followed. In a copy that `wasOnlyRead`, the names are enough.
  */
 export async function salvage(
   copy: WorkCopy,
-  { readyAt, to }: { readyAt: number; to: string },
+  { readyAt, to, wasOnlyRead }: { readyAt: number; to: string; wasOnlyRead?: boolean },
 ): Promise<void> {
   const { files, folders } = await trackedIn(copy);
   const root = `${asText(copy.root)}/`;
@@ -32,15 +32,16 @@ export async function salvage(
   /** Resolves to the names that are kept. */
   async function sweep(folder: string): Promise<string[]> {
     const kept: string[] = [];
-    for (const name of readdirSync(at(folder), 'latin1')) {
+    for (const entry of readdirSync(at(folder), { encoding: 'latin1', withFileTypes: true })) {
       if (++seen % FILES_PER_TURN === 0) await nextTurn();
+      const { name } = entry;
       const path = folder + name;
-      const stats = lstatSync(at(path));
-      const isFolder = stats.isDirectory();
-      if (isFolder && stats.mode !== folderMode) chmodSync(at(path), folderMode);
+      const stats = wasOnlyRead ? undefined : lstatSync(at(path));
+      const isFolder = (stats ?? entry).isDirectory();
+      if (isFolder && stats && stats.mode !== folderMode) chmodSync(at(path), folderMode);
       const isKept = isFolder
         ? folders.has(path) && (await sweep(`${path}/`)).length > 0
-        : files.has(path) && stats.ctimeMs < readyAt;
+        : files.has(path) && (!stats || stats.ctimeMs < readyAt);
       if (isKept) kept.push(name);
       else if (folder) renameSync(at(path), at(`${bin}${++seen}`));
     }

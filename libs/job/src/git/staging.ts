@@ -58,8 +58,18 @@ export async function stageAll(git: Git, keepNew: (path: string) => boolean = ()
 }
 
 /** The files of the index that may have changed on disk, going by their times. */
-export async function editsSinceIndex(git: Git): Promise<{ path: string; isDeleted: boolean }[]> {
-  const { text } = await git.run(['diff-files', '-z', '--name-status', '--ignore-submodules=all']);
+export async function editsSinceIndex(
+  git: Git,
+  among: string[] = [],
+): Promise<{ path: string; isDeleted: boolean }[]> {
+  const { text } = await git.run([
+    'diff-files',
+    '-z',
+    '--name-status',
+    '--ignore-submodules=all',
+    '--',
+    ...among,
+  ]);
   return [...text.matchAll(/(\w+)\0([^\0]+)\0/g)].map(([, status, path = '']) => ({
     path,
     isDeleted: status === 'D',

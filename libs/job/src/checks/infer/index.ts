@@ -63,7 +63,7 @@ export async function inferForChange(
   { base, result, listed, checksAll }: Change,
 ): Promise<Inference> {
   const projectDir = prefix.replace(/\/$/, '');
-  const before = await survey(git, base, projectDir);
+  const before = await surveyOfBase(git, base, projectDir);
   const after = result === base ? before : await survey(git, result, projectDir);
   const entries = result === base ? [] : await changedEntries(git, base, result);
   const changed = entries.map(({ path }) => path).filter((path) => holds(projectDir, path));
@@ -120,6 +120,16 @@ function successorsOf(packages: Package[], later: Survey, tree: Tree): [string, 
       inFolder(way, commandIn?.(new Folder(tree, dir)) ?? command),
     ]);
   });
+}
+
+/** A job asks about its base at each step, and a large one takes a while to read. */
+const lastBases = new WeakMap<Git, Awaited<ReturnType<typeof survey>>>();
+
+async function surveyOfBase(git: Git, commit: string, projectDir: string) {
+  const last = lastBases.get(git);
+  const found = last?.commit === commit ? last : await survey(git, commit, projectDir);
+  lastBases.set(git, found);
+  return found;
 }
 
 async function survey(git: Git, commit: string, projectDir: string) {

@@ -1,5 +1,7 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readdirSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { XMLParser } from 'fast-xml-parser';
 import type { RawRun, RawTest } from './report';
 
@@ -59,12 +61,23 @@ export async function readJUnitFiles(dir: string, since: number): Promise<RawRun
 }
 
 /** Links are not followed: the command could have them lead anywhere. */
-async function xmlFilesIn(dir: string): Promise<string[]> {
-  const entries = await readdir(dir, { withFileTypes: true }).catch(() => []);
-  const found = entries.map(async (entry) => {
-    const path = join(dir, entry.name);
-    if (entry.isDirectory()) return BARREN.test(entry.name) ? [] : xmlFilesIn(path);
-    return entry.isFile() && entry.name.endsWith('.xml') ? [path] : [];
-  });
-  return (await Promise.all(found)).flat();
+async function xmlFilesIn(top: string): Promise<string[]> {
+  const [folders, found] = [[top], [] as string[]];
+  for (const [at, dir] of folders.entries()) {
+    // Reading in this thread is far quicker, as long as other work gets its turns.
+    if (at % 200 === 199) await nextTurn();
+    for (const entry of entriesOf(dir)) {
+      if (entry.isDirectory() && !BARREN.test(entry.name)) folders.push(join(dir, entry.name));
+      if (entry.isFile() && entry.name.endsWith('.xml')) found.push(join(dir, entry.name));
+    }
+  }
+  return found;
+}
+
+function entriesOf(dir: string) {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }
