@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { readEvidence } from '@citadel/spec-store';
 import {
   CITADEL_BIN,
+  finishSpec,
   scratchDir,
   spawnCitadel,
   startRedis,
@@ -11,7 +12,7 @@ import {
   until,
   webServer,
 } from '@citadel/test-kit';
-import { gitStage } from './git-stage';
+import { gitStage, sh } from './git-stage';
 
 /** A bot whose checks go through Redis. Commands find the name of their machine in `$WHERE`. */
 async function runnerStage({ env = {}, ...options }: any) {
@@ -76,6 +77,8 @@ testWithRunners('checks wait for a runner, which needs nothing but Redis', async
 testWithRunners('a check outlives Redis and its runner, and ends with /stop', async () => {
   const stage = await runnerStage({ settings: { checks: ['echo "on $WHERE"; sleep ${NAP:-0}'] } });
   const { telegram, redis } = stage;
+  // The developer works while the base is checked, so the stop finds it at any step.
+  stage.model.on('Go on with the job', sh('echo cache > cache.js'), finishSpec());
   const slow = await stage.runner('slow', { NAP: '600' });
   const seen = (word, times) => until(() => slow.output().split(word).length > times, slow.output);
   await until(() => stage.published().runners?.length);
