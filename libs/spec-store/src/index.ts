@@ -6,6 +6,7 @@ export * from './evidence';
 export { LIMITS } from './limits';
 export { byApproval, findCycle, inBuildOrder, lookupIn, waitsFor } from './rules/after';
 export { specDigest } from './rules/digest';
+export type { Move } from './rules/decide';
 export type { DraftOptions, TransitionOptions } from './rules/options';
 export { faultInPlan, type Proposal } from './rules/plan';
 export { canTransition, TRANSITIONS } from './rules/transitions';

@@ -6,7 +6,7 @@ import { watchFile } from './changes/watch';
 import { randomId } from './id';
 import { LIMITS } from './limits';
 import { readySpecs } from './rules/after';
-import { creation, move, revision } from './rules/decide';
+import { creation, move, type Move, moves, revision } from './rules/decide';
 import type { DraftOptions, TransitionOptions } from './rules/options';
 import { filing, type Proposal } from './rules/plan';
 import type { Spec, SpecContent, SpecStatus } from './spec';
@@ -36,6 +36,8 @@ export interface SpecStore {
   revise(id: string, content: SpecContent, options?: DraftOptions): Promise<Spec>;
   /** Moves a spec along `TRANSITIONS`. A move to `draft` is a revision with the same content. */
   transition(id: string, to: SpecStatus, options: TransitionOptions): Promise<Spec>;
+  /** Makes several moves in one write, in their order: all of them, or none. */
+  transitionAll(moves: readonly Move[]): Promise<Spec[]>;
   /** Reports each change once, whichever program made it. Gives the function that unsubscribes. */
   on(event: 'change', listener: (change: SpecChange) => unknown): () => void;
   /** Reports a watched file that cannot be read, and whatever a change listener throws. */
@@ -92,6 +94,7 @@ export function openSpecStore(file: string, options: SpecStoreOptions = {}): Spe
     revise: async (id, content, draft) =>
       queue.write(revision(id, checkContent(content), capped(draft))),
     transition: (id, to, guards) => queue.write(move(id, to, { ...guards }, maxDrafts)),
+    transitionAll: (all) => queue.writeAll(moves(structuredClone(all), maxDrafts)),
     on,
     close,
   };

@@ -23,6 +23,16 @@ test('specs name each other by key in any order and letter case, and are filed o
   expect(await store.list()).toEqual([db, ui, api]);
 });
 
+test('several specs are approved in one write and in their order, or none is', async () => {
+  const { store } = scratchStore([]);
+  const [a, b] = await store.filePlan([part('a'), part('b')]);
+  const approval = ({ id }) => ({ id, to: 'approved', by: 'owner', from: 'draft' }) as const;
+  await expect(store.transitionAll([b, a, a].map(approval))).rejects.toThrow();
+  expect(await store.list()).toEqual([a, b]);
+  await store.transitionAll([b, a].map(approval));
+  expect((await store.ready()).map(({ id }) => id)).toEqual([b.id, a.id]);
+});
+
 test.each([
   ['neither a key', [part('a'), part('b', ['c'])]],
   ['Two specs have the key', [part('a'), part('A')]],

@@ -31,10 +31,15 @@ export const approveAll: Handler<'approve-all', 'jobs'> = async (intent, request
   }
 
   const { approve, closed } = decision;
-  for (const spec of approve) {
-    const guards = { from: 'draft', digest: specDigest(spec) } as const;
-    await project.specs.transition(spec.id, 'approved', { by: 'ceo', ...guards });
-  }
+  await project.specs.transitionAll(
+    approve.map((spec) => ({
+      id: spec.id,
+      to: 'approved',
+      by: 'ceo',
+      from: 'draft',
+      digest: specDigest(spec),
+    })),
+  );
   const runIt = button(project, 'Run all', { ...intent, run: true }, 'primary');
   const approved: Reply = {
     text: lines(

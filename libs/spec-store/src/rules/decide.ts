@@ -40,6 +40,24 @@ export function move(id: string, to: SpecStatus, options: TransitionOptions, max
   }) satisfies Decision;
 }
 
+/** One spec's move, among several that are stored together. */
+export interface Move extends TransitionOptions {
+  id: string;
+  to: SpecStatus;
+}
+
+/** Each move sees those before it, so approvals keep their order. */
+export function moves(all: readonly Move[], maxDrafts?: number): Decision<Spec[]> {
+  return (stored, now) => {
+    let specs = stored;
+    return all.map(({ id, to, ...options }) => {
+      const next = move(id, to, options, maxDrafts)(specs, now);
+      specs = specs.map((spec) => (spec.id === id ? next : spec));
+      return next;
+    });
+  };
+}
+
 function once(key: string | undefined, decide: Decision): Decision {
   if (key === undefined) return decide;
   return (specs, now) => specs.find((spec) => spec.keys?.includes(key)) ?? decide(specs, now);
