@@ -43,7 +43,8 @@ testWithBoth('the sheet says what the card and git say, through a job’s whole 
   const { page, link, errors } = await visit(citadel.bot);
   await page.goto(new URL('/projects/shop/specs/s1', link).href);
   const sheet = page.getByRole('dialog');
-  const stands = (title: string) => sheet.locator('.standing', { hasText: title }).waitFor();
+  const stands = (title: string) =>
+    sheet.locator('.standing').getByText(title, { exact: true }).waitFor();
 
   const card = await telegram.ask('/run s1', 'Review:');
   await stands(/^\S+ (.*?) · /.exec(card.text)[1]);
