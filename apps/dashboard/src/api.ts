@@ -72,7 +72,7 @@ export interface ProjectView {
   specsVersion: string;
   specsWaiting: number;
   /** `today` is the date in UTC, by which costs are filed. */
-  cost: { today: string; todayUsd: number; totalUsd: number };
+  cost: { today: string; todayUsd: number; totalUsd: number; totalTokens?: number };
   /** What is wrong with the project's files. */
   problems: string[];
 }
@@ -122,6 +122,8 @@ export interface SpecDetail {
   /** The same in words, with the end of its latest job. */
   history: Moment[];
   costUsd: number;
+  /** What `costUsd` leaves out, since their agents report no dollars. */
+  tokens: number;
   evidence?: Evidence;
   diff?: string;
   /** What its latest job came to. */

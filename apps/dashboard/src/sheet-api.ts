@@ -28,6 +28,9 @@ export interface WorkView {
   /** The pages that look different. */
   views: PageView[];
   account: string;
+  /** The agents and models that did it, such as "Codex (gpt-5), as fallback". */
+  builtBy: string[];
+  reviewedBy: string[];
 }
 
 /** One file of a result's diff. */

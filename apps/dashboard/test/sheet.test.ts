@@ -119,6 +119,7 @@ testWithChromium('a large change in a plan is judged by keyboard, and on a phone
   const evidence: any = {
     ...{ specId: 'big', revision: 1, outcome: 'passed', commit: 'c', checks: [] },
     ...{ updatedAt: '2026-04-06T10:00:00Z', durationMs: 1, costUsd: 0 },
+    shares: [{ role: 'developer', agent: 'codex', fallback: true, costUsd: 0, tokens: 0 }],
     base: { branch: 'main', commit: 'b' },
     changes: {
       files: [{ path, status: 'added', added: 20_000, removed: 0 }],
@@ -182,6 +183,9 @@ testWithChromium('a large change in a plan is judged by keyboard, and on a phone
   onCleanUp(() => ledger.close());
   ledger.record({ worker: 'developer', runId: 'r', specId: 'big', costUsd: 1.25 });
   await sheet.getByText('$1.25').waitFor();
+  ledger.record({ worker: 'developer', runId: 'r', specId: 'big', costUsd: 0, tokens: 500 });
+  await sheet.getByText('$1.25 + 500 tokens').waitFor();
+  await sheet.getByText('Codex, as fallback').waitFor();
   const [before, after] = await sheet
     .locator('img')
     .evaluateAll((images: HTMLImageElement[]) =>

@@ -1,17 +1,21 @@
-import { readable, visible } from '@citadel/plain-text';
+import { readable, spent, visible } from '@citadel/plain-text';
 import { Fragment, type ReactNode } from 'react';
 import type { SpecDetail } from '../../api';
 import { WebLink } from '../specs/pull';
 import { SpecLink } from '../specs/spec-link';
 import { Clock } from '../text/time';
-import { duration, usd } from '../text/units';
+import { duration } from '../text/units';
 
 const codes = (texts: readonly string[] = []) =>
   texts.length > 0 && texts.map((text, index) => <code key={index}>{visible(text)}</code>);
 
+const names = (texts: readonly string[] = []) =>
+  texts.length > 0 && texts.map((text) => <p key={text}>{visible(text)}</p>);
+
 /** A spec's figures and its timeline. */
 export function SpecFacts({ project, detail }: { project: string; detail: SpecDetail }) {
-  const { spec, costUsd, history, work } = detail;
+  const { spec, costUsd, tokens, history, work } = detail;
+  // A job's time, base and agents hold while it runs, and not once its work is past.
   const evidence = work?.past && spec.standing.stage !== 'running' ? undefined : detail.evidence;
   const { base, ending, durationMs = 0 } = evidence ?? {};
   const links = (ids: readonly string[] = []) =>
@@ -22,8 +26,10 @@ export function SpecFacts({ project, detail }: { project: string; detail: SpecDe
       </SpecLink>
     ));
   const facts: Record<string, ReactNode> = {
-    Cost: usd(costUsd),
+    Cost: spent(costUsd, tokens),
     Time: durationMs > 0 && duration(durationMs),
+    Developer: evidence && names(work?.builtBy),
+    Reviewer: evidence && names(work?.reviewedBy),
     Base: base && codes([base.remote ? `${base.remote}/${base.branch}` : base.branch]),
     'Built on': links(base?.stack?.results.map(({ specId }) => specId)),
     Commit: ending && 'commit' in ending && ending.commit && codes([ending.commit.slice(0, 7)]),

@@ -41,7 +41,7 @@ function Details({ project, id, onClose }: SpecAddress & { onClose: () => void }
     useStream().overview?.projects.find(({ name }) => name === project) ?? {};
   const { data, error } = useResource<SpecDetail>(
     `${apiUrl(project, 'specs', id)}?diff=no`,
-    `${specsVersion} ${cost?.totalUsd}`,
+    JSON.stringify([specsVersion, cost]),
   );
   // The focus starts on what scrolls, so the arrow keys work at once.
   const scroller = useRef<HTMLDivElement>(null);

@@ -68,7 +68,7 @@ export class Project {
       ...published,
       specsVersion: board?.version ?? '',
       specsWaiting: board?.specs.filter((spec) => spec.isWaiting).length ?? 0,
-      cost: { today, todayUsd, totalUsd: costs?.totalUsd ?? 0 },
+      cost: { today, todayUsd, totalUsd: costs?.totalUsd ?? 0, totalTokens: costs?.tokens?.total },
       problems: [...problems, ...(board?.problems ?? [])],
     };
   }

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { messageOf, readable } from '@citadel/plain-text';
 import {
   accountOf,
+  agentName,
   CHECK_VERDICTS,
   describeProof,
   evidenceDir,
@@ -15,9 +16,12 @@ import {
   readEvidence,
   readEvidenceDiff,
   STAGES,
+  unpricedTokens,
   whyEvidenceIsPast,
+  type Evidence,
   type SpecFacts,
   type Standing,
+  type WorkShare,
 } from '@citadel/spec-store';
 import type { SpecDetail } from '../../api';
 import { plansIn } from '../../plans';
@@ -48,6 +52,8 @@ export async function specDetail(
   const { job, evidence = stored } = board.work.get(id) ?? {};
   const facts = { spec: view, specs: board.specs, job, evidence, others: board.work };
   const past = whyEvidenceIsPast(facts);
+  const sumFor = (sums?: { bySpec: Record<string, number> }) =>
+    sums && Object.hasOwn(sums.bySpec, id) ? sums.bySpec[id] : undefined;
   return {
     spec: view,
     reason: reasonOf(facts, view.standing, past),
@@ -58,10 +64,13 @@ export async function specDetail(
       reasons: reasonsFor(evidence),
       views: previewOf(evidence)?.views.filter(({ after }) => after) ?? [],
       account: readable(accountOf(evidence)),
+      builtBy: agentsIn(evidence, 'developer'),
+      reviewedBy: agentsIn(evidence, 'reviewer'),
     },
     timeline,
     history: historyOf(view, timeline, evidence),
-    costUsd: new Map(Object.entries(costs?.bySpec ?? {})).get(id) ?? evidence?.costUsd ?? 0,
+    costUsd: sumFor(costs) ?? evidence?.costUsd ?? 0,
+    tokens: sumFor(costs?.tokens) ?? unpricedTokens(evidence ?? {}),
     evidence,
     diff,
     jobTitle: evidence && STAGES[stageOfJob(evidence)].title,
@@ -71,6 +80,11 @@ export async function specDetail(
     problems,
   };
 }
+
+const agentsIn = ({ shares = [] }: Evidence, role: WorkShare['role']) =>
+  shares
+    .filter((share) => share.role === role)
+    .map((share) => agentName(share) + (share.fallback ? ', as fallback' : ''));
 
 function reasonOf({ spec, job, evidence }: SpecFacts, standing: Standing, past?: string) {
   // The standing has one line of it, and a developer that is blocked may have more to ask.
