@@ -77,7 +77,7 @@ testWithSandbox(
     });
     const asked: string[] = [];
     const onPermission = async ({ subject }) => (asked.push(subject), 'run' as const);
-    await runWith(order, { ...host, options: { onPermission } }, {});
+    await runWith(order, { ...host, options: { onPermission } }, { answer: '2' });
     expect([server.hits, asked]).toEqual([['/', '/', '/'], ['127.0.0.1']]);
   },
 );

@@ -111,6 +111,7 @@ export class InWorkCopy implements Workplace {
     const known = this.knownProof(plans.onResult);
     const report = await this.checks.onResult(result, plans.onResult, {
       signal,
+      hasBlocked: evidence.checks.some(({ blocks }) => blocks),
       prover:
         known || !evidence.commit ? undefined : this.prover(plans.asOnResult(progress.before)),
     });

@@ -38,6 +38,11 @@ interface RunOptions {
   onChecked?: (runs: CheckedRun[]) => Promise<void>;
 }
 
+interface ResultOptions extends Omit<RunOptions, 'onChecked'> {
+  /** Set if a check has blocked this tree before. One that exits with 0 can, by losing tests. */
+  hasBlocked?: boolean;
+}
+
 const newName = () => randomUUID().slice(0, 8);
 
 /** Runs one job's commands, confined like its developer. */
@@ -135,23 +140,26 @@ export class JobChecks {
   async onResult(
     commit: string,
     plan: CheckPlan,
-    { signal = this.host.signal, prover }: Omit<RunOptions, 'onChecked'> = {},
+    { signal = this.host.signal, prover, hasBlocked }: ResultOptions = {},
   ): Promise<ProofReport> {
     const request = requestFor(commit, plan, allChecks(this.order, plan));
     const knownRuns = await this.knownOf(commit, plan);
     const check = async (known: CheckedRun[]): Promise<ProofReport> => {
-      const passed = known.filter(isCleanPass);
+      const passed = hasBlocked ? [] : known.filter(isCleanPass);
       const runs = request.checks.flatMap((command) => runOf(command, passed) ?? []);
       const after = runs.length === request.checks.length ? runs : undefined;
       if (after && !prover) return { outcome: 'ran', runs };
       let isStored = false;
-      const store = (fresh: CheckedRun[]) => ((isStored = true), knownRuns.add(fresh));
+      async function store(fresh: CheckedRun[]): Promise<void> {
+        if (!isStored) await knownRuns.add(fresh);
+        isStored = true;
+      }
       const report = await this.run(request, 'Checking', {
         signal,
         prover: prover && { ...prover, demands: { ...prover.demands, after } },
         onChecked: store,
       });
-      if (report.outcome === 'ran' && !isStored) await store(report.runs);
+      if (report.outcome === 'ran') await store(report.runs);
       return report;
     };
     return knownRuns.inTurn(check, signal).finally(() => this.endRound());

@@ -33,7 +33,10 @@ export async function checkCombination(
   const order = { ...(others.at(-1) ?? first).order, spec };
   const checks = new JobChecks(order, host, repository);
   const plans = await plansFor(order, repository, { base: onto, result: commit });
-  const report = await checks.onResult(commit, plans.onResult);
+  // An earlier failure shows a flaky check only if it was of these very files.
+  const { combination } = first.record.current;
+  const earlier = others.length === 0 && combination?.onto === onto ? combination.checks : [];
+  const report = await checks.onResult(commit, plans.onResult, { hasBlocked: blocksAny(earlier) });
   if (report.outcome === 'setup-failed') return [failedSetup(report.failed)];
 
   // Whether a failure is an old one is for the branch to say as it is now.
@@ -47,9 +50,6 @@ export async function checkCombination(
   const before = allPass
     ? first.progress.before.map((ran) => ({ ...ran, trust: undefined }))
     : (await checks.onBase(onto, plans.onBase)).runs;
-  // An earlier failure shows a flaky check only if it was of these very files.
-  const { combination } = first.record.current;
-  const earlier = others.length === 0 && combination?.onto === onto ? combination.checks : [];
   return (await checks.compare(onto, plans, { before, after, earlier })).checks;
 }
 
