@@ -17,8 +17,13 @@ import type { Moment, PlanMember, WorkView } from './sheet-api';
 /** All that leaves the server of a worker. Its MCP servers hold secrets. */
 export type WorkerView = Pick<
   Worker,
-  'id' | 'label' | 'icon' | 'type' | 'model' | 'tools' | 'log_category'
->;
+  'id' | 'label' | 'icon' | 'type' | 'agent' | 'model' | 'tools' | 'log_category'
+> & {
+  /** Its agent and model in words, such as "Codex" or "Claude Code (opus)". */
+  engine: string;
+  /** The same of its fallback. */
+  fallback?: string;
+};
 
 export type WorkerState = 'waiting' | 'busy' | 'paused' | 'idle';
 
@@ -71,8 +76,14 @@ export interface ProjectView {
   /** Changes with any spec or its evidence. */
   specsVersion: string;
   specsWaiting: number;
-  /** `today` is the date in UTC, by which costs are filed. */
-  cost: { today: string; todayUsd: number; totalUsd: number; totalTokens?: number };
+  /** `today` is the date in UTC, by which costs are filed. Tokens are of agents that report no dollars. */
+  cost: {
+    today: string;
+    todayUsd: number;
+    totalUsd: number;
+    todayTokens: number;
+    totalTokens: number;
+  };
   /** What is wrong with the project's files. */
   problems: string[];
 }

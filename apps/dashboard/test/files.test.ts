@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { openLedger } from '@citadel/jsonl-logger';
 import { specDigest, writeEvidence, writeJobs } from '@citadel/spec-store';
 import { registryFile, specQueue, until, writeFiles } from '@citadel/test-kit';
 import { startSite } from './site';
@@ -194,4 +195,19 @@ test('the secrets of MCP servers are never shown, and nothing is written', async
   expect(JSON.stringify([valid, invalid])).not.toContain('hunter2');
   expect(readdirSync(site.shop.dir)).toEqual(['config']);
   expect(readdirSync(site.home)).toEqual(['projects.json']);
+});
+
+test('a worker is named with its agent, and tokens stand where there are no dollars', async () => {
+  const fallback = { agent: 'claude', model: 'opus' };
+  const site = await startSite({
+    ...registryFile({ id: 'scout', type: 'chat', agent: 'codex', fallback }),
+    ...specQueue({ id: 'one' }),
+  });
+  const ledger = openLedger(join(site.stateDir, 'costs'));
+  ledger.record({ worker: 'scout', specId: 'one', costUsd: 0, tokens: 1200 });
+  ledger.close();
+  const { workers, cost } = await site.json('/api/projects/shop');
+  expect(workers.at(-1)).toMatchObject({ engine: 'Codex', fallback: 'Claude Code (opus)' });
+  expect(cost).toMatchObject({ totalUsd: 0, totalTokens: 1200 });
+  expect((await site.json('/api/projects/shop/specs/one')).tokens).toBe(1200);
 });

@@ -23,9 +23,6 @@ const FELL_SHORT: Stage[] = ['checks-failed', 'no-changes', 'blocked'];
 
 export type ModelChoice = Pick<IntentOf<'set-model'>, 'agent' | 'model' | 'effort'>;
 
-export const engineName = ({ agent, model }: Engine): string =>
-  agentName({ agent, model: model === 'default' ? undefined : model });
-
 export function modelCard(
   project: Project,
   worker: Worker,
@@ -56,7 +53,7 @@ export function modelCard(
         rich`Agent: ${bold(agentName({ agent }))}${installed.includes(agent) ? '' : ', which is not installed'}`,
       rich`Model: ${bold(model)}`,
       hasEffort(agent) && rich`Effort: ${bold(effort)}`,
-      fallback && rich`Fallback: ${bold(engineName(fallback))}`,
+      fallback && rich`Fallback: ${bold(agentName(fallback))}`,
       `A change holds from its next run on.${hasChoice ? ' Another agent starts a new thread.' : ''}`,
       agent !== 'claude' && `For another model, send /model ${worker.id} and its full name.`,
     ),

@@ -1,6 +1,6 @@
 import type { Worker } from '@citadel/registry';
+import { agentName } from '@citadel/spec-store';
 import { workerName } from '../cards/heading';
-import { engineName } from '../cards/model-cards';
 import { button } from '../outbox/message';
 import { bold, lines, rich } from '../text/rich';
 import { count } from '../text/units';
@@ -9,8 +9,8 @@ import type { Handler } from './request';
 export function abilities(worker: Worker): string {
   const { type, agent, model, effort, fallback } = worker;
   const can = type === 'chat' ? 'reads only' : 'edits and runs commands';
-  const on = agent === 'claude' ? model : engineName(worker);
-  const otherwise = fallback ? `, or on ${engineName(fallback)} at a limit` : '';
+  const on = agent === 'claude' ? model : agentName(worker);
+  const otherwise = fallback ? `, or on ${agentName(fallback)} at a limit` : '';
   return `${can}, on ${on}${effort ? ` at ${effort} effort` : ''}${otherwise}`;
 }
 

@@ -13,7 +13,6 @@ import type {
 } from '@citadel/worker-runner';
 import { faultText } from '../cards/faults';
 import type { Place } from '../chat/chat';
-import type { Secrets } from '../home/secrets';
 import type { JobQueue } from '../job-queue/queue';
 import type { Project } from '../projects/project';
 import { markdown } from '../text/markdown';
@@ -38,7 +37,6 @@ export interface ConversationParts extends HoldParts {
   jobs: Pick<JobQueue, 'facts' | 'factsOfEach'>;
   runner: Pick<Runner, 'thread'>;
   safetyNet: Pick<SafetyNet, 'watch'>;
-  secrets: Secrets;
   workers: Workers;
   /** Carries out a worker's order to run a spec, and words the outcome for it. */
   runSpec: (project: Project, place: Place, order: SpecOrder) => Promise<ToolReply>;

@@ -2,6 +2,7 @@ import { oneLine } from '@citadel/plain-text';
 import { faultText } from '../cards/faults';
 import { heading, nameOfWorker } from '../cards/heading';
 import type { Database } from '../home/database';
+import type { Secrets } from '../home/secrets';
 import { LIMITS } from '../limits';
 import { button, type Message } from '../outbox/message';
 import type { Outbox } from '../outbox/outbox';
@@ -15,6 +16,7 @@ import type { Hold, QueuedRun, RunStore } from './store';
 export interface HoldParts {
   db: Database;
   outbox: Outbox;
+  secrets: Secrets;
   store: RunStore;
 }
 
@@ -95,14 +97,20 @@ function cardFor(run: QueuedRun): Card {
 
 /** Sets a run aside, with a card whose button takes it up again. */
 export function holdRun(
-  { db, outbox, store }: HoldParts,
+  { db, outbox, secrets, store }: HoldParts,
   project: Project,
   run: QueuedRun,
   hold: Hold,
 ): void {
   const { goOn = run.goOn, fresh = !run.input && run.fresh } = cardFor({ ...run, hold });
   db.transaction(() => {
-    store.save(run, { state: 'held', hold, round: run.round + 1, goOn, fresh });
+    store.save(run, {
+      state: 'held',
+      hold: secrets.redactJson(hold),
+      round: run.round + 1,
+      goOn,
+      fresh,
+    });
     removeNotice(outbox, run);
     outbox.post(run.place, { ...heldCard(project, run, cardFor(run)), replyTo: run.messageId });
   });

@@ -6,9 +6,9 @@ const NAMES = new Map([
   ['gemini', 'Gemini'],
 ]);
 
-/** Such as "Codex" or "Claude Code (opus)". */
+/** Such as "Codex" or "Claude Code (opus)". The model `default` is the agent's choice, and has no name. */
 export function agentName({ agent, model }: Pick<WorkShare, 'agent' | 'model'>): string {
-  return `${NAMES.get(agent) ?? agent}${model ? ` (${model})` : ''}`;
+  return `${NAMES.get(agent) ?? agent}${model && model !== 'default' ? ` (${model})` : ''}`;
 }
 
 /** The tokens that `costUsd` leaves out, since their agents report no dollars. */

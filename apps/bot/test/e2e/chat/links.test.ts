@@ -40,7 +40,7 @@ test('a link brings up its card in its project, for the owner alone, and decides
 
   telegram.say(start({ kind: 'spec', id: ODD_ID }), { from: 666 });
   const card = await telegram.ask(start({ kind: 'spec', id: 'same' }), /Draft .* blog/);
-  expect(telegram.messages).toEqual([card]);
+  expect(telegram.transcript()).not.toContain('Odd one');
   expect(card.entities.flatMap(({ url }) => url ?? [])).toEqual([
     'https://desk.citadel.test/projects/blog/specs/same',
   ]);

@@ -8,10 +8,7 @@ export function Pauses({ pauses }: Pick<ProjectView, 'pauses'>) {
     <p key={`${account} ${models?.join() ?? ''}`} className="pause" role="status">
       <CirclePause />
       <span>
-        <strong>
-          Paused until <Clock at={until} />.
-        </strong>{' '}
-        {reason} The work goes on by itself.
+        <strong>Paused:</strong> {reason} Citadel tries again by itself at <Clock at={until} />.
       </span>
     </p>
   ));

@@ -1,3 +1,4 @@
+import { spent } from '@citadel/plain-text';
 import type { ProjectView, SpecView } from '../../api';
 import { CostChart } from '../costs/cost-chart';
 import { apiUrl } from '../data/request';
@@ -6,7 +7,6 @@ import { useStored } from '../data/use-stored';
 import { Boundary, Problems } from '../shell/problems';
 import { PlanList } from '../specs/plan-list';
 import { SpecPanel } from '../specs/spec-panel';
-import { usd } from '../text/units';
 import { PodSpecs } from '../workers/job-name';
 import { WorkerPanel } from '../workers/worker-panel';
 import { WorkersBar } from '../workers/workers-bar';
@@ -33,7 +33,7 @@ export function Pod({ project }: { project: ProjectView }) {
         <h2>{project.name}</h2>
         <RoleToggle project={project} />
         <p className="spent">
-          <b>{usd(project.cost.todayUsd)}</b> today (UTC)
+          <b>{spent(project.cost.todayUsd, project.cost.todayTokens)}</b> today (UTC)
         </p>
       </header>
       <Problems of={[...project.problems, specs.error]} />

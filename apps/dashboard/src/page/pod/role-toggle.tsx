@@ -37,8 +37,11 @@ export function RoleToggle({ project }: { project: ProjectView }) {
           <dl className="facts">
             <dt>Access</dt>
             <dd>{worker.type === 'chat' ? 'Reads only' : 'Edits and runs commands'}</dd>
-            <dt>Model</dt>
-            <dd>{worker.model}</dd>
+            <dt>Agent</dt>
+            <dd>
+              {worker.engine}
+              {worker.fallback && `, or ${worker.fallback} at a limit`}
+            </dd>
             <dt>Tools</dt>
             <dd>{worker.tools === 'all' ? 'All' : worker.tools.join(', ') || 'None'}</dd>
             <dt>Thread</dt>

@@ -1,5 +1,3 @@
-export { dollars as usd } from '@citadel/plain-text';
-
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 10) return `${(ms / 1000).toFixed(1)} s`;

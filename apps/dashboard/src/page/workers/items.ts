@@ -36,6 +36,8 @@ export interface EndItem extends Base {
   kind: 'end';
   outcome: string;
   costUsd: number;
+  tokens: number;
+  usedFallback: boolean;
   durationMs: number;
   error: string;
 }
@@ -96,9 +98,10 @@ export function toItems(records: LogRecord<WorkerEntry>[], worker: WorkerView): 
     } else if (entry.event === 'step') {
       items.push({ ...base, kind: 'step', text: textOf(entry.text) });
     } else if (entry.event === 'run_end') {
-      const { costUsd, durationMs } = entry;
+      const { costUsd, tokens = 0, durationMs, by } = entry;
+      const usedFallback = Array.isArray(by) && by.some(({ fallback }) => fallback);
       const words = { outcome: textOf(entry.outcome), error: textOf(entry.error) };
-      items.push({ ...base, kind: 'end', costUsd, durationMs, ...words });
+      items.push({ ...base, kind: 'end', costUsd, tokens, usedFallback, durationMs, ...words });
     }
   }
   return withSwitches(answersFirst(items));

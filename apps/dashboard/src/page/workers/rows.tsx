@@ -1,10 +1,10 @@
-import { readable, visible } from '@citadel/plain-text';
+import { readable, spent, visible } from '@citadel/plain-text';
 import { CircleCheck, CircleAlert, FileText, Hand } from 'lucide-react';
 import type { ProjectView } from '../../api';
 import { SpecLink } from '../specs/spec-link';
 import { Markdown } from '../text/markdown';
 import { Clock } from '../text/time';
-import { duration, usd } from '../text/units';
+import { duration } from '../text/units';
 import type { EndItem, Item, MessageItem, ToolItem, WaitItem } from './items';
 import { JobName } from './job-name';
 
@@ -80,8 +80,12 @@ function Wait({ project, item }: { project: ProjectView; item: WaitItem }) {
 }
 
 function End({ item }: { item: EndItem }) {
-  const { outcome, durationMs, costUsd, error } = item;
-  const figures = [durationMs > 0 && duration(durationMs), costUsd > 0 && usd(costUsd)];
+  const { outcome, durationMs, costUsd, tokens, usedFallback, error } = item;
+  const figures = [
+    durationMs > 0 && duration(durationMs),
+    costUsd + tokens > 0 && spent(costUsd, tokens),
+    usedFallback && 'with its fallback',
+  ];
   return (
     <>
       <p className={outcome === 'failed' ? 'run-end bad' : 'run-end'}>

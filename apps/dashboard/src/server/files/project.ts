@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { BotStatus, WaitingCard } from '@citadel/bot-status';
-import { openLedger, openLogs } from '@citadel/jsonl-logger';
+import { openLedger, openLogs, type CostTotals, type Sums } from '@citadel/jsonl-logger';
 import { fingerprint } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
 import type { ProjectEntry } from '@citadel/registry';
@@ -56,8 +56,6 @@ export class Project {
     const waits = published.waiting.filter(({ kind }) => kind === 'ask').map(asWait);
     const board = await this.board.read().catch(note);
     const costs = await this.ledger.totals().catch(note);
-    const today = new Date().toISOString().slice(0, 10);
-    const todayUsd = Object.values(costs?.byDay[today] ?? {}).reduce((sum, usd) => sum + usd, 0);
     return {
       id: this.id,
       name: this.name,
@@ -68,7 +66,7 @@ export class Project {
       ...published,
       specsVersion: board?.version ?? '',
       specsWaiting: board?.specs.filter((spec) => spec.isWaiting).length ?? 0,
-      cost: { today, todayUsd, totalUsd: costs?.totalUsd ?? 0, totalTokens: costs?.tokens?.total },
+      cost: costOf(costs),
       problems: [...problems, ...(board?.problems ?? [])],
     };
   }
@@ -76,6 +74,19 @@ export class Project {
   close(): void {
     for (const part of [this.logs, this.ledger, this.board]) part.close();
   }
+}
+
+function costOf(costs: CostTotals | undefined): ProjectView['cost'] {
+  const today = new Date().toISOString().slice(0, 10);
+  const ofToday = (sums?: Pick<Sums, 'byDay'>) =>
+    Object.values(sums?.byDay[today] ?? {}).reduce((sum, amount) => sum + amount, 0);
+  return {
+    today,
+    todayUsd: ofToday(costs),
+    totalUsd: costs?.totalUsd ?? 0,
+    todayTokens: ofToday(costs?.tokens),
+    totalTokens: costs?.tokens?.total ?? 0,
+  };
 }
 
 function asWait({ id, worker = '', specId, since = '', text }: WaitingCard): OpenWait {

@@ -8,6 +8,7 @@ import {
   type ProjectEntry,
   type Worker,
 } from '@citadel/registry';
+import { agentName } from '@citadel/spec-store';
 import type { ProjectView, WorkerView } from '../../api';
 
 /** A project's workers as its files declare them. While those are broken, the last good ones. */
@@ -59,6 +60,11 @@ function messagesIn(threadFile: string): number {
   }
 }
 
-function workerView({ id, label, icon, type, model, tools, log_category }: Worker): WorkerView {
-  return { id, label, icon, type, model, tools, log_category };
+function workerView(worker: Worker): WorkerView {
+  const { id, label, icon, type, agent, model, tools, log_category } = worker;
+  const names = {
+    engine: agentName(worker),
+    fallback: worker.fallback && agentName(worker.fallback),
+  };
+  return { id, label, icon, type, agent, model, tools, log_category, ...names };
 }
