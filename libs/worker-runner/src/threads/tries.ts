@@ -3,7 +3,7 @@ import type { Progress, RunResult } from '../agents/agent';
 import { DEFAULT_AGENT } from '../agents/agents';
 import { totalOf, usageOf, withShare } from '../agents/spending';
 import type { RunRequest } from '../agents/supervised-run';
-import type { Prompt, RunOptions, Share, Usage } from '../run';
+import type { Account, Prompt, RunOptions, Share, Usage } from '../run';
 import type { WorkerSettings } from '../settings';
 import { handOver, RunNotes } from './hand-over';
 import type { Ending, RunStream } from './run-stream';
@@ -31,7 +31,7 @@ interface Reader {
 }
 
 const readerAt = (seat: Seat): Reader => ({ seat, copies: 0, isAnswering: false, notesSeen: 0 });
-const agentOf = ({ agent = DEFAULT_AGENT }: WorkerSettings) => agent;
+const agentOf = ({ agent = DEFAULT_AGENT }: Account) => agent;
 
 /** A model, an effort and a price belong to their agent, so a fallback inherits none. */
 function fallbackOf({ fallback, ...own }: WorkerSettings): WorkerSettings | undefined {
@@ -68,6 +68,9 @@ export class Tries {
     const { run, settings } = this;
     const { pauses } = this.options;
     let last: RunResult = { outcome: 'cancelled', text: '' };
+    const stored = this.seats.own.info();
+    // A new agent begins afresh, with nothing of the old one's fallback either.
+    if (stored && agentOf(stored) !== agentOf(settings)) await this.seats.standIn.reset();
     for (;;) {
       if (run.signal.aborted) return this.#ending({ outcome: 'cancelled', text: '' });
       const free = [settings, this.#fallback].find((one) => one && !this.#isHeld(one));
