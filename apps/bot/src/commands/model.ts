@@ -24,6 +24,8 @@ export const model: Handler<'model', 'focus' | 'runner'> = ({ words }, request, 
 
 export const setModel: Handler<'set-model', 'runner'> = (intent, { project }, { runner }) => {
   const { agent, model, effort, slot } = intent;
+  // A change of agent rewrites the entry from what it holds, which may have been saved just now.
+  if (agent) project.registry.reload();
   const worker = project.worker(intent.worker);
   const known = runner.agents();
   const installed = AGENTS.filter((id) => known.some((one) => one.id === id && one.installed));
@@ -31,6 +33,11 @@ export const setModel: Handler<'set-model', 'runner'> = (intent, { project }, { 
   if (isOtherAgent && !installed.includes(agent)) {
     throw new Refusal(
       `${agentName({ agent })} is not installed: there is no \`${agent}\` on Citadel's PATH. Nothing was changed.`,
+    );
+  }
+  if (model && CLAUDE_MODELS.includes(model) && (agent ?? worker.agent) !== 'claude') {
+    throw new Refusal(
+      `${model} is a model of Claude's, so nothing was changed. For both, send /model ${worker.id} claude ${model}`,
     );
   }
   const fields = {
