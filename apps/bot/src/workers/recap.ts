@@ -19,6 +19,8 @@ export async function recapOf(
   const said = entries.filter(
     (entry): entry is MessageEntry => 'role' in entry && runs.has(entry.runId),
   );
+  // The message that is being answered follows the recap anyway.
+  if (said.at(-1)?.role === 'ceo') said.pop();
   const text = said
     .map(({ role, text }) => `${role === 'ceo' ? 'Owner' : worker.label}: ${text}`)
     .join('\n\n');
