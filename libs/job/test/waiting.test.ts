@@ -112,6 +112,9 @@ describe('a tree is checked once', () => {
     const { outcome, evidence } = await runWith(order, { ...host, signal: undefined }, {});
 
     expect([outcome, checking(steps())]).toEqual(['passed', []]);
-    expect(evidence).toMatchObject({ proof: { kind: 'new-tests' }, checks: [{ verdict: 'passed-all-along' }] });
+    expect(evidence).toMatchObject({
+      proof: { kind: 'new-tests' },
+      checks: [{ verdict: 'passed-all-along' }],
+    });
   });
 });

@@ -109,7 +109,7 @@ export async function develop(
     hasDelivered: () => finish.conclusion !== undefined,
     // Once the round is decided, a message has to open another.
     steer: async () => (finish.conclusion ? [] : [...news(), ...(await dialogue.steer())]),
-    beforeWrite: async () => void (await preparation.writable),
+    beforeWrite: () => preparation.writable,
     onQuestion: messages.onQuestion,
     watch,
   };

@@ -7,7 +7,7 @@ export class Preparation {
   /** The files are there, and the developer may begin. */
   readonly readable: Promise<unknown>;
   /** Nothing else works in the folder any longer, so what changes there is the developer's. */
-  readonly writable: Promise<unknown>;
+  readonly writable: Promise<void>;
   /** The base has been checked as well. */
   readonly done: Promise<void>;
   /** Resolves once nothing of it runs, whatever has come of it. */
@@ -18,7 +18,7 @@ export class Preparation {
 
   constructor(record: StoredJob, workplace: Workplace) {
     const readable = once(this.#milestones, 'readable');
-    const writable = once(this.#milestones, 'writable');
+    const writable = once(this.#milestones, 'writable').then(() => undefined);
     this.done = this.#carryOut(record, workplace);
     this.writable = Promise.race([writable, this.done]);
     this.readable = Promise.race([readable, this.writable]);

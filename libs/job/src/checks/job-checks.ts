@@ -185,7 +185,7 @@ export class JobChecks {
   ): Promise<ProofReport> {
     if (request.checks.length === 0) return { outcome: 'ran', runs: [] };
     const { projectDir, checkTimeoutMs } = this.order;
-    const { emit, dispatch = ({ here }) => here() } = this.host;
+    const { emit, dispatch = ({ here }: CheckCall) => here() } = this.host;
     const onStep = (text: string) => emit?.({ type: 'step', text });
     const call = { ...this.commandHost(label, signal), projectDir, onStep };
     const machine = { ...call, dir: this.roundDir(), repository: this.repository, onChecked };
