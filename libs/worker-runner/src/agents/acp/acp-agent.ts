@@ -20,6 +20,7 @@ export function acp(recipe: AcpRecipe): Agent {
 
   const agent: Agent<BuiltInHost> = {
     name,
+    permitsEachCall: true,
     loggedIn: () => Promise.resolve(Boolean(api.key)),
     examine: (host) => examine(recipe, host),
 
