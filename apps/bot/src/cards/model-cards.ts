@@ -1,12 +1,5 @@
 import { oneLine } from '@citadel/plain-text';
-import {
-  CLAUDE_MODELS,
-  EFFORTS,
-  hasEffort,
-  type AgentId,
-  type Engine,
-  type Worker,
-} from '@citadel/registry';
+import { CLAUDE_MODELS, EFFORTS, type AgentId, type Engine, type Worker } from '@citadel/registry';
 import { agentName, specDigest, standingOf, type SpecFacts, type Stage } from '@citadel/spec-store';
 import type { IntentOf } from '../outbox/intent';
 import { button, inRows, type Button, type Message } from '../outbox/message';
@@ -52,7 +45,7 @@ export function modelCard(
       hasChoice &&
         rich`Agent: ${bold(agentName({ agent }))}${installed.includes(agent) ? '' : ', which is not installed'}`,
       rich`Model: ${bold(model)}`,
-      hasEffort(agent) && rich`Effort: ${bold(effort)}`,
+      rich`Effort: ${bold(effort)}`,
       fallback && rich`Fallback: ${bold(agentName(fallback))}`,
       `A change holds from its next run on.${hasChoice ? ' Another agent starts a new thread.' : ''}`,
       agent !== 'claude' && `For another model, send /model ${worker.id} and its full name.`,
@@ -65,9 +58,7 @@ export function modelCard(
         ? CLAUDE_MODELS.map((one) => set(one, one === model, { model: one }))
         : [set('default model', model === 'default', { model: 'default' })],
       ...inRows(
-        (hasEffort(agent) ? EFFORT_CHOICES : []).map((one) =>
-          set(one, one === effort, { effort: one }),
-        ),
+        EFFORT_CHOICES.map((one) => set(one, one === effort, { effort: one })),
         3,
       ),
       ...inRows(others, 3),
@@ -80,7 +71,8 @@ export function strongerThan({ agent, model, effort }: Engine) {
   const rank = CLAUDE_MODELS.findIndex((alias) => model.toLowerCase().includes(alias));
   const models = rank === -1 || agent !== 'claude' ? [] : CLAUDE_MODELS.slice(rank + 1);
   const steps: Partial<Pick<Worker, 'model' | 'effort'>>[] = models.map((one) => ({ model: one }));
-  if (effort !== 'max' && hasEffort(agent)) steps.push({ effort: 'max' });
+  // Gemini has two levels: `low`, and its default.
+  if (agent === 'gemini' ? effort === 'low' : effort !== 'max') steps.push({ effort: 'max' });
   return steps.slice(0, RETRIES_OFFERED);
 }
 

@@ -1,8 +1,5 @@
-import type { AgentId, Engine } from '../config';
+import type { Engine } from '../config';
 import { CLAUDE_MODELS, type WorkerEntry } from '../schema/workers-file';
-
-/** Whether an agent can be told how hard to think. */
-export const hasEffort = (agent: AgentId): boolean => agent !== 'gemini';
 
 function withDefaults({ agent = 'claude', ...chosen }: Partial<Engine>): Engine {
   return { agent, model: agent === 'claude' ? 'sonnet' : 'default', ...chosen };
@@ -36,16 +33,10 @@ export function engineProblems(entry: WorkerEntry): string[] {
 /** What is set for an agent that it cannot follow. */
 function misfits(prefix: string, engine: Engine | undefined): string[] {
   if (!engine) return [];
-  const { agent, model, effort } = engine;
+  const { agent, model } = engine;
   const isClaudes = CLAUDE_MODELS.includes(model.toLowerCase().replace(/\[.*/, ''));
-  const problems = [];
-  if (isClaudes && agent !== 'claude') {
-    problems.push(
-      `"${prefix}model" is "${model}", which is Claude's. Remove it for the default model of ${agent}, or name one of its own.`,
-    );
-  }
-  if (effort && !hasEffort(agent)) {
-    problems.push(`"${prefix}effort" is set, but ${agent} has no such setting. Remove it.`);
-  }
-  return problems;
+  if (!isClaudes || agent === 'claude') return [];
+  return [
+    `"${prefix}model" is "${model}", which is Claude's. Remove it for the default model of ${agent}, or name one of its own.`,
+  ];
 }
