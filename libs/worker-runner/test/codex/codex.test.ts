@@ -71,7 +71,7 @@ async function behindProxy(more = {}) {
 }
 
 testWithSandbox("a script's calls are shown one by one, and each is judged", async () => {
-  const { model, say, at, link, text, list, history } = await hire('codex', 'write', {
+  const { model, say, tries, at, link, text, list, history } = await hire('codex', 'write', {
     '@/old.txt': 'one\ntwo\n',
   });
   link('@/state/link', '@/readme.txt');
@@ -106,6 +106,13 @@ testWithSandbox("a script's calls are shown one by one, and each is judged", asy
   expect([existsSync(at('@/old.txt')), text('@/new.txt')]).toEqual([false, 'one\n2\n']);
   expect(list('@/state')).toEqual(['link', 'queue.json']);
   expect(history()).toContain('is a link that you cannot remove');
+
+  // What a script stores lasts as long as the process in which it could go on.
+  await tries(
+    script("store('left', 'behind')"),
+    script('yield_control(); await new Promise((go) => setTimeout(go, 600_000));'),
+  );
+  expect(await tries(script("text(load('left') ?? 'gone')"))).toEqual(['gone']);
 });
 
 testWithSandbox("a reader's shell has its folders, and no secrets file or /etc", async () => {

@@ -59,6 +59,12 @@ export function codex(env: Env): Agent<BuiltInHost> {
       if (!statsOf(cwd)?.isDirectory()) throw cannotStart(`there is no folder ${cwd}`);
       const [installation, login] = [installationOf(host.home(), env), loginOf(env)];
       needOutOfReach(installation, settings);
+      if (
+        login.kind !== 'none' &&
+        !(/^https?:/i.test(login.baseUrl) && URL.canParse(login.baseUrl))
+      ) {
+        throw cannotStart('OPENAI_BASE_URL is no address that begins with http:// or https://');
+      }
       if (login.kind === 'chatgpt') linkLogin(login.file, installation.home);
       host.closeHome();
       const [policy, abilities] = [await host.policy(), abilitiesOf(settings)];

@@ -118,7 +118,7 @@ export class CodexProcess implements AgentProcess {
     const outcome = await run.ended;
     this.#run = undefined;
     await Promise.all([toolbox.endRun(), run.remind()]);
-    if (run.leavesSteerings) this.alive = false;
+    if (run.leavesWorkBehind) this.alive = false;
     const text = outcome.outcome === 'answered' ? run.answer : '';
     return { ...outcome, text, tokens: run.tokens, fullness: this.#fullness };
   }

@@ -55,6 +55,8 @@ export class LiveRun {
   #wordsDue: (() => void)[] = [];
   #wordsShown = Promise.resolve();
   #patchFailure = '';
+  #leftScripts = Infinity;
+  #hasLeftAScript = false;
   #hasEnded = false;
   #hasTurnEnded = false;
 
@@ -77,9 +79,15 @@ export class LiveRun {
     return this.#over.signal;
   }
 
-  /** A message that is still queued would reach the model in a run for which it was not meant. */
-  get leavesSteerings(): boolean {
-    return this.#steerings.size > 0;
+  /** A message that is still queued, or a script that may still run, would act in the next run. */
+  get leavesWorkBehind(): boolean {
+    return this.#steerings.size > 0 || this.#hasLeftAScript;
+  }
+
+  /** Hears with each request how often in the thread the model went on while a script was running. */
+  countLeftScripts(count: number): void {
+    this.#hasLeftAScript ||= count > this.#leftScripts;
+    this.#leftScripts = count;
   }
 
   /** Whether a request may go to the model now. */

@@ -14,7 +14,9 @@ import { failed, type Refusal } from './outcome';
 /** Codex keeps a thread's first instructions for good. So it gets these, and the relay swaps them. */
 export const STAND_IN = '<citadel_instructions/>';
 
-/** Codex gives up sooner. */
+/** Codex reports a script that goes on in the background only to the model, and cannot end it. */
+const STILL_RUNNING = 'Script running with cell ID';
+
 const SILENCE_MS = 600_000;
 
 interface Parts {
@@ -58,6 +60,12 @@ function overhear(line: string, run: LiveRun): void {
   if (type === 'response.completed') run.modelAnswered(tokensOf(response?.usage ?? {}));
 }
 
+function countIn(body: Buffer, words: string): number {
+  let count = 0;
+  for (let at = body.indexOf(words); at >= 0; at = body.indexOf(words, at + 1)) count++;
+  return count;
+}
+
 function withInstructions(body: Buffer, instructions: string): Buffer {
   const standIn = JSON.stringify(STAND_IN);
   const at = body.indexOf(standIn);
@@ -83,7 +91,11 @@ async function passOn(incoming: IncomingMessage, response: ServerResponse, parts
   const gone = new AbortController();
   response.on('close', () => response.writableFinished || gone.abort());
   const body = withInstructions(await buffer(incoming), sections(parts.instructions, run.reminder));
-  if (login.kind === 'none') return run.stopAs(failed('not-logged-in'));
+  run.countLeftScripts(countIn(body, STILL_RUNNING));
+  if (login.kind === 'none') {
+    run.stopAs(failed('not-logged-in'));
+    return;
+  }
   // Codex hangs up when the interrupt reaches it. An answer would have it try again.
   if (!(await run.mayAsk())) return;
 
@@ -111,7 +123,8 @@ async function passOn(incoming: IncomingMessage, response: ServerResponse, parts
     const { error } = parsed<{ error: Omit<Refusal, 'status'> }>(text);
     const waitS = status === 429 ? Number(headers['retry-after']) : 0;
     const resets_at = waitS ? Date.now() / 1000 + waitS : undefined;
-    return refuse({ resets_at, ...error, status }, text, headers);
+    refuse({ resets_at, ...error, status }, text, headers);
+    return;
   }
   run.refusal = undefined;
   createInterface(answer)
