@@ -73,7 +73,7 @@ const npm: Installer = {
   locks: ['package-lock.json', 'npm-shrinkwrap.json'],
   toolchain: nodeWith('npm'),
   // npm 10 runs a workspace's prepare script even so.
-  fetch: (command) => `${command} --ignore-scripts --script-shell=true
+  fetch: (command) => `${command} --ignore-scripts --script-shell=true --loglevel=warn
 ${refuseGitIn('node_modules/.package-lock.json')}`,
   isWorthIt: hasNoneFromGit,
   makes: 'node_modules',
@@ -105,7 +105,7 @@ ${refuseGitIn('node_modules/.pnpm/lock.yaml')}`,
     return `if ${hasLinks}; then ${command} --ignore-scripts; fi
 if grep -q pnpm:devPreinstall package.json; then exit 1; fi
 if grep -Eq '^ *"?pendingBuilds"?: \\[\\]' node_modules/.modules.yaml; then exit 0; fi
-pnpm --recursive --include-workspace-root rebuild --pending`;
+pnpm --recursive --include-workspace-root --config.side-effects-cache=false rebuild --pending`;
   },
 };
 

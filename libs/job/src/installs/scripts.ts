@@ -35,13 +35,11 @@ export function fill({ installer, call }: Install, installDir: string, dir: stri
   const [tree, extras] = [shellQuote(treeIn(installDir)), shellQuote(extrasIn(installDir))];
   const cache = installer.cache && `"$SANDBOX_CACHE"/${installer.cache}`;
   return script(
-    'top=$PWD',
     `cd ${shellQuote(join(treeIn(installDir), dir))}`,
     installer.fetch(call),
     cache && `if [ -e ${cache} ]; then mv ${cache} ${extras}/cache; fi`,
-    'rm -rf "$top/.pnpm-store" "$SANDBOX_CACHE"/*',
     installer.namesItsFolder &&
-      `cd ${tree}; grep -rlIF --null -e ${tree} -e "$SANDBOX_CACHE" . > ${extras}/naming || [ $? = 1 ]`,
+      `cd ${tree}; grep -rlIF --null --exclude-dir=.pnpm-store -e ${tree} -e "$SANDBOX_CACHE" . > ${extras}/naming || [ $? = 1 ]`,
     String.raw`printf '\n%s' "$SANDBOX_CACHE"`,
   );
 }

@@ -1,14 +1,23 @@
 import { lstatSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { join, posix, relative, resolve } from 'node:path';
+import { dirname, join, posix, relative, resolve } from 'node:path';
 import { fingerprint } from '@citadel/paths';
-import type { ExecResult } from '@citadel/worker-runner';
+import { type ExecResult, scratchDirsIn } from '@citadel/worker-runner';
 import type { Repository } from '../git/repository';
 import { inTurn } from '../in-turn';
 import { type Inputs, inputsOf, writeInputs } from './inputs';
 import type { Install } from './installers';
 import * as scripts from './scripts';
-import { add, type Contents, find, isStillThere, type Stored, trimInstalls } from './store';
+import {
+  add,
+  type Contents,
+  find,
+  isStillThere,
+  remove,
+  setAside,
+  type Stored,
+  trimInstalls,
+} from './store';
 
 /** A checkout that is to get installs, and what they are made with. */
 export interface Site {
@@ -34,6 +43,9 @@ const FORMAT = 1;
 const DAY_MS = 86_400_000;
 const RETRY_MS = 10 * 60_000;
 
+/** On a full disk npm only warns of the files that it could not write. */
+const LOST_FILES = /TAR_ENTRY_ERROR|ENOSPC|EDQUOT/;
+
 /** When each install last could not be made. Those who waited for it need not try as well. */
 const failedAt = new Map<string, number>();
 
@@ -45,6 +57,8 @@ export class SharedInstall {
   private readonly root: string;
   /** Where it runs, from `root`. */
   private readonly dir: string;
+  /** The package manager's own caches. Removing them takes seconds, which nobody need wait for. */
+  private leftovers: string[] = [];
 
   constructor(
     private readonly site: Site,
@@ -102,6 +116,7 @@ export class SharedInstall {
       await trimInstalls([cacheDir]);
       const added = await add(cacheDir, key, (folder) => this.fill(folder, inputs, top));
       if (!added && !signal?.aborted) failedAt.set(turn, Date.now());
+      for (const path of this.leftovers) void remove(path);
       return added;
     };
     return inTurn(turn, findOrAdd, signal);
@@ -119,7 +134,11 @@ export class SharedInstall {
       sharedDir,
       mayAsk: true,
     });
-    if (!passed(end)) return undefined;
+    if (!passed(end) || LOST_FILES.test(end.output)) return undefined;
+    this.leftovers = [
+      await setAside(join(tree, top, '.pnpm-store'), dirname(folder)),
+      ...(await scratchDirsIn(folder, process.env)),
+    ];
     const beside = inputs.files.flatMap(({ path }) =>
       makes ? posix.join(posix.dirname(path), makes) : [],
     );

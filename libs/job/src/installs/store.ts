@@ -126,11 +126,18 @@ function isBeingFilled(dir: string, changedAt: number): boolean {
 /** What cannot be removed now is left for the next trim. */
 async function discard(dir: string): Promise<void> {
   measured.delete(dir);
-  const trash = join(dirname(dir), `trash.${randomBytes(4).toString('hex')}`);
-  await rename(dir, trash)
-    .then(() => rm(trash, { recursive: true, force: true }))
-    .catch(() => undefined);
+  await remove(await setAside(dir, dirname(dir)));
 }
+
+/** Moves `path`, if it is there, to a name among `installs` that counts for nothing. */
+export async function setAside(path: string, installs: string): Promise<string> {
+  const trash = join(installs, `trash.${randomBytes(4).toString('hex')}`);
+  await rename(path, trash).catch(() => undefined);
+  return trash;
+}
+
+export const remove = (path: string): Promise<void> =>
+  rm(path, { recursive: true, force: true }).catch(() => undefined);
 
 async function foldersIn(cacheDir: string): Promise<string[]> {
   const dir = await realpath(installsIn(cacheDir)).catch(() => undefined);
