@@ -5,6 +5,7 @@ import { run } from './run.js';
 /** The Debian packages that tests need, each with the programs of which one will do. */
 const PACKAGES = {
   bubblewrap: ['bwrap'],
+  'cargo-web': ['cargo'],
   chromium: ['chromium', 'chromium-browser', 'google-chrome'],
   'firefox-esr': ['firefox-esr', 'firefox'],
   git: ['git'],

@@ -36,7 +36,7 @@ export async function packageRegistry() {
     },
 
     /** Gives the package's entry for a `package-lock.json`. */
-    publishToNpm(name: string, files: Files, more: { scripts?: object; bin?: object } = {}) {
+    publishToNpm: (name: string, files: Files, more: { scripts?: object; bin?: object } = {}) => {
       const manifest = { name, version: '1.0.0', ...more };
       const packed = tarball('package', { 'package.json': manifest, ...files });
       const integrity = `sha512-${createHash('sha512').update(packed).digest('base64')}`;
@@ -49,7 +49,7 @@ export async function packageRegistry() {
     },
 
     /** `name` has four letters or more. */
-    publishCrate(name: string, source: string) {
+    publishCrate: (name: string, source: string) => {
       const packed = tarball(`${name}-1.0.0`, {
         'Cargo.toml': `[package]\nname = "${name}"\nversion = "1.0.0"\nedition = "2021"\n`,
         'src/lib.rs': source,

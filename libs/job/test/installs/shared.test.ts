@@ -68,7 +68,7 @@ testWithSandbox(
 
 declare(
   process.platform === 'linux' && sandboxWorks() && spawnSync('cargo', ['-V']).status === 0,
-  'Linux, the sandbox and Cargo',
+  'Linux, the sandbox and Cargo: sudo apt-get install cargo-web',
   "Cargo compiles a dependency once, and the project's own code in each checkout",
   async () => {
     const { registry, check } = await installStage();
@@ -76,7 +76,8 @@ declare(
     const { dir, commit } = scratchRepository();
     const source = (rate: number) => `#[test] fn taxes() { assert_eq!(rates::rate(), ${rate}); }`;
     const good = commit({
-      'Cargo.toml': '[package]\nname = "shop"\nedition = "2021"\n[dependencies]\nrates = "1"\n',
+      'Cargo.toml':
+        '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n[dependencies]\nrates = "1"\n',
       'src/lib.rs': source(7),
     });
     const bad = commit({ 'src/lib.rs': source(19) });
