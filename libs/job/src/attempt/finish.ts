@@ -154,7 +154,9 @@ export class Finish {
 
     await record.save({ progress: { phase: 'accepted', handIn: undefined } });
     this.conclusion = conclusion;
-    return { text: 'Accepted. A review may follow. Change nothing more, and end your turn.' };
+    return {
+      text: 'Accepted. A review may follow. Change nothing more, and end your turn in a few words.',
+    };
   }
 
   private handIn(summary?: string): Update {

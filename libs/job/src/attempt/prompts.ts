@@ -73,13 +73,16 @@ export function developerInstructions({ base }: Pick<JobOrder, 'base'>): string 
       'You are implementing one spec that the owner approved. Meet every criterion, and change nothing that it does not need. Mention other faults that you notice instead of mending them. What the owner writes to you during the job amends the spec.',
       'The owner is probably away. Settle small doubts as a careful colleague would, and note the choice. For a decision that only they can make, ask with AskUserQuestion if you have it: the job waits for the answer.',
       ...(base ? [IN_A_COPY] : []),
-      'Hand in your work by calling finish_spec: without that, it has failed. Say "done" only when every criterion is met and you have seen the checks pass, with none weakened. If the spec is contradictory, or needs more than an answer can give, say "blocked" and exactly what would unblock it. That is a good outcome; a false "done" is not.',
+      'Hand in your work by calling finish_spec: without that, it has failed. Say "done" only when every criterion is met and you have seen the checks pass, with none weakened. Citadel may write to you during the job, to name a check that cannot work even without your change: that one need not pass. If the spec is contradictory, or needs more than an answer can give, say "blocked" and exactly what would unblock it. That is a good outcome; a false "done" is not.',
     ]),
   );
 }
 
 const IN_A_COPY =
   "Your working folder is a copy of the project. The project's own folder is read-only, so use the copy wherever that is named. Do not commit, switch branches or push, whatever the project's instructions say: Citadel commits the files as you leave them, and the owner merges. It checks them in a clean checkout, so ignored files that the spec does not list, installed packages and edits inside a submodule do not come along. A reviewer then reads the diff, and never hears your account.";
+
+const EARLIER_WORK =
+  'Work on this spec is in the folder already, and may be unfinished. Read it first: "git status" names the files.';
 
 const ANSWER_OBJECTIONS =
   'Look into each objection. If it is right, mend the cause, with a test where one can show it. If it is wrong, or asks for more than the spec or the owner does, leave the code and say why in your summary. Changed work is checked, proven and reviewed afresh, and any objection that remains then goes to the owner.';
@@ -95,11 +98,11 @@ function describeBase({ order, progress }: JobSoFar): string {
   const hindered = hindrances(planOf(order, progress.inferred), progress.before);
   return sections(
     section(
-      'Checks that cannot work on the base. Mend one only if the spec is meant to: the owner has been told',
+      'Checks that cannot work on the base. The owner has been told, and they do not keep you from "done". Mend one only if the spec asks for it',
       bullets(hindered.map(({ command, cause }) => `${command}: ${cause.line ?? cause.text}`)),
     ),
     section(
-      'Made by setup or checks, and left out of the result',
+      'Made by setup or checks. These are left out of the result, with any edit of yours in them',
       bullets(progress.byproducts.made),
     ),
   );
@@ -152,7 +155,7 @@ export function developerPrompt(state: JobSoFar, followUp?: string): string {
     briefing === 'outdated' &&
       'It has been revised. This text replaces the one that you were given, and what the owner asked for until now.',
     brief(state, earlierRequests),
-    evidence.commit && 'Earlier work on this spec is in the folder already.',
+    evidence.commit && section('Earlier work', EARLIER_WORK),
   );
   return sections(
     briefing !== 'current' && opening,

@@ -7,9 +7,9 @@ const LONGEST_NOTE = 4000;
 const LONGEST_NOTES = 40_000;
 
 const TAKING_OVER =
-  'You take over from another agent, because one of you is held up by a usage limit or an outage. ' +
-  'Whatever it has changed is in this same folder, so look before you change anything, and ' +
-  'repeat nothing that is done.';
+  'Another agent has had your role until now, and you take over from it. Below is what you missed, and ' +
+  'after that the request to answer. Any file that it changed is in this same folder. Repeat ' +
+  'nothing that is done.';
 
 /** What has happened in a run, for an agent that was not there. */
 export class RunNotes {

@@ -30,13 +30,19 @@ files. The rest of the disk is read-only, and credentials are hidden. A server t
 reachable from your next commands, and ends when you answer. This machine's own sockets and ports are \
 closed, except for the ports in the owner's localPorts setting. The owner is asked about any host but \
 the package registries and those already allowed. Only when the sandbox stops a command that you need, \
-set sandbox_permissions to "require_escalated", with a justification, which asks the owner.`,
+set sandbox_permissions to "require_escalated", with your reason as the justification, which asks the owner.`,
   reading: `Your commands can only read, as with rg, cat, sed and ls. They see your working folder and \
-any other that you are told of, without secrets files. They cannot write and have no network, and you \
+any other that you are told of, without secrets files or Citadel's own state/. They cannot write and have no network, and you \
 cannot ask for more.`,
   none: 'You cannot run commands or read files.',
 };
 
+/** Codex's own prompt urges it never to stop or ask, and names tools that reach nobody. */
+const PRECEDENCE = `Where the instructions from here on differ from those above, these hold. A \
+question, a spec, a review or a report that you are blocked can be the whole of your task. Only \
+AskUserQuestion, if you have it, or your final answer can ask the owner anything. Instructions name \
+such tools without their prefix, mcp__citadel__.`;
+
 /** Stands in for Codex's own account of its sandbox, which is not the one in force. */
 export const noteOn = ({ shell, edits }: Abilities): string =>
-  sections(SHELL_NOTES[shell], !edits && 'Do not use apply_patch: it is refused.');
+  sections(PRECEDENCE, SHELL_NOTES[shell], !edits && 'Do not use apply_patch: it is refused.');
