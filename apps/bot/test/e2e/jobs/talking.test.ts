@@ -88,7 +88,13 @@ test('a question to a card gets its answer, and the card stands', async () => {
     specs: [{ id: 's1', proof: 'review' }],
   });
   const { telegram, model } = stage;
-  const unchanging = () => ({ ...evidenceOf(stage), costUsd: 0, durationMs: 0, updatedAt: 0 });
+  const unchanging = () => ({
+    ...evidenceOf(stage),
+    costUsd: 0,
+    shares: [],
+    durationMs: 0,
+    updatedAt: 0,
+  });
   model.on('Implement spec', finishSpec('Which cache?', 'blocked'));
   model.on('which are there', 'Redis, or a map.');
   model.on(toDeveloper('a map'), write('cache.js', 'map\n'), finishSpec());
