@@ -44,6 +44,11 @@ export default defineConfig(
     rules: { '@nx/enforce-module-boundaries': boundaries([]) },
   },
   {
+    // It times the bot's sender alone, since whole jobs would compete with the runners for the cores.
+    files: ['tools/bench/runners.ts'],
+    rules: { '@nx/enforce-module-boundaries': 'off' },
+  },
+  {
     files: ['{apps/*,libs/*}/src/**'],
     ignores: ['libs/worker-runner/**'],
     rules: { 'no-restricted-imports': ['error', { patterns: ['@anthropic-ai/*'] }] },

@@ -22,7 +22,10 @@ export async function bareGemini(model: ScriptedModel) {
   const { agent } = client()
     .onNotification('session/update', () => undefined)
     .connect(
-      ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream),
+      ndJsonStream(
+        Writable.toWeb(child.stdin),
+        Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>,
+      ),
     );
 
   await agent.request('initialize', { protocolVersion: PROTOCOL_VERSION });

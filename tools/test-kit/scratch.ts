@@ -25,26 +25,31 @@ export async function cleanUp(): Promise<void> {
   }
 }
 
+const scratchDirs: string[] = [];
+
 /** A new temporary folder that holds `files`. `cleanUp` ends what still lives there, and removes it. */
 export function scratchDir(files: Files = {}): string {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'citadel-')));
-  onCleanUp(async () => {
-    await until(() => killTenants(dir) === 0, `the processes in ${dir} to end`);
-    rmSync(dir, { recursive: true, force: true });
-  });
+  if (scratchDirs.push(dir) === 1) onCleanUp(removeScratchDirs);
   writeFiles(dir, files);
   return dir;
 }
 
+async function removeScratchDirs(): Promise<void> {
+  const dirs = scratchDirs.splice(0);
+  await until(() => killTenants(dirs) === 0, `the processes in ${dirs.join(', ')} to end`);
+  for (const dir of dirs) rmSync(dir, { recursive: true, force: true });
+}
+
 /**
- * Kills the processes whose home lies in `dir`, and counts them. The workers of a bot that was killed
+ * Kills the processes whose home lies in `dirs`, and counts them. The workers of a bot that was killed
  * outlive it, and would write there while the folder is removed.
  */
-function killTenants(dir: string): number {
+function killTenants(dirs: string[]): number {
   const { stdout } = spawnSync('ps', ['xeww', '-o', 'pid=,command='], { maxBuffer: Infinity });
   const tenants = String(stdout)
     .split('\n')
-    .filter((row) => row.includes(` HOME=${dir}`))
+    .filter((row) => dirs.some((dir) => row.includes(` HOME=${dir}`)))
     .map((row) => String(parseInt(row)));
   if (tenants.length > 0) spawnSync('kill', ['-KILL', ...tenants]);
   return tenants.length;

@@ -1,5 +1,4 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { GITEA } from '../../setup/gitea.js';
 import { onCleanUp, scratchDir, until } from '../scratch';

@@ -135,11 +135,17 @@ export const gemini: Dialect = {
   async serve({ incoming, response, path, replyTo }) {
     const [, model = '', method] = PATH.exec(path) ?? [];
     const body = (await json(incoming)) as RequestBody;
-    if (method === 'countTokens') return sendJson(response, 200, { totalTokens: 100 });
+    if (method === 'countTokens') {
+      sendJson(response, 200, { totalTokens: 100 });
+      return;
+    }
     const key = String(incoming.headers['x-goog-api-key']);
     const isAside = method !== 'streamGenerateContent';
     const reply = await replyTo({ ...read(body, model), key, isAside });
-    if (!Array.isArray(reply)) return sendError(response, reply);
+    if (!Array.isArray(reply)) {
+      sendError(response, reply);
+      return;
+    }
     if (!isAside) return sendStream(response, reply);
     const wantsJson = body.generationConfig?.responseMimeType === 'application/json';
     const text = wantsJson ? JSON.stringify(ROUTE) : (reply[0] as string);

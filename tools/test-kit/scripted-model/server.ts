@@ -73,7 +73,10 @@ export async function startScriptedModel({ record = true } = {}): Promise<Script
     const receivedAt = performance.timeOrigin + performance.now();
     const path = incoming.url?.split('?')[0] ?? '';
     const agent = AGENTS.find((name) => DIALECTS[name].paths.test(path));
-    if (!agent) return sendJson(response, 404, {});
+    if (!agent) {
+      sendJson(response, 404, {});
+      return;
+    }
     const replyTo = async ({ key, isAside, ...heard }: Heard) => {
       keys.add(key);
       const request = { ...heard, agent, receivedAt };

@@ -13,7 +13,10 @@ export const claude: Dialect = {
   paths: /^\/v1\/messages(\/count_tokens)?$/,
 
   async serve({ incoming, response, path, replyTo }) {
-    if (path.endsWith('/count_tokens')) return sendJson(response, 200, { input_tokens: 100 });
+    if (path.endsWith('/count_tokens')) {
+      sendJson(response, 200, { input_tokens: 100 });
+      return;
+    }
     const body = (await json(incoming)) as RequestBody;
     const { authorization, 'x-api-key': apiKey } = incoming.headers;
     const key = authorization?.replace('Bearer ', '') ?? String(apiKey);

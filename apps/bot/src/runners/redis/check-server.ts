@@ -124,11 +124,13 @@ export class CheckServer {
 
   /** Waits out a short absence of Redis. After a longer one, the ticket has expired anyway. */
   async #insist<T>(command: (redis: Redis) => Promise<T>): Promise<T> {
-    for (const deadline = performance.now() + TICKET_MS; ; await sleep(LOOK_MS / 4)) {
+    const deadline = performance.now() + TICKET_MS;
+    for (;;) {
       try {
         return await command(this.#link.redis);
       } catch (error) {
         if (performance.now() > deadline) throw error;
+        await sleep(LOOK_MS / 4);
       }
     }
   }

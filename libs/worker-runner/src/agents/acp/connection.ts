@@ -53,7 +53,9 @@ export async function connect(
     .onNotification('session/update', ({ params }) => onUpdate(params.update))
     // The worker's tools are judged where they are served, so this is about one of the program's own.
     .onRequest('session/request_permission', () => ({ outcome: { outcome: 'cancelled' } }))
-    .connect(ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream));
+    .connect(
+      ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>),
+    );
   const { agentInfo } = await agent.request('initialize', {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
@@ -68,8 +70,9 @@ export async function connect(
       sessions++;
       return (await agent.request('session/new', session)).sessionId;
     },
-    resume: async (sessionId) =>
-      void (await agent.request('session/load', { sessionId, ...session })),
+    async resume(sessionId) {
+      await agent.request('session/load', { sessionId, ...session });
+    },
     async prompt(sessionId, messages) {
       const prompt = messages.flatMap(blocksOf);
       try {

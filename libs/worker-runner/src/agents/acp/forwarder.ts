@@ -78,9 +78,13 @@ export function forwarder(
     const run = watcher();
     const body = await buffer(request);
     if (!run || request.method !== 'POST' || !(isTurn || api.asides?.test(route))) {
-      return turnAway(response, 'Only the calls of a run to its model are passed on.');
+      turnAway(response, 'Only the calls of a run to its model are passed on.');
+      return;
     }
-    if (isTurn && !(await run.admitsTurn())) return turnAway(response, 'The turn was held back.');
+    if (isTurn && !(await run.admitsTurn())) {
+      turnAway(response, 'The turn was held back.');
+      return;
+    }
 
     const url = new URL(api.url.replace(/\/+$/, '') + path);
     for (let retries = 0; ; retries++) {
@@ -94,9 +98,15 @@ export function forwarder(
       }
       const failure = failureFrom(answer, recipe);
       // The program does without, and its next turn meets whatever is wrong.
-      if (!isTurn) return turnAway(response, failure.message);
+      if (!isTurn) {
+        turnAway(response, failure.message);
+        return;
+      }
       const delayMs = retryDelay(failure, retries, Date.now());
-      if (delayMs === undefined || run.isPaused()) return run.failed(failure);
+      if (delayMs === undefined || run.isPaused()) {
+        run.failed(failure);
+        return;
+      }
       const { code } = failure;
       const reason = code === 'rate-limited' || code === 'overloaded' ? code : 'api-error';
       run.emit({ type: 'retry', reason, delayMs });
