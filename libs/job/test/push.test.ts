@@ -51,7 +51,7 @@ test("no secret, no worker's setting and no stranger's branch is part of a push,
   expect(there('diff', before, 'citadel-job/revert')).toBe('');
 });
 
-testWithLfs('a file in Git LFS arrives with its content', async () => {
+testWithLfs('a file in Git LFS arrives with its content, unless that is a secret', async () => {
   const owner = scratchRepository({ '.gitattributes': 'answer filter=lfs -text\n' });
   const [remote, clone] = [scratchDir(), scratchDir()];
   owner.git('lfs', 'install', '--local');
@@ -60,7 +60,10 @@ testWithLfs('a file in Git LFS arrives with its content', async () => {
   owner.git('push', 'origin', 'main');
   const { order, evidence } = await finishedJob(owner.dir, { answer: 'large' });
 
-  await pushJob(order, { commit: evidence.commit, remote: 'origin', message: 'Answer' });
+  const push = { commit: evidence.commit, remote: 'origin', message: 'Answer' };
+  const redact = (text: string) => text.replace('large', '[secret]');
+  expect(await pushJob(order, push, { redact })).toEqual({ outcome: 'secret', files: ['answer'] });
+  await pushJob(order, push);
 
   const filter = 'filter.lfs.process=git-lfs filter-process';
   owner.git('clone', '-c', filter, '--branch', BRANCH, `file://${remote}`, clone);

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { oneLine } from '@citadel/plain-text';
 import { JobError } from '../error';
 import { inTurn } from '../in-turn';
 import { Git, GitError } from './git';
+import { usesLfs } from './lfs';
 import {
   baseTip,
   isCheckoutFile,
@@ -121,8 +122,7 @@ export class Remote {
     const lease = `--force-with-lease=${ref}:${from ?? ''}`;
     try {
       // Git LFS would upload from a hook. Without this, the remote would get pointers to nothing.
-      const usesLfs = existsSync(join(this.repository.commonDir, 'lfs/objects'));
-      if (usesLfs) await this.run(['lfs', 'push', '--', this.name, commit]);
+      if (usesLfs(this.repository)) await this.run(['lfs', 'push', '--', this.name, commit]);
       await this.run(['push', ...nothingElse, lease, '--', this.name, `${commit}:${ref}`]);
     } catch (cause) {
       if (!(cause instanceof GitError)) throw cause;

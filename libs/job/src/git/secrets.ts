@@ -1,5 +1,9 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import { changedEntries, hasContent, isAbsent } from './diff';
 import type { Git } from './git';
+import { lfsFileOf } from './lfs';
 import { fromProject, type Repository } from './repository';
 
 /** How much is read from git, and given to `redact`, at a time. */
@@ -24,13 +28,12 @@ export async function findAddedSecrets(
   { from, to }: { from: string; to: string },
   redact: (text: string) => string,
 ): Promise<AddedSecrets> {
-  const { git } = repository;
-  const entries = await changedEntries(git, from, to);
+  const entries = await changedEntries(repository.git, from, to);
   const objectsOf = (side: 'from' | 'to') =>
     entries.flatMap((entry) => (hasContent(entry[side]) ? entry[side].object : []));
 
   const hits: { object: string; line: string }[] = [];
-  for await (const { object, text } of textsOf(git, objectsOf('to'))) {
+  for await (const { object, text } of textsOf(repository, objectsOf('to'))) {
     const clean = redact(text);
     if (clean === text) continue;
     const unchanged = new Set(linesOf(clean));
@@ -38,7 +41,7 @@ export async function findAddedSecrets(
   }
 
   const lines = new Set(hits.map(({ line }) => line));
-  for await (const { text } of textsOf(git, lines.size > 0 ? objectsOf('from') : [])) {
+  for await (const { text } of textsOf(repository, lines.size > 0 ? objectsOf('from') : [])) {
     for (const line of linesOf(text)) lines.delete(line);
   }
   const guilty = new Set(hits.filter(({ line }) => lines.has(line)).map(({ object }) => object));
@@ -67,22 +70,31 @@ const linesOf = (text: string) => text.split(/\r?\n/);
 
 /** The blobs as text, a large one in pieces. Without its NULs, UTF-16 reads like any other text. */
 async function* textsOf(
-  git: Git,
+  repository: Repository,
   objects: string[],
 ): AsyncGenerator<{ object: string; text: string }> {
+  const { git } = repository;
   for (const batch of await batchesOf(git, [...new Set(objects)])) {
     const input = batch.map(({ object }) => `${object}\n`).join('');
     const { bytes } = await git.runForBytes(['cat-file', '--batch'], { input });
     let at = 0;
     for (const { object, size } of batch) {
       const start = bytes.indexOf('\n', at) + 1;
-      const content = bytes.subarray(start, start + size);
-      for (let offset = 0; offset < size; offset += BATCH_BYTES) {
-        const piece = content.subarray(offset, offset + BATCH_BYTES + OVERLAP_BYTES);
+      for await (const piece of piecesOf(repository, bytes.subarray(start, start + size))) {
         yield { object, text: piece.toString().replaceAll('\0', '') };
       }
       at = start + size + 1;
     }
+  }
+}
+
+/** A blob's content in overlapping pieces. That of a Git LFS pointer is the file that a push uploads. */
+async function* piecesOf(repository: Repository, blob: Buffer): AsyncGenerator<Buffer> {
+  const file = lfsFileOf(repository, blob);
+  const size = file ? (await stat(file)).size : blob.length;
+  for (let start = 0; start < size; start += BATCH_BYTES) {
+    const end = start + BATCH_BYTES + OVERLAP_BYTES;
+    yield file ? await buffer(createReadStream(file, { start, end })) : blob.subarray(start, end);
   }
 }
 
