@@ -47,18 +47,23 @@ const FROM_GIT = String.raw`resolved"?:? "git|codeload\.github\.com|type: git|#c
 const hasNoneFromGit = (manifests: string) => !new RegExp(FROM_GIT).test(manifests);
 const refuseGitIn = (file: string) => `if grep -Eq '${FROM_GIT}' ${file}; then exit 1; fi`;
 
-/** Prints the installed packages that have an install script, or are the project's own. */
-const NPM_UNFINISHED = `Object.entries(require("./node_modules/.package-lock.json").packages)
+/**
+ * Runs the install scripts of native addons, or those of all other packages. An addon only compiles
+ * itself, which can take minutes. Any other script may read the project's sources.
+ */
+function npmRebuild(which: 'addons' | 'others', command: string): string {
+  const names = `Object.entries(require("./node_modules/.package-lock.json").packages)
   .filter(([, { hasInstallScript, link }]) => hasInstallScript || link)
+  .filter(([path, { link }]) => (!link && fs.existsSync(path + "/binding.gyp")) === ${which === 'addons'})
   .flatMap(([path]) => path.split("node_modules/").slice(1).slice(-1)).join(" ")`;
+  return `names=$(node -p '${names}')
+[ -z "$names" ] || npm rebuild $names ${/--ignore-scripts/.exec(command)?.[0] ?? ''}`;
+}
 
 /** Prints the project's scripts that `npm ci` runs. `npm run` adds a script's pre and post itself. */
 const NPM_OWN_SCRIPTS = `const { scripts = {} } = require("./package.json");
   const around = (name) => scripts[name] ? [name] : ["pre" + name, "post" + name];
   [...around("install"), "prepublish", ...around("prepare")].filter((name) => scripts[name]).join(" ")`;
-
-const npmRebuild = (command: string) => `names=$(node -p '${NPM_UNFINISHED}')
-[ -z "$names" ] || npm rebuild $names ${/--ignore-scripts/.exec(command)?.[0] ?? ''}`;
 
 // Beside a binding.gyp, npm compiles the project with no script that says so.
 const RUN_OWN_SCRIPTS = `[ ! -e binding.gyp ] || exit 1
@@ -74,11 +79,12 @@ const npm: Installer = {
   toolchain: nodeWith('npm'),
   // npm 10 runs a workspace's prepare script even so.
   fetch: (command) => `${command} --ignore-scripts --script-shell=true --loglevel=warn
-${refuseGitIn('node_modules/.package-lock.json')}`,
+${refuseGitIn('node_modules/.package-lock.json')}
+${npmRebuild('addons', command)}`,
   isWorthIt: hasNoneFromGit,
   makes: 'node_modules',
   finish(command) {
-    const rebuild = npmRebuild(command);
+    const rebuild = npmRebuild('others', command);
     // This one may write the lockfile. With every package in place, it is quick.
     if (!/^npm ci|--no-package-lock/.test(command)) return `${rebuild}\n${command}`;
     return command.includes('--ignore-scripts') ? rebuild : `${rebuild}\n${RUN_OWN_SCRIPTS}`;

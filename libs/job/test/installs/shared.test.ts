@@ -15,14 +15,16 @@ function npmProject(packages: Record<string, object>, scripts = {}) {
 }
 
 testWithSandbox(
-  'checkouts share one download, run the install scripts on their own sources, and keep their edits to themselves',
+  'checkouts share downloads and native addons, run other install scripts on their own sources, and keep their edits to themselves',
   async () => {
     const { registry, check, installs } = await installStage();
     const scripts = { postinstall: 'cp "$INIT_CWD/schema" client' };
     const orm = registry.publishToNpm('orm', { answer: 'published\n' }, { scripts });
+    const compile = { scripts: { install: 'pwd >> compiled' } };
+    const addon = registry.publishToNpm('addon', { 'binding.gyp': '{}' }, compile);
     const { dir, commit } = scratchRepository();
     const own = { postinstall: 'cat node_modules/orm/client >> built' };
-    const base = commit({ ...npmProject({ orm }, own), schema: 'old\n' });
+    const base = commit({ ...npmProject({ orm, addon }, own), schema: 'old\n' });
     const result = commit({ schema: 'new\n' });
     const setup = ['npm ci && echo more >> built'];
     const look = 'cat node_modules/orm/answer built; echo edited > node_modules/orm/answer';
@@ -30,11 +32,13 @@ testWithSandbox(
     const both = await Promise.all([base, result].map((one) => check(dir, one, setup, look)));
     expect(both).toEqual([['published\nold\nmore'], ['published\nnew\nmore']]);
     const overwrite = `echo edited > "${installs()[0]}/tree/node_modules/orm/answer"`;
-    expect(await check(dir, result, setup, look, overwrite)).toEqual([
+    const compiled = 'cat node_modules/addon/compiled';
+    expect(await check(dir, result, setup, look, overwrite, compiled)).toEqual([
       'published\nnew\nmore',
       expect.stringMatching(/Read-only|not permitted/),
+      `${installs()[0]}/tree/node_modules/addon`,
     ]);
-    expect(registry.downloads).toHaveLength(1);
+    expect(registry.downloads).toHaveLength(2);
   },
   120_000,
 );
