@@ -14,6 +14,7 @@ import type { Additions } from '../git/job-branch';
 import { fromProject, type Repository, treeOf } from '../git/repository';
 import { throwAway } from '../git/trash';
 import { checkOut, type WorkCopy } from '../git/work-copy';
+import { needsSetUp } from '../installs/set-up';
 import type { CheckHost, WithDefaults } from '../order/host';
 import { allChecks, branchOf, planOf } from '../order/order';
 import { isSameBase, specsIn, stackOrThrow } from '../order/stack';
@@ -260,7 +261,7 @@ export class InWorkCopy implements Workplace {
       result: start,
     });
     yield this.announcePlan(onBase);
-    if (isUntouched && onResult.setup.length > 0 && isFirstStart(this.state)) yield 'readable';
+    if (isUntouched && needsSetUp(onResult) && isFirstStart(this.state)) yield 'readable';
     const failed = await checks.shellIn({ cwd, repository }).setUp({ ...onResult, commit: start });
     // Once the job has changed things, a broken setup is the developer's to mend.
     const brokenOnBase = failed && isUntouched ? [failedSetup(failed)] : [];

@@ -9,6 +9,10 @@ export interface SetupRequest {
   checks?: string[];
 }
 
+/** Whether readying a copy may take long: it has setup, or checks whose dependencies come first. */
+export const needsSetUp = ({ setup, checks = [] }: Omit<SetupRequest, 'commit'>): boolean =>
+  setup.length > 0 || checks.some(dependenciesOf);
+
 interface Copy<Failure> {
   /** Absent where there is no cache to share installs through. */
   site?: Site;
