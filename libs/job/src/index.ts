@@ -45,7 +45,6 @@ export { jobBranch } from './git/job-branch';
 export { commitsBehind, fetchBranches, type Upstream, upstreamOf } from './git/remote';
 export { gitTooOld, isOlder } from './git/version';
 export type { CheckReport, CheckRequest, ProofReport, ProofRequest } from './order/check-request';
-export { installsIn, trimInstalls } from './installs/store';
 export { createOrder, newJobName, type OrderOptions } from './order/create-order';
 export type { CheckCall, CheckHost, Host, JobEvent, JobHost } from './order/host';
 export type { Decision, JobOrder, JobWorker, PreviewSetting } from './order/order';
@@ -59,3 +58,4 @@ export { type Holdings, packCheck, type Packed, type Parcel } from './remote/par
 export type { Restored } from './snapshot/restore';
 export { Snapshots } from './snapshot/snapshots';
 export type { Loss } from './snapshot/store';
+export { trimCaches } from './trim-caches';

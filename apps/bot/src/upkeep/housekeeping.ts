@@ -1,6 +1,6 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { installsIn, trimInstalls } from '@citadel/job';
+import { trimCaches } from '@citadel/job';
 import { dayNumber, rememberDays, trustedTime } from '@citadel/trusted-clock';
 import type { Database } from '../home/database';
 import { lastDiskUse, measureDisk } from '../home/disk';
@@ -59,9 +59,7 @@ export async function tidy(
     await safetyNet.prune(forgotten);
     await pruneFolder(rescueDir(home), forgotten);
     // Also the caches of projects that are no longer served.
-    const caches = await pathsIn(home.cache);
-    await trimInstalls(caches, { unusedSince: forgotten });
-    for (const dir of caches) await pruneFolder(dir, forgotten, installsIn(dir));
+    await trimCaches(await pathsIn(home.cache), { unusedSince: forgotten });
     for (const project of projects) {
       await pruneFolder(filesDir(home, project), forgotten);
       const { logRetentionDays } = project.settings;
@@ -77,9 +75,8 @@ async function pathsIn(dir: string): Promise<string[]> {
   return (await readdir(dir).catch(() => [])).map((name) => join(dir, name));
 }
 
-async function pruneFolder(dir: string, before: number, except?: string): Promise<void> {
+async function pruneFolder(dir: string, before: number): Promise<void> {
   for (const path of await pathsIn(dir)) {
-    if (path === except) continue;
     // A job may have taken it away meanwhile.
     const stats = await stat(path).catch(() => undefined);
     if (stats && stats.mtimeMs < before) await rm(path, { recursive: true, force: true });

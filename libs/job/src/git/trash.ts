@@ -1,7 +1,9 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdir, rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+
+const TRASH = 'trash-';
 
 /** A command may have left folders that are read-only. */
 const DELETE = 'rm -rf -- "$0" || { chmod -R u+rwX -- "$0"; rm -rf -- "$0"; }';
@@ -11,12 +13,23 @@ const DELETE = 'rm -rf -- "$0" || { chmod -R u+rwX -- "$0"; rm -rf -- "$0"; }';
  * of its own deletes it. With no `cacheDir` on the same disk, it is deleted in place.
  */
 export async function throwAway(dir: string, cacheDir: string | undefined): Promise<void> {
-  const trash = cacheDir && (await moveInto(cacheDir, dir, `trash-${randomUUID()}`));
+  const trash = cacheDir && (await moveInto(cacheDir, dir, TRASH + randomUUID()));
   if (!trash) return rm(dir, { recursive: true, force: true, maxRetries: 3 });
+  startDeleting(trash).unref();
+}
+
+/** Whether an entry of a cache folder has been thrown away. A crash may have ended its deletion. */
+export const isTrash = (name: string): boolean => name.startsWith(TRASH);
+
+/** What cannot be deleted now stays, for a later try. */
+export function deleteNow(path: string): Promise<void> {
+  return new Promise((done) => startDeleting(path).on('close', () => done()));
+}
+
+function startDeleting(path: string): ChildProcess {
   const env = { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' };
-  spawn('/bin/sh', ['-c', DELETE, trash], { cwd: '/', env, stdio: 'ignore' })
-    .on('error', () => void rm(trash, { recursive: true, force: true }).catch(() => undefined))
-    .unref();
+  const child = spawn('/bin/sh', ['-c', DELETE, resolve(path)], { cwd: '/', env, stdio: 'ignore' });
+  return child.on('error', () => undefined);
 }
 
 /** Resolves to the new path, or to `undefined` if `dir` is gone or lies on another disk. */

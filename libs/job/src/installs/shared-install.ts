@@ -1,23 +1,16 @@
 import { lstatSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { dirname, join, posix, relative, resolve } from 'node:path';
+import { join, posix, relative, resolve } from 'node:path';
 import { fingerprint } from '@citadel/paths';
+import { DAY_MS } from '@citadel/trusted-clock';
 import { type ExecResult, scratchDirsIn } from '@citadel/worker-runner';
 import type { Repository } from '../git/repository';
+import { deleteNow, throwAway } from '../git/trash';
 import { inTurn } from '../in-turn';
 import { type Inputs, inputsOf, writeInputs } from './inputs';
 import type { Install } from './installers';
 import * as scripts from './scripts';
-import {
-  add,
-  type Contents,
-  find,
-  isStillThere,
-  remove,
-  setAside,
-  type Stored,
-  trimInstalls,
-} from './store';
+import { add, type Contents, find, isStillThere, type Stored, trimInstalls } from './store';
 
 /** A checkout that is to get installs, and what they are made with. */
 export interface Site {
@@ -40,7 +33,6 @@ export interface Where extends Pick<Site, 'cwd' | 'top'> {
 
 /** Changes with the shape of what is stored. */
 const FORMAT = 1;
-const DAY_MS = 86_400_000;
 const RETRY_MS = 10 * 60_000;
 
 /** On a full disk npm only warns of the files that it could not write. */
@@ -57,8 +49,6 @@ export class SharedInstall {
   private readonly root: string;
   /** Where it runs, from `root`. */
   private readonly dir: string;
-  /** The package manager's own caches. Removing them takes seconds, which nobody need wait for. */
-  private leftovers: string[] = [];
 
   constructor(
     private readonly site: Site,
@@ -116,7 +106,6 @@ export class SharedInstall {
       await trimInstalls([cacheDir]);
       const added = await add(cacheDir, key, (folder) => this.fill(folder, inputs, top));
       if (!added && !signal?.aborted) failedAt.set(turn, Date.now());
-      for (const path of this.leftovers) void remove(path);
       return added;
     };
     return inTurn(turn, findOrAdd, signal);
@@ -135,10 +124,9 @@ export class SharedInstall {
       mayAsk: true,
     });
     if (!passed(end) || LOST_FILES.test(end.output)) return undefined;
-    this.leftovers = [
-      await setAside(join(tree, top, '.pnpm-store'), dirname(folder)),
-      ...(await scratchDirsIn(folder, process.env)),
-    ];
+    await throwAway(join(tree, top, '.pnpm-store'), site.cacheDir);
+    // The package manager's other caches. They may lie on another disk, and nobody need wait for that.
+    for (const dir of await scratchDirsIn(folder, process.env)) void deleteNow(dir);
     const beside = inputs.files.flatMap(({ path }) =>
       makes ? posix.join(posix.dirname(path), makes) : [],
     );

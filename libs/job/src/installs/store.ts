@@ -1,23 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, lstatSync } from 'node:fs';
-import {
-  mkdir,
-  readdir,
-  readFile,
-  realpath,
-  rename,
-  rm,
-  stat,
-  statfs,
-  utimes,
-} from 'node:fs/promises';
+import { mkdir, readdir, readFile, realpath, rm, stat, statfs, utimes } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { DAY_MS } from '@citadel/trusted-clock';
 import writeFile from 'write-file-atomic';
+import { throwAway } from '../git/trash';
 
 /*
  * Each install has a folder whose name is never used again. It counts once its record is written,
- * never changes afterwards, and is renamed before anything in it is removed. So processes need no
- * lock: a copy is whole if the record is still there when the copying has ended.
+ * never changes afterwards, and loses its record before anything else is removed. So processes need
+ * no lock: a copy is whole if the record is still there when the copying has ended.
  */
 
 /** What an install says of itself. */
@@ -36,10 +28,11 @@ export interface Stored extends Contents {
 
 const RECORD = 'install.json';
 const GB = 1e9;
-const HOUR_MS = 3_600_000;
 
 /** A power cut can leave a record whose files are empty, so each process measures them once. */
 const measured = new Set<string>();
+/** The installs that this process is making. */
+const filling = new Set<string>();
 
 export const installsIn = (cacheDir: string): string => join(cacheDir, 'installs');
 
@@ -51,7 +44,7 @@ export async function find(cacheDir: string, key: string): Promise<Stored | unde
     const stored = basename(dir).startsWith(`${key}-`) && (await recordOf(dir));
     if (!stored) continue;
     if (!measured.has(dir) && (await bytesIn(dir)) !== stored.bytes) {
-      await discard(dir);
+      await discard(cacheDir, dir);
       continue;
     }
     measured.add(dir);
@@ -70,8 +63,9 @@ export async function add(
   await mkdir(installsIn(cacheDir), { recursive: true, mode: 0o700 });
   const name = `${key}-${process.pid}-${randomBytes(4).toString('hex')}`;
   const dir = join(await realpath(installsIn(cacheDir)), name);
-  await mkdir(dir);
+  filling.add(dir);
   try {
+    await mkdir(dir);
     const contents = await fill(dir);
     if (!contents) return undefined;
     const record = { ...contents, bytes: await bytesIn(dir) };
@@ -79,7 +73,8 @@ export async function add(
     measured.add(dir);
     return { ...record, dir };
   } finally {
-    if (!measured.has(dir)) await discard(dir);
+    if (!measured.has(dir)) await discard(cacheDir, dir);
+    filling.delete(dir);
   }
 }
 
@@ -88,56 +83,58 @@ export function installsLimit(heldBytes: number, freeBytes: number): number {
   return Math.min(10 * GB, (heldBytes + freeBytes) / 4);
 }
 
-/**
- * Removes what crashes have left in these cache folders, and the installs that were used longest
- * ago until the rest fit the limit. One that was last used before `unusedSince` goes in any case.
- */
+export interface TrimOptions {
+  /** What was last used before this time, in milliseconds since 1970, goes in any case. */
+  unusedSince?: number;
+  /** For all installs together. Default: 10 GB, or less where they would crowd the disk. */
+  maxBytes?: number;
+}
+
+/** Removes the installs that were never finished, and those used longest ago until the rest fit. */
 export async function trimInstalls(
   cacheDirs: string[],
-  { unusedSince = 0, maxBytes }: { unusedSince?: number; maxBytes?: number } = {},
+  { unusedSince = 0, maxBytes }: TrimOptions = {},
 ): Promise<void> {
   const installs = [];
-  for (const dir of (await Promise.all(cacheDirs.map(foldersIn))).flat()) {
-    const usedAt = (await stat(dir).catch(() => undefined))?.mtimeMs ?? 0;
-    const stored = await recordOf(dir);
-    if (stored) installs.push({ ...stored, usedAt });
-    else if (!isBeingFilled(dir, usedAt)) await discard(dir);
+  for (const cacheDir of cacheDirs) {
+    for (const dir of await foldersIn(cacheDir)) {
+      const usedAt = (await stat(dir).catch(() => undefined))?.mtimeMs ?? 0;
+      // Asked first, since it may be finished while its record is looked for.
+      const isUnderWay = isBeingFilled(dir, usedAt);
+      const stored = await recordOf(dir);
+      if (stored) installs.push({ ...stored, cacheDir, usedAt });
+      else if (!isUnderWay) await discard(cacheDir, dir);
+    }
   }
   if (!installs[0]) return;
   let held = installs.reduce((sum, { bytes }) => sum + bytes, 0);
   const { bavail, bsize } = await statfs(dirname(installs[0].dir));
   const limit = maxBytes ?? installsLimit(held, bavail * bsize);
-  for (const { dir, bytes, usedAt } of installs.sort((a, b) => a.usedAt - b.usedAt)) {
+  for (const { cacheDir, dir, bytes, usedAt } of installs.sort((a, b) => a.usedAt - b.usedAt)) {
     if (held <= limit && usedAt >= unusedSince) break;
-    await discard(dir);
+    await discard(cacheDir, dir);
     held -= bytes;
   }
 }
 
+/** In a container, a process that crashed had the very id that this one has. */
 function isBeingFilled(dir: string, changedAt: number): boolean {
   const pid = Number(/^\w+-(\d+)-\w+$/.exec(basename(dir))?.[1]);
+  if (pid === process.pid) return filling.has(dir);
   try {
-    return pid > 0 && Date.now() - changedAt < 24 * HOUR_MS && process.kill(pid, 0);
+    return pid > 0 && Date.now() - changedAt < DAY_MS && process.kill(pid, 0);
   } catch {
     return false;
   }
 }
 
 /** What cannot be removed now is left for the next trim. */
-async function discard(dir: string): Promise<void> {
+async function discard(cacheDir: string, dir: string): Promise<void> {
   measured.delete(dir);
-  await remove(await setAside(dir, dirname(dir)));
+  await rm(join(dir, RECORD), { force: true })
+    .then(() => throwAway(dir, cacheDir))
+    .catch(() => undefined);
 }
-
-/** Moves `path`, if it is there, to a name among `installs` that counts for nothing. */
-export async function setAside(path: string, installs: string): Promise<string> {
-  const trash = join(installs, `trash.${randomBytes(4).toString('hex')}`);
-  await rename(path, trash).catch(() => undefined);
-  return trash;
-}
-
-export const remove = (path: string): Promise<void> =>
-  rm(path, { recursive: true, force: true }).catch(() => undefined);
 
 async function foldersIn(cacheDir: string): Promise<string[]> {
   const dir = await realpath(installsIn(cacheDir)).catch(() => undefined);
@@ -145,7 +142,6 @@ async function foldersIn(cacheDir: string): Promise<string[]> {
 }
 
 async function recordOf(dir: string): Promise<Stored | undefined> {
-  if (basename(dir).startsWith('trash.')) return undefined;
   try {
     return { ...(JSON.parse(await readFile(join(dir, RECORD), 'utf8')) as Stored), dir };
   } catch {

@@ -7,9 +7,9 @@ import writeFileAtomic from 'write-file-atomic';
 import { checkCommit } from '../checks/check-commit';
 import { Git, GitError } from '../git/git';
 import { inTurn } from '../in-turn';
-import { installsIn, trimInstalls } from '../installs/store';
 import type { ProofReport } from '../order/check-request';
 import { proveCommit, type ProofMachine } from '../proof/prove-commit';
+import { trimCaches } from '../trim-caches';
 import { commitsIn, type Holdings, type Parcel, shallowCommits } from './parcel';
 
 export interface DepotMachine extends Omit<ProofMachine, 'projectDir' | 'dir' | 'cacheDir'> {
@@ -76,14 +76,11 @@ export class Depot {
       await this.ifUnused(source, async () => {
         const root = repositoryOf(source);
         if (!(await isRecent(root))) return remove(source);
-        for (const path of await foldersIn(cacheOf(source))) {
-          if (path !== installsIn(cacheOf(source)) && !(await isRecent(path))) await remove(path);
-        }
         // All of it can be fetched again, so one that git cannot make sense of goes too.
         await trim(root).catch(() => remove(root));
       });
     }
-    await trimInstalls(sources.map(cacheOf), { unusedSince: Date.now() - KEPT_UNUSED_MS });
+    await trimCaches(sources.map(cacheOf), { unusedSince: Date.now() - KEPT_UNUSED_MS });
   }
 
   private ifUnused(source: string, change: () => Promise<void>): Promise<void> {

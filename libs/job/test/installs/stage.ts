@@ -3,7 +3,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { onCleanUp, packageRegistry, scratchDir, writeFiles } from '@citadel/test-kit';
 import { createRunner } from '@citadel/worker-runner';
-import { checkCommit, installsIn } from '../../src';
+import { checkCommit } from '../../src';
+import { installsIn } from '../../src/installs/store';
 
 const RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
 

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, truncateSync, utimesSync } from 'no
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scratchDir, writeFiles } from '@citadel/test-kit';
+import { trimCaches } from '../../src';
 import { dependenciesOf, installIn } from '../../src/installs/installers';
 import {
   add,
@@ -49,15 +50,17 @@ test('an install that is being made is neither found nor trimmed, and one that f
   expect(readdirSync(installsIn(cache))).toEqual([]);
 });
 
-test('what a crash or a power cut has left is never used', async () => {
+test('what a crash or a power cut has left is never used, and goes at the next trim', async () => {
   const [earlier, cache] = [scratchDir(), scratchDir()];
   truncateSync(join((await add(earlier, 'a', fill(100))).dir, 'tree/package'));
   await cp(earlier, cache, { recursive: true });
   mkdirSync(join(installsIn(cache), 'b-99999999-dead'));
+  mkdirSync(join(installsIn(cache), `b-${process.pid}-dead`));
+  writeFiles(cache, { 'trash-1/node_modules/half/deleted.js': '', 'runs.json': '[]' });
 
   expect([await find(cache, 'a'), await find(cache, 'b')]).toEqual([undefined, undefined]);
-  await trimInstalls([cache]);
-  expect(readdirSync(installsIn(cache))).toEqual([]);
+  await trimCaches([cache]);
+  expect(readdirSync(cache, { recursive: true }).sort()).toEqual(['installs', 'runs.json']);
 });
 
 test('an install is shared only in a form whose inputs are known', () => {
