@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { join, relative, resolve } from 'node:path';
+import { isInside } from '@citadel/paths';
 import { sections } from '@citadel/plain-text';
 import {
   type CriterionVerdict,
@@ -108,14 +109,13 @@ export async function review(
   const thread = host.runner.thread(join(order.dir, 'reviewer-thread.json'));
   const received: Review[] = [];
 
-  async function handler(input: unknown): Promise<ToolReply> {
-    const submission = input as Submission;
+  async function submit(submission: Submission, cwd: string): Promise<ToolReply> {
     const withdraws = submission.verdicts.some(({ verdict }) => verdict === 'withdrawn');
     if (withdraws && !record.evidence.amendments?.length) {
       const text = 'The owner has withdrawn nothing. Judge every criterion, and submit all again.';
       return { text, isError: true };
     }
-    const { review, missing } = readSubmission(order.spec.acceptance, submission);
+    const { review, missing } = readSubmission(order.spec.acceptance, submission, cwd);
     if (review) received.push(review);
     if (missing.length === 0) {
       // At once, so that a crash cannot have the review run again.
@@ -141,7 +141,7 @@ export async function review(
           'You are reviewing the result of this spec.',
           describeSpec(order.spec, record.evidence.amendments),
         ),
-      tool: { ...SUBMIT_REVIEW, handler },
+      tool: { ...SUBMIT_REVIEW, handler: (input) => submit(input as Submission, cwd) },
       hasDelivered: () => received.length > 0,
     };
     const prompt = await withPictures(await reviewPrompt(record), record);
@@ -166,12 +166,15 @@ export async function review(
 }
 
 /** `missing` numbers the criteria that have no verdict. If nothing is given, there is no review. */
-function readSubmission(criteria: readonly string[], submission: Submission) {
+function readSubmission(criteria: readonly string[], submission: Submission, cwd: string) {
   const { verdicts, summary = '' } = submission;
+  // A reviewer reads files by their whole paths, and may name them so. Its checkout does not last.
+  const fromProject = (file?: string) =>
+    file && isInside(cwd, resolve(cwd, file)) ? relative(cwd, resolve(cwd, file)) : file;
   const findings = (submission.findings ?? []).map(({ severity, text, file, line }) => ({
     severity,
     text,
-    file,
+    file: fromProject(file),
     line,
   }));
   const given = criteria.map((_, at) => verdicts.findLast(({ criterion }) => criterion === at + 1));
@@ -185,7 +188,7 @@ function readSubmission(criteria: readonly string[], submission: Submission) {
       file,
       line,
     } = given[at] ?? { note: 'No verdict was given.' };
-    return { criterion, verdict, note, file, line };
+    return { criterion, verdict, note, file: fromProject(file), line };
   });
   const review: Review = { outcome: 'reviewed', verdicts: all, findings, summary };
   return { review, missing };
