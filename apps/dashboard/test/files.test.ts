@@ -58,17 +58,26 @@ test('a spec waits for the owner as a draft, with a result to merge, or with a f
 });
 
 test('the jobs that the bot has published decide where a spec stands', async () => {
-  const site = await startSite(specQueue({ id: 'queued' }, { id: 'refused', status: 'executing' }));
+  const site = await startSite(
+    specQueue(
+      { id: 'queued' },
+      { id: 'refused', status: 'executing' },
+      { id: 'next', after: ['queued'] },
+    ),
+  );
   const digest = specDigest((await site.json('/api/projects/shop/specs'))[1]);
   await writeEvidence(site.stateDir, evidence('refused', 'passed'));
   await writeJobs(site.stateDir, [
     { specId: 'queued', state: 'queued' },
     { specId: 'refused', state: 'passed', work: { digest }, obstacle: 'conflict' },
+    { specId: 'next', state: 'queued' },
   ]);
   expect(await site.json('/api/projects/shop/specs')).toMatchObject([
     { standing: { title: 'Queued', next: ['stop'] } },
     { standing: { title: 'Conflicts with its branch' }, waitsFor: 'merge', ready: false },
+    { standing: { title: 'Queued' } },
   ]);
+  expect((await site.json('/api/projects/shop/specs/next')).reason).toBe('It comes after queued.');
 });
 
 test('an earlier revision’s job gives no reason, and a picture is only one that the evidence names', async () => {
@@ -140,7 +149,9 @@ test('once the bot’s process has ended, nothing runs and nobody waits', async 
   const project = await site.json('/api/projects/shop');
   expect(project).toMatchObject({ runs: [], waits: [] });
   expect(project.specsVersion).not.toBe(before.projects[0].specsVersion);
-  expect(await site.json('/api/projects/shop/specs')).toMatchObject([{ job: 'interrupted' }]);
+  expect(await site.json('/api/projects/shop/specs')).toMatchObject([
+    { job: 'interrupted', standing: { reason: 'The bot ended while it ran.' } },
+  ]);
 });
 
 test('damaged files are problems of their project, which pass when they are mended', async () => {

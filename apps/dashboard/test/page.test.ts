@@ -74,7 +74,7 @@ testWithBoth('a spec is followed from the question to the merge, with no reload'
   await column('Executing').getByText('Look before you merge').waitFor();
   await telegram.ask(`/spec ${id}`, 'Look before you merge');
   await page.getByText('Last 30 days').waitFor();
-  expect(await page.title()).toBe('(1) Citadel');
+  await until(async () => (await page.title()) === '(1) Citadel');
   expect(await violations(page)).toEqual([]);
 
   await column('Executing').getByRole('link').press('Enter');
@@ -182,7 +182,13 @@ testWithChromium(
       '\n\n| Code |\n|-|\n| `a | b` |' +
       `\n\n${'| Latency '.repeat(9)}|\n${'|-'.repeat(9)}|`;
     logs.append('consultant', { role: 'consultant', text });
-    const ask = { kind: 'ask', id: 'w', title: 'It asks', text: 'May I <i>push</i>?' };
+    const ask = {
+      kind: 'ask',
+      id: 'w',
+      worker: 'developer',
+      title: 'It asks',
+      text: 'May I <i>push</i>?',
+    };
     writeFiles(dir, { 'state/status.json': { working: [], waiting: [ask] } });
     const write = { tool: 'Write', summary: '/etc/b', input: { content: 'never allowed' } };
     logs.append('developer', { event: 'tool_use', toolUseId: 'w', ...write });
@@ -213,6 +219,8 @@ testWithChromium(
     const table = panel('Consultant').locator('table');
     expect(await table.evaluate((box) => box.scrollWidth > box.clientWidth)).toBe(true);
     await panel('Waiting for you').getByText('May I <i>push</i>?', { exact: true }).waitFor();
+    const name = panel('Developer').getByRole('heading');
+    expect(await name.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
     await panel('Developer').locator('.added', { hasText: 'x = 2' }).waitFor();
     expect(await panel('Developer').innerText()).toMatch(/\/etc\/b\s+not done\s+Edit/);
     expect(await panel('Developer').locator('pre').innerText()).toBe(

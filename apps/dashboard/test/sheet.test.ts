@@ -37,9 +37,13 @@ testWithBoth('the sheet says what the card and git say, through a job’s whole 
   const command = `mkdir attic; sed 's/line 7$/seven/' test/price.test.js > attic/price.txt
     rm test/price.test.js; printf 'one\\n2\\n' > cache.js`;
   model.on('Implement spec', tool('Bash', { command }), finishSpec());
-  const findings = [{ severity: 'note', text: 'A \u202edigit.', file: './cache.js', line: 2 }];
   const verdicts = [{ criterion: 1, verdict: 'met', note: 'It is\u200b there.' }];
-  model.on('Review the result', citadelTool('submit_review', { verdicts, findings }));
+  model.on('Review the result', ({ messages }) => {
+    const [, checkout] = /working directory: ([^\\]+)/.exec(JSON.stringify(messages));
+    const file = join(checkout, 'cache.js');
+    const findings = [{ severity: 'note', text: 'A \u202edigit.', file, line: 2 }];
+    return citadelTool('submit_review', { verdicts, findings });
+  });
   const { page, link, errors } = await visit(citadel.bot);
   await page.goto(new URL('/projects/shop/specs/s1', link).href);
   const sheet = page.getByRole('dialog');
@@ -62,6 +66,7 @@ testWithBoth('the sheet says what the card and git say, through a job’s whole 
     '1 of 1 criterion met',
     "Outside the spec's list: attic/price.txt, test/price.test.js",
     'A ⟨U+202E⟩digit.',
+    'cache.js:2',
   ]) {
     expect(card.text).toContain(words);
     expect(verdict).toContain(words);
@@ -74,13 +79,24 @@ testWithBoth('the sheet says what the card and git say, through a job’s whole 
   await stands('Conflicts with its branch');
   expect(await sheet.innerText()).not.toMatch(/\/merge|Ready to merge/);
 
-  const held = heldStep(finishSpec('Which digits?', 'blocked'));
-  model.on('Use Roman', held.step);
+  const options = ['Upper', 'Lower'].map((label) => ({ label, description: label }));
+  const questions = [{ question: 'In which case?', header: 'Case', options, multiSelect: false }];
+  const held = heldStep(tool('AskUserQuestion', { questions }));
+  model.on('Use Roman', held.step, finishSpec('Which digits?', 'blocked'));
   telegram.say('Use Roman digits', { replyTo: card });
   await held.reached;
   await stands('Running');
   expect(await sheet.innerText()).not.toMatch(/criterion met|digit\.|price\.txt/);
   held.release();
+  const asked = await telegram.next('In which case?');
+  await sheet.locator('.ruling').getByText('In which case?').waitFor();
+  await stands('Waiting for you');
+  const way = await sheet.getByRole('link', { name: 'Open in Telegram' }).getAttribute('href');
+  const start = `/start ${new URL(way).searchParams.get('start')}`;
+  telegram.press(
+    await telegram.ask(start, (one) => one !== asked && one.text === asked.text),
+    'Upper',
+  );
   await stands('Blocked');
   await telegram.next('Which digits?');
 
@@ -198,7 +214,8 @@ testWithChromium('a large change in a plan is judged by keyboard, and on a phone
   await sheet.locator('.file').waitFor();
   expect((await sheet.locator('.file .name').boundingBox()).height).toBeLessThan(60);
   await sheet.getByRole('button', { name: `${path}:15000` }).click();
-  await sheet.locator('.added:has([data-number="15000"]) + .diff-note:focus').waitFor();
+  const note = sheet.locator('.added:has([data-number="15000"]) + .diff-note:focus');
+  expect(await note.innerText()).toContain('The tests still pass with >= in place of >.');
   await sheet.getByRole('button', { name: 'Show 4,996 more lines' }).click();
   await sheet.locator('[data-number="15005"]').waitFor();
   const line = await sheet.locator('[data-number="15005"]').boundingBox();

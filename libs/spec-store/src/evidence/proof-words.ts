@@ -97,12 +97,12 @@ function faultLines({ noticed, missed, otherLanguages }: FaultTally, most: numbe
 }
 
 /** Such as "src/price.js:12, `>=` to `>`". */
-export const describeFault = (fault: Fault): string =>
-  `${fault.file}:${fault.line}, ${describeFaultChange(fault)}`;
+export const describeFault = ({ file, line, from, to }: Fault): string =>
+  `${file}:${line}, ${code(from)} ${to === '' ? 'dropped' : `to ${code(to)}`}`;
 
-/** The same, without its place. */
-export const describeFaultChange = ({ from, to }: Fault): string =>
-  `${code(from)} ${to === '' ? 'dropped' : `to ${code(to)}`}`;
+/** A sentence to stand beside the line of a fault that the tests missed. */
+export const describeMissedFault = ({ from, to }: Fault): string =>
+  `The tests still pass ${to === '' ? 'without' : `with ${code(to)} in place of`} ${code(from)}.`;
 
 const SILENCED: Record<SilencedTest['how'], string> = {
   fails: 'fails on the new code',

@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from 'react';
-import type { EntryEvent, Overview } from '../../api';
+import type { EntryEvent, OpenWait, Overview } from '../../api';
 import { decodeStreamId } from '../../stream-id';
 
 const RETRY_MS = 1000;
@@ -105,10 +105,10 @@ export function useIsLive(): boolean {
   return useSyncExternalStore(stream.subscribe, () => stream.state.status === 'live');
 }
 
-/** Whether a spec's job has stopped to ask the owner something. */
-export function useIsAsking(project: string, specId: string): boolean {
+/** The question that a spec's job has stopped to ask the owner. */
+export function useQuestion(project: string, specId: string): OpenWait | undefined {
   return useSyncExternalStore(stream.subscribe, () => {
     const view = stream.state.overview?.projects.find(({ name }) => name === project);
-    return !!view?.waits.some((wait) => wait.specId === specId);
+    return view?.waits.find((wait) => wait.specId === specId);
   });
 }

@@ -5,8 +5,9 @@ import { useState } from 'react';
 import type { ProjectView, SpecView } from '../../api';
 import { NextStep } from '../shell/next-step';
 import { SpecLink } from '../specs/spec-link';
-import { nextCommands } from '../specs/standing';
-import { StatusIcon } from '../specs/status';
+import { nextCommands, tagOf } from '../specs/standing';
+import { StandingIcon } from '../specs/status';
+import { WithCode } from '../text/literal';
 
 const FIRST_SHOWN = 4;
 const MORE_A_CLICK = 20;
@@ -90,16 +91,20 @@ function CardRow(props: { project: string; card: WaitingCard; specs: SpecView[] 
 function SpecRow({ project, spec }: { project: string; spec: SpecView }) {
   const { id, standing } = spec;
   const [command] = nextCommands(spec);
+  const wasTakenBack = standing.stage === 'discarded' || standing.stage === 'undone';
+  const why = wasTakenBack ? 'It is still approved, and can be run again.' : standing.reason;
   return (
     <li>
-      <StatusIcon status={spec.status} />
+      <StandingIcon status={spec.status} tone={standing.needs && tagOf(spec)?.tone} />
       <span className="what">{standing.title}</span>
       <span className="subject">
         <SpecLink project={project} id={id}>
           {visible(spec.title)}
         </SpecLink>
-        {standing.reason && (
-          <span className="gist">{oneLine(visible(standing.reason), GIST_LENGTH)}</span>
+        {why && (
+          <span className="gist markdown">
+            <WithCode text={oneLine(why, GIST_LENGTH)} />
+          </span>
         )}
       </span>
       <span className="how">

@@ -2,7 +2,8 @@ import { readable } from '@citadel/plain-text';
 import type { Review } from '@citadel/spec-store';
 import { Circle } from 'lucide-react';
 import { Literal, WithCode } from '../text/literal';
-import { Mark, Place } from './remark';
+import { Mark } from '../text/mark';
+import { Place } from './remark';
 
 const TONES = { met: 'good', unmet: 'bad', unclear: 'warn', withdrawn: 'note' } as const;
 

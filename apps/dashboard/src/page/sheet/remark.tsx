@@ -1,17 +1,10 @@
 import { visible } from '@citadel/plain-text';
-import { CircleAlert, CircleCheck, CircleX, Dot } from 'lucide-react';
-import type { Remark, Tone } from '../../sheet-api';
+import type { Remark } from '../../sheet-api';
 import { WithCode } from '../text/literal';
+import { Mark } from '../text/mark';
 import { goTo } from './contents';
 
 type Where = Pick<Remark, 'file' | 'line'>;
-
-const MARKS = { good: CircleCheck, warn: CircleAlert, bad: CircleX, note: Dot };
-
-export function Mark({ tone }: { tone: Tone }) {
-  const Icon = MARKS[tone];
-  return <Icon className={tone === 'note' ? 'mark faint' : `mark ${tone}`} />;
-}
 
 const placeName = ({ file = '', line }: Where): string => visible(line ? `${file}:${line}` : file);
 

@@ -1,17 +1,19 @@
 import { visible } from '@citadel/plain-text';
 import type { SpecDetail } from '../../api';
+import { useQuestion } from '../data/stream';
 import { NextStep } from '../shell/next-step';
 import { PullLink } from '../specs/pull';
 import { nextCommands } from '../specs/standing';
-import { StatusIcon, useStandingTag } from '../specs/status';
+import { StandingIcon, useStandingTag } from '../specs/status';
 import { Literal } from '../text/literal';
-import { Mark, RemarkRow } from './remark';
+import { RemarkRow } from './remark';
 
 /** Where the spec stands, why, and what to do next. */
 export function Verdict({ project, detail }: { project: string; detail: SpecDetail }) {
-  const { spec, reason, work, evidence } = detail;
+  const { spec, work, evidence } = detail;
+  const question = useQuestion(project, spec.id);
+  const reason = question?.text ?? detail.reason;
   const { tone = 'plain', text = spec.standing.title } = useStandingTag(project, spec) ?? {};
-  const isJudged = tone === 'good' || tone === 'warn' || tone === 'bad';
   const isCurrent = work && !work.past;
   const { ending } = evidence ?? {};
   const upstream = isCurrent && ending && 'upstream' in ending ? ending.upstream : undefined;
@@ -22,15 +24,15 @@ export function Verdict({ project, detail }: { project: string; detail: SpecDeta
         <div className="ruling">
           <div>
             <p className="standing">
-              {isJudged ? <Mark tone={tone} /> : <StatusIcon status={spec.status} />} {text}
+              <StandingIcon status={spec.status} tone={tone} /> {text}
             </p>
             {reason && <Literal text={reason} />}
             <PullLink spec={spec} merged={upstream?.url} />
           </div>
           <NextStep
             project={project}
-            card={{ kind: 'spec', id: spec.id }}
-            commands={nextCommands(spec)}
+            card={question ? { kind: 'ask', id: question.waitId } : { kind: 'spec', id: spec.id }}
+            commands={question ? ['/status'] : nextCommands(spec)}
             primary
           />
         </div>

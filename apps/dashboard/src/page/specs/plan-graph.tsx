@@ -5,7 +5,6 @@ import { indexAfter } from './arrow-keys';
 import { inLanes, type Point } from './plan-lanes';
 import { PullMark } from './pull';
 import { SpecLink } from './spec-link';
-import { tagOf } from './standing';
 import { useStandingTag } from './status';
 
 const ROW_PX = 34;
@@ -54,8 +53,7 @@ export function PlanGraph({ project, plan, current }: Props) {
         <path d={points.flatMap((to) => to.from.map((from) => line(from, to))).join('')} />
         {points.map((point) => {
           const spec = plan[point.row] as PlanMember;
-          const tone = tagOf(spec)?.tone ?? (spec.status === 'done' ? 'good' : 'plain');
-          return <circle key={spec.id} cx={x(point)} cy={y(point)} r={4.5} data-tone={tone} />;
+          return <Dot key={spec.id} project={project} spec={spec} x={x(point)} y={y(point)} />;
         })}
       </svg>
       <ol onKeyDown={onKeyDown}>
@@ -83,7 +81,17 @@ export function PlanGraph({ project, plan, current }: Props) {
   );
 }
 
-function MemberStanding({ project, spec }: { project: string; spec: PlanMember }) {
+interface MemberProps {
+  project: string;
+  spec: PlanMember;
+}
+
+function Dot({ project, spec, x, y }: MemberProps & { x: number; y: number }) {
+  const { tone = spec.status === 'done' ? 'good' : 'plain' } = useStandingTag(project, spec) ?? {};
+  return <circle cx={x} cy={y} r={4.5} data-tone={tone} />;
+}
+
+function MemberStanding({ project, spec }: MemberProps) {
   const { tone = 'faint', text = spec.standing.title } = useStandingTag(project, spec) ?? {};
   return <span className={`tag clip ${tone}`}>{text}</span>;
 }

@@ -1,7 +1,8 @@
 import type { SpecStatus } from '@citadel/spec-store';
 import { Circle, CircleCheck, CircleDashed, CircleX, Contrast } from 'lucide-react';
 import type { SpecView } from '../../api';
-import { useIsAsking } from '../data/stream';
+import { useQuestion } from '../data/stream';
+import { Mark } from '../text/mark';
 import { tagOf } from './standing';
 
 type Shown = Pick<SpecView, 'id' | 'status' | 'standing'>;
@@ -20,10 +21,15 @@ export function StatusIcon({ status }: { status: SpecStatus }) {
   return <Icon className={`status-icon ${status}`} />;
 }
 
-/** What a spec's status leaves unsaid. A running job's open question comes before its standing. */
+/** The mark of a verdict's tone, or where there is no verdict, the icon of the status. */
+export function StandingIcon({ status, tone }: { status: SpecStatus; tone?: string }) {
+  const isVerdict = tone === 'good' || tone === 'warn' || tone === 'bad';
+  return isVerdict && status !== 'draft' ? <Mark tone={tone} /> : <StatusIcon status={status} />;
+}
+
+/** What a spec's status leaves unsaid. A job's open question comes before its standing. */
 export function useStandingTag(project: string, spec: Shown) {
-  const isAsking = useIsAsking(project, spec.id) && spec.standing.stage === 'running';
-  return isAsking ? { tone: 'warn', text: 'Waiting for you' } : tagOf(spec);
+  return useQuestion(project, spec.id) ? { tone: 'warn', text: 'Waiting for you' } : tagOf(spec);
 }
 
 export function Standing({ project, spec }: { project: string; spec: Shown }) {

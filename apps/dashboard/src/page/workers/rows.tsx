@@ -24,7 +24,7 @@ export function StatusRow(props: {
   item: Exclude<Item, MessageItem | ToolItem>;
 }) {
   const { project, item } = props;
-  if (item.kind === 'step') return <p className="faint">{item.text}</p>;
+  if (item.kind === 'step') return <p className="faint">{visible(item.text)}</p>;
   if (item.kind === 'switch') return <Switch project={project} specId={item.specId} />;
   return item.kind === 'wait' ? <Wait project={project} item={item} /> : <End item={item} />;
 }
@@ -74,7 +74,7 @@ function Wait({ project, item }: { project: ProjectView; item: WaitItem }) {
         <Hand /> {open ? 'Answer in your chat' : 'Asked you'}
       </strong>
       <p className="verbatim">{visible(item.text)}</p>
-      {item.answer && <p className="faint verbatim">{item.answer}</p>}
+      {item.answer && <p className="faint verbatim">{readable(item.answer)}</p>}
     </div>
   );
 }
@@ -93,7 +93,7 @@ function End({ item }: { item: EndItem }) {
         {[OUTCOMES[outcome] ?? 'Ended', ...figures].filter(Boolean).join(' · ')}
         <Clock at={item.ts} />
       </p>
-      {error && <p className="bad verbatim">{error}</p>}
+      {error && <p className="bad verbatim">{readable(error)}</p>}
     </>
   );
 }

@@ -20,7 +20,7 @@ export function WorkerPanel({ project, worker, onClose }: Props) {
       <header>
         <span aria-hidden>{worker.icon}</span>
         <h3 className="clip">{worker.label}</h3>
-        <span className="faint clip">{worker.engine}</span>
+        <span className="faint clip engine">{worker.engine}</span>
         <span className={`state ${stream.state}`} role="status">
           <span className={`dot ${stream.state}`} />
           {STATE_NAMES[stream.state]}

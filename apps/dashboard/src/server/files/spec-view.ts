@@ -36,7 +36,11 @@ export function workOn(
       // A job that ran when the bot ended is at rest, and still holds its spec as one that passed does.
       const cut =
         evidence && !evidence.ending
-          ? ({ ...evidence, outcome: 'interrupted' } as const)
+          ? ({
+              ...evidence,
+              outcome: 'interrupted',
+              reason: 'The bot ended while it ran.',
+            } as const)
           : evidence;
       return [spec.id, { job: { ...job, state: 'passed' }, evidence: cut }];
     }),

@@ -4,7 +4,7 @@ import {
   causeOf,
   changeTotal,
   CHECK_VERDICTS,
-  describeFaultChange,
+  describeMissedFault,
   describeProof,
   gapsIn,
   passesSurely,
@@ -90,7 +90,7 @@ function proofRemarks(proof: Proof): Remark[] {
   const missed = (proof.faults?.missed ?? []).map((fault): Remark => ({
     tone: 'warn',
     label: 'Missed fault',
-    text: describeFaultChange(fault),
+    text: describeMissedFault(fault),
     ...placeOf(fault),
   }));
   return [...(reason ? [{ tone: 'bad', text: reason } as const] : []), ...lines, ...missed];

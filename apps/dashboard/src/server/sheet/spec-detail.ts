@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { messageOf, readable } from '@citadel/plain-text';
+import { messageOf, readable, some } from '@citadel/plain-text';
 import {
   accountOf,
   agentName,
@@ -87,6 +87,9 @@ const agentsIn = ({ shares = [] }: Evidence, role: WorkShare['role']) =>
     .map((share) => agentName(share) + (share.fallback ? ', as fallback' : ''));
 
 function reasonOf({ spec, job, evidence }: SpecFacts, standing: Standing, past?: string) {
+  if (standing.stage === 'queued' && standing.waitsFor.length > 0) {
+    return standing.reason ?? `It comes after ${some(standing.waitsFor, 5)}.`;
+  }
   // The standing has one line of it, and a developer that is blocked may have more to ask.
   const isUnfinished = hasResult(job) && !job.wait && !past && evidence?.outcome !== 'passed';
   if (isUnfinished) return evidence?.reason ?? standing.reason;
