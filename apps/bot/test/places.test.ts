@@ -54,50 +54,73 @@ function open(capacity) {
   return {
     places,
     told,
+    work,
     begin(kind, specId, signal?) {
-      const tenant = { project: `/${specId}`, specId };
-      const onWait = () => told.push(specId);
-      void places.inPlace(kind, tenant, { signal, onWait }, work(`${kind} ${specId}`));
+      const tenant = { project: { dir: '/shop' }, job: { specId } };
+      const waiting = { signal, onWait: () => told.push(specId) };
+      const run = work(`${kind} ${specId}`);
+      if (kind === 'check') void places.inCheckPlace(tenant, waiting, run);
+      else void places.inLine(tenant, () => places.jobTurn(tenant, waiting).then(run));
       return tenant;
     },
     talk: (name) => void places.whileTalking(work(name)),
     end: (name) => settle().then(() => ends[name]()),
-    atWork: () => settle().then(() => [...atWork]),
+    atWork: () => settle().then(() => [...atWork].sort()),
   };
 }
 
 test('jobs of all projects take turns, and one that holds the only place gets its checks', async () => {
   const { places, begin, end, atWork, told } = open({ job: 1, check: 1 });
-  const [, b] = ['a', 'b', 'c'].map((id) => begin('job', id));
+  for (const id of ['a', 'b', 'c']) begin('job', id);
   begin('check', 'a');
-  expect(await atWork()).toEqual(['job a', 'check a']);
-  expect([told, places.holdsUp(b)]).toEqual([['b', 'c'], true]);
+  expect(await atWork()).toEqual(['check a', 'job a']);
+  expect([told, places.holdsUp('/shop', 'b')]).toEqual([['b', 'c'], true]);
   await end('job a');
   expect(await atWork()).toEqual(['check a', 'job b']);
-  expect(places.holdsUp(b)).toBe(false);
+  expect(places.holdsUp('/shop', 'b')).toBe(false);
 });
 
 test('conversations never wait, and leave the rest one place at least', async () => {
   const { begin, talk, end, atWork } = open({ job: 2, check: 2 });
   ['x', 'y'].forEach(talk);
   for (const id of ['a', 'b']) begin('check', id);
-  expect(await atWork()).toEqual(['x', 'y', 'check a']);
+  expect(await atWork()).toEqual(['check a', 'x', 'y']);
   await end('x');
   await end('y');
   expect(await atWork()).toEqual(['check a', 'check b']);
 });
 
-test('a job that waits for the owner lends its places, and one that is stopped waits no more', async () => {
-  const { places, begin, end, atWork } = open({ job: 1, check: 1 });
+test('jobs that have lent their place go on one by one, ahead of new jobs', async () => {
+  const { places, begin, work, end, atWork } = open({ job: 1, check: 1 });
+  const [a, b] = ['a', 'b', 'c', 'd'].map((id) => begin('job', id));
+  const limit = work('limit')();
+  const resumed = [];
+  for (const job of [a, b]) {
+    await settle();
+    void places.lendJobPlace(job, limit, { onWait() {} }).then(() => resumed.push(job));
+  }
+  await end('limit');
+  expect(await atWork()).toEqual(['job a', 'job b', 'job c']);
+  expect([resumed, places.holdsUp('/shop', 'a')]).toEqual([[], true]);
+  await end('job c');
+  expect([await atWork(), resumed]).toEqual([['job a', 'job b'], [a]]);
+  await end('job a');
+  expect([await atWork(), resumed]).toEqual([['job b'], [a, b]]);
+});
+
+test('a check that has lent its place goes on at once, and one that is stopped waits no more', async () => {
+  const { places, begin, work, end, atWork } = open({ job: 1, check: 1 });
   const stop = new AbortController();
-  const [a] = ['a', 'b'].map((id) => begin('job', id));
-  begin('job', 'c', stop.signal);
-  begin('job', 'd');
-  const takeBack = places.lend(a);
-  expect(await atWork()).toEqual(['job a', 'job b']);
-  takeBack();
-  await end('job b');
-  expect(await atWork()).toEqual(['job a']);
+  const [a] = ['a', 'b'].map((id) => begin('check', id));
+  begin('check', 'c', stop.signal);
+  begin('check', 'd');
+  await settle();
+  const answered = places.lendCheckPlace(a, work('ask')());
+  await end('ask');
+  await answered;
+  expect(await atWork()).toEqual(['check a', 'check b']);
+  await end('check b');
+  expect(await atWork()).toEqual(['check a']);
   stop.abort();
-  expect(await atWork()).toEqual(['job a', 'job c']);
+  expect(await atWork()).toEqual(['check a', 'check c']);
 });

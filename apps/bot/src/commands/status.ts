@@ -47,7 +47,7 @@ export const status: Handler<
   const facts = await parts.jobs.factsOfEach(project, specs.filter(hasJob));
   const lineOf = ({ specId }: { specId: string }) => {
     const known = facts.find(({ spec }) => spec.id === specId);
-    if (known && parts.places.holdsUp({ project: project.dir, specId }))
+    if (known && parts.places.holdsUp(project.dir, specId))
       return rich`${specName(known.spec)}: waiting for this machine`;
     return known ? jobLine(known) : rich`${code(specId)}: its spec is gone, and its work is kept`;
   };

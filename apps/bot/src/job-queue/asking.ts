@@ -9,33 +9,32 @@ import { NO_MATERIAL } from '../workers/input/input';
 import type { Task } from './task';
 import { gistOf, type JobAnswer, type JobAsk, type Wish } from './wishes';
 
+/** Lets other jobs have something during a wait, and resolves once this job has it back. */
+export type Lend = <T>(wait: Promise<T>) => Promise<T>;
+
 /**
- * How a running job asks the owner. Other jobs use its slot meanwhile. With no answer in time, a
- * request is denied so that the job can try without it, and anything else parks the job.
+ * How a running job asks the owner. While a worker waits, other jobs use its slot and its place on
+ * the machine. With no answer in time, a request is denied so that the job can try without it, and
+ * anything else parks the job.
  */
 export class Asking {
   constructor(
     private readonly task: Task,
     private readonly activity: Activity,
+    private readonly lendPlace: Lend,
   ) {}
 
-  readonly onPermission = async (
+  readonly onPermission = (request: PermissionRequest, signal: AbortSignal): Promise<Permission> =>
+    this.#permit(request, signal, this.#lend);
+
+  /** Lends nothing: a borrower could wait for this very command, and so never give it back. */
+  readonly onCommandPermission = (
     request: PermissionRequest,
     signal: AbortSignal,
-  ): Promise<Permission> => {
-    const { task } = this;
-    const permission =
-      this.#takeAnswerTo(request) ??
-      (await this.#put({ request }, async (ask) => {
-        const permission = await askPermission(ask, request, this.#timeoutMs, signal);
-        return { result: permission, answer: { request, permission } };
-      }));
-    if (typeof permission === 'string') task.save({ afterCrash: 'was-allowed' });
-    return permission;
-  };
+  ): Promise<Permission> => this.#permit(request, signal, (wait) => wait);
 
   readonly onQuestion = (question: Question, signal: AbortSignal): Promise<string | undefined> =>
-    this.#put({ question }, async (ask) => {
+    this.#put({ question }, this.#lend, async (ask) => {
       const text = await this.activity.question(question, signal, ask);
       return { result: text, answer: { question, words: { ...NO_MATERIAL, text: text ?? '' } } };
     });
@@ -44,9 +43,26 @@ export class Asking {
   readonly getsMore = (budget: Budget): Promise<boolean> => {
     const askForMore = (ask?: AskOwner) =>
       this.activity.askForMore(budget, this.task.stop.signal, ask);
-    if (budget.of === 'day') return askForMore();
-    return this.#put({ budget }, async (ask) => ({ result: await askForMore(ask) }));
+    if (budget.of === 'day') return this.lendPlace(askForMore());
+    return this.#put({ budget }, this.#lend, async (ask) => ({ result: await askForMore(ask) }));
   };
+
+  /** Outside git, jobs share the project folder, so there the slot is kept. */
+  readonly #lend: Lend = (wait) => {
+    const { job, slot, stop } = this.task;
+    return this.lendPlace(job.order?.base ? slot.lendUntil(wait, stop.signal) : wait);
+  };
+
+  async #permit(request: PermissionRequest, signal: AbortSignal, lend: Lend): Promise<Permission> {
+    const permission =
+      this.#takeAnswerTo(request) ??
+      (await this.#put({ request }, lend, async (ask) => {
+        const permission = await askPermission(ask, request, this.#timeoutMs, signal);
+        return { result: permission, answer: { request, permission } };
+      }));
+    if (typeof permission === 'string') this.task.save({ afterCrash: 'was-allowed' });
+    return permission;
+  }
 
   get #timeoutMs(): number {
     return this.task.project.settings.askTimeoutMinutes * 60_000;
@@ -63,6 +79,7 @@ export class Asking {
 
   async #put<T>(
     wish: Wish,
+    lend: Lend,
     putWith: (ask: AskOwner) => Promise<{ result: T; answer?: JobAnswer }>,
   ): Promise<T> {
     const { task } = this;
@@ -87,10 +104,7 @@ export class Asking {
       task.save({ answers, ask: isOver ? undefined : task.job.ask });
       return given;
     });
-    // Outside git, jobs share the project folder.
-    const { result, answer } = await (task.job.order?.base
-      ? task.slot.lendUntil(answered, task.stop.signal)
-      : answered);
+    const { result, answer } = await lend(answered);
     if (answer && !task.stop.signal.aborted) this.#forget(answer);
     return result;
   }

@@ -1,6 +1,6 @@
 import type { JobEvent, JobHost, JobOrder } from '@citadel/job';
 import type { CheckPlan } from '@citadel/spec-store';
-import type { Share } from '@citadel/worker-runner';
+import type { Pauses, Share } from '@citadel/worker-runner';
 import { hindranceText } from '../cards/checks';
 import { Dispatcher } from '../runners/dispatcher';
 import { markdown } from '../text/markdown';
@@ -8,7 +8,7 @@ import { reasonOf } from '../workers/accounts/wording';
 import type { Activity } from '../workers/activity';
 import { noteTool, notesOf } from '../workers/proposals';
 import { SEND_FILE } from '../workers/send-file';
-import { Asking } from './asking';
+import { Asking, type Lend } from './asking';
 import { runIdOf } from './store';
 import type { Task } from './task';
 
@@ -20,8 +20,6 @@ export async function hosted<T>(
   onPlan?: (plan: CheckPlan, activity: Activity) => void,
 ): Promise<T> {
   const { parts, project, job, stop } = task;
-  const tenant = { project: project.dir, specId: job.specId };
-  let endPause: (() => void) | undefined;
   const activity = parts.workers.begin({
     project,
     worker: project.worker(order.developer.id),
@@ -31,8 +29,6 @@ export async function hosted<T>(
     stop: { kind: 'stop', target: job.specId },
     silent: task.isInPlan,
     onPause(pause) {
-      endPause?.();
-      endPause = pause && parts.places.lend(tenant);
       // What a shutdown cuts off was still paused.
       if (stop.signal.aborted) return;
       task.save({
@@ -70,22 +66,26 @@ export async function hosted<T>(
     task.save({ reading: { costUsd, role, shares, at: Date.now() } });
   }
 
+  const waiting = { signal: stop.signal, onWait: (text: string) => activity.step(text) };
+  const lendPlace: Lend = (wait) => parts.places.lendJobPlace(task, wait, waiting);
   // A merge has no slot, and cannot be parked.
-  const asking = job.state === 'running' ? new Asking(task, activity) : undefined;
-  const asks = asking ?? activity.options;
-  const lending = <Args extends unknown[], Answer>(ask?: (...args: Args) => Promise<Answer>) =>
-    ask && ((...args: Args) => ask(...args).finally(parts.places.lend(tenant)));
-  const [onPermission, onQuestion] = [lending(asks.onPermission), lending(asks.onQuestion)];
+  const asking = job.state === 'running' ? new Asking(task, activity, lendPlace) : undefined;
+  const { onPermission, onQuestion } = asking ?? activity.options;
+  const askForCommand = asking?.onCommandPermission ?? onPermission;
+  const pauses = activity.options.pauses && lendingDuring(activity.options.pauses, lendPlace);
   try {
     const host: JobHost = {
       runner: parts.runner,
       signal: stop.signal,
       redact: parts.secrets.redact,
       emit,
-      dispatch: new Dispatcher(parts, tenant, activity).dispatch,
+      dispatch: new Dispatcher(parts, task, activity).dispatch,
       messages: task.messages.reader(activity, stop.signal),
-      allowance: () => activity.allowance(stop, lending(asking?.getsMore)),
-      options: { ...activity.options, onCost, onPermission, onQuestion },
+      allowance: () => activity.allowance(stop, asking?.getsMore),
+      options: { ...activity.options, onCost, onPermission, onQuestion, pauses },
+      onCommandPermission:
+        askForCommand &&
+        ((request, signal) => parts.places.lendCheckPlace(task, askForCommand(request, signal))),
       tools: (role, settings) =>
         role === 'developer'
           ? [
@@ -96,12 +96,17 @@ export async function hosted<T>(
       notes: () => notesOf(project),
       onError: (error) => parts.log.error(error),
     };
-    const run = () => work(host, activity);
-    if (job.state !== 'running') return await run();
-    const waiting = { signal: stop.signal, onWait: (text: string) => activity.step(text) };
-    return await parts.places.inPlace('job', tenant, waiting, run);
+    await parts.places.jobTurn(task, waiting);
+    return await work(host, activity);
   } finally {
-    endPause?.();
     activity.close();
   }
+}
+
+function lendingDuring(pauses: Pauses, lend: Lend): Pauses {
+  return {
+    holds: (settings) => pauses.holds(settings),
+    report: (settings, failure) => pauses.report(settings, failure),
+    wait: (settings, signal) => lend(pauses.wait(settings, signal)),
+  };
 }

@@ -12,7 +12,10 @@ import { work } from './work';
 
 type Step = (task: Task, ...others: Task[]) => Promise<void>;
 
-const STEPS = { work, merge, undo, discard };
+/** A job lines up for the machine before its first wait, so that jobs keep the order of their start. */
+const workInLine: Step = (task) => task.parts.places.inLine(task, () => work(task));
+
+const STEPS = { work: workInLine, merge, undo, discard };
 
 interface Listener {
   /** A step has come to its proper end. */

@@ -51,7 +51,7 @@ export class Dispatcher {
   };
 
   #here({ signal, onStep, here }: CheckCall): Promise<ProofReport> {
-    return this.parts.places.inPlace('check', this.tenant, { signal, onWait: onStep }, () => {
+    return this.parts.places.inCheckPlace(this.tenant, { signal, onWait: onStep }, () => {
       signal?.throwIfAborted();
       return here();
     });
@@ -161,7 +161,6 @@ export class Dispatcher {
     const look = () => (hasRunner() || isHere()) && settled.abort();
     const hope = unfit && 'The checks wait, and go on as soon as a runner can take them.';
     runners.on('change', look);
-    const takeBack = this.parts.places.lend(this.tenant);
     const answer = await this.activity.ask({
       text: lines(`⏸ ${trouble}`, hope),
       choices: [[{ label: 'Check here', value: 'here', style: 'primary' }]],
@@ -173,7 +172,6 @@ export class Dispatcher {
         return hasRunner() ? '▶️ A runner is here.' : 'The run ended first.';
       },
     });
-    takeBack();
     runners.off('change', look);
     if (answer.kind !== 'chosen') return;
     this.#staysHere = runners.usable.length > 0 || !unfit;

@@ -3,17 +3,20 @@ import type { Capacity } from './capacity';
 
 type Kind = keyof Capacity;
 
-/** A job, as the machine knows it. */
+/** A job at work, as the machine knows it. Its claims are those made with the same object. */
 export interface Tenant {
-  project: string;
-  specId: string;
+  project: { dir: string };
+  job: { specId: string };
 }
 
 interface Claim {
   kind: Kind;
   tenant: Tenant;
-  /** Set while it waits. */
-  start?: () => void;
+  isHeld: boolean;
+  /** How many waits it has lent its place for. It wants none until all are over. */
+  loans: number;
+  /** What goes on once it has a place. */
+  ready: (() => void)[];
 }
 
 interface Waiting {
@@ -28,34 +31,24 @@ interface Waiting {
  */
 export class Places {
   readonly #claims = new Set<Claim>();
-  readonly #rests = new Set<{ tenant: Tenant }>();
   #conversations = 0;
 
   constructor(private readonly capacity: Capacity) {}
 
-  /** Runs `work` once a place is free. */
-  async inPlace<T>(
-    kind: Kind,
-    tenant: Tenant,
-    { signal, onWait }: Waiting,
-    work: () => Promise<T>,
-  ): Promise<T> {
-    const claim: Claim = { kind, tenant };
-    let listener: Disposable | undefined;
-    try {
-      await new Promise<void>((resolve) => {
-        claim.start = resolve;
-        listener = signal && addAbortListener(signal, () => resolve());
-        this.#claims.add(claim);
-        this.#shareOut();
-        if (isWaiting(claim)) onWait(`Waiting for this machine, which is busy with other ${kind}s`);
-      });
-      return await work();
-    } finally {
-      listener?.[Symbol.dispose]();
-      this.#claims.delete(claim);
-      this.#shareOut();
-    }
+  /** Puts a job in line, in the order of these calls. `work` runs at once, up to its `jobTurn`. */
+  inLine<T>(tenant: Tenant, work: () => Promise<T>): Promise<T> {
+    return this.#claim('job', tenant, work);
+  }
+
+  /** Resolves once a job that is in line has its place. */
+  async jobTurn(tenant: Tenant, waiting: Waiting): Promise<void> {
+    const claim = this.#claimOf('job', tenant);
+    if (claim) await this.#turnOf(claim, waiting);
+  }
+
+  /** Runs `check` once a place is free. */
+  inCheckPlace<T>(tenant: Tenant, waiting: Waiting, check: () => Promise<T>): Promise<T> {
+    return this.#claim('check', tenant, (claim) => this.#turnOf(claim, waiting).then(check));
   }
 
   /** A conversation never waits, and meanwhile one job and one check fewer may start. */
@@ -69,35 +62,80 @@ export class Places {
     }
   }
 
+  /** Lends a job's place while its worker waits. It then gets the next free one, ahead of new jobs. */
+  lendJobPlace<T>(tenant: Tenant, wait: Promise<T>, waiting: Waiting): Promise<T> {
+    const claim = this.#claimOf('job', tenant);
+    return claim ? this.#lend(claim, wait).finally(() => this.jobTurn(tenant, waiting)) : wait;
+  }
+
   /**
-   * Lends a job's places while it waits for the owner or its account, until the result is called.
-   * It then goes on at once, even if that is one too many: the borrower may be waiting for it.
+   * Lends a check's place while its command waits. That then goes on at once, even if it is one too
+   * many: the borrower may be waiting for the same install.
    */
-  lend(tenant: Tenant): () => void {
-    const rest = { tenant };
-    this.#rests.add(rest);
-    this.#shareOut();
-    return () => void this.#rests.delete(rest);
+  lendCheckPlace<T>(tenant: Tenant, wait: Promise<T>): Promise<T> {
+    const claim = this.#claimOf('check', tenant);
+    if (!claim) return wait;
+    return this.#lend(claim, wait).finally(() => (claim.isHeld = claim.loans === 0));
   }
 
   /** Whether the job itself, or one of its checks, waits for a place. */
-  holdsUp({ project, specId }: Tenant): boolean {
-    const isIts = ({ tenant }: Claim) => tenant.project === project && tenant.specId === specId;
+  holdsUp(projectDir: string, specId: string): boolean {
+    const isIts = ({ tenant: { project, job } }: Claim) =>
+      project.dir === projectDir && job.specId === specId;
     return [...this.#claims].filter(isIts).some(isWaiting);
   }
 
+  async #claim<T>(kind: Kind, tenant: Tenant, work: (claim: Claim) => Promise<T>): Promise<T> {
+    const claim: Claim = { kind, tenant, isHeld: false, loans: 0, ready: [] };
+    this.#claims.add(claim);
+    this.#shareOut();
+    try {
+      return await work(claim);
+    } finally {
+      this.#claims.delete(claim);
+      letGoOn(claim);
+      this.#shareOut();
+    }
+  }
+
+  #claimOf(kind: Kind, tenant: Tenant): Claim | undefined {
+    return [...this.#claims].find((claim) => claim.kind === kind && claim.tenant === tenant);
+  }
+
+  #lend<T>(claim: Claim, wait: Promise<T>): Promise<T> {
+    claim.isHeld = false;
+    claim.loans++;
+    this.#shareOut();
+    return wait.finally(() => claim.loans--);
+  }
+
+  async #turnOf(claim: Claim, { signal, onWait }: Waiting): Promise<void> {
+    this.#shareOut();
+    if (!isWaiting(claim) || signal?.aborted) return;
+    let listener: Disposable | undefined;
+    await new Promise<void>((resolve) => {
+      listener = signal && addAbortListener(signal, () => resolve());
+      claim.ready.push(resolve);
+      onWait(`Waiting for this machine, which is busy with other ${claim.kind}s`);
+    });
+    listener?.[Symbol.dispose]();
+  }
+
   #shareOut(): void {
-    const resting = new Set([...this.#rests].map(({ tenant }) => tenant));
     for (const kind of ['job', 'check'] as const) {
       const claims = [...this.#claims].filter((claim) => claim.kind === kind);
-      const atWork = claims.filter((claim) => !isWaiting(claim) && !resting.has(claim.tenant));
-      const free = Math.max(this.capacity[kind] - this.#conversations, 1) - atWork.length;
+      const held = claims.filter(({ isHeld }) => isHeld).length;
+      const free = Math.max(this.capacity[kind] - this.#conversations, 1) - held;
       for (const claim of claims.filter(isWaiting).slice(0, Math.max(free, 0))) {
-        claim.start?.();
-        claim.start = undefined;
+        claim.isHeld = true;
+        letGoOn(claim);
       }
     }
   }
 }
 
-const isWaiting = (claim: Claim) => claim.start !== undefined;
+const isWaiting = ({ isHeld, loans }: Claim) => !isHeld && loans === 0;
+
+function letGoOn({ ready }: Claim): void {
+  for (const goOn of ready.splice(0)) goOn();
+}

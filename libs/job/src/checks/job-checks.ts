@@ -8,7 +8,7 @@ import { inCleanCopy } from '../git/clean-copy';
 import { type Repository, treeOf } from '../git/repository';
 import type { CheckedRun, CheckRequest, ProofReport, ProofRequest } from '../order/check-request';
 import { confinementOf, type Folders } from '../order/confinement';
-import type { CheckCall, CheckHost, WithDefaults } from '../order/host';
+import { askForCommands, type CheckCall, type CheckHost, type WithDefaults } from '../order/host';
 import { allChecks, type JobOrder } from '../order/order';
 import { checkCommit, type CheckMachine } from './check-commit';
 import { type CommandHost, type CommandRun, forKeeping, Shell } from './commands';
@@ -58,7 +58,7 @@ export class JobChecks {
     /** Outside git there is none, and only `shellIn` is of use. */
     private readonly openedRepository?: Repository,
   ) {
-    this.onPermission = rememberAnswers(host.options?.onPermission);
+    this.onPermission = rememberAnswers(askForCommands(host));
   }
 
   /** For a folder that is there already. `label` stands before each check in the steps. */

@@ -62,9 +62,17 @@ export interface CheckHost extends Host {
   emit?: (event: JobEvent) => void;
   /** How workers and commands reach the owner. Without it, every request is denied. */
   options?: Pick<RunOptions, 'onPermission' | 'onQuestion' | 'onCost' | 'pauses' | 'recap'>;
+  /**
+   * Takes the place of `options.onPermission` for setup, checks and previews. Other jobs may be
+   * waiting for the same install or base, so the answer must not wait for one of them.
+   */
+  onCommandPermission?: RunOptions['onPermission'];
   /** Decides when and where each commit is checked. By default, at once and `here`. */
   dispatch?: (call: CheckCall) => Promise<ProofReport>;
 }
+
+export const askForCommands = (host: CheckHost): RunOptions['onPermission'] =>
+  host.onCommandPermission ?? host.options?.onPermission;
 
 /** What running a job takes. Only `runner` is required. */
 export interface JobHost extends CheckHost {

@@ -15,7 +15,7 @@ import { inCleanCopy } from '../git/clean-copy';
 import { type Repository, treeOf } from '../git/repository';
 import { inTurn } from '../in-turn';
 import { confinementOf } from '../order/confinement';
-import type { CheckHost, WithDefaults } from '../order/host';
+import { askForCommands, type CheckHost, type WithDefaults } from '../order/host';
 import { planOf, type PreviewSetting } from '../order/order';
 import type { JobSoFar } from '../record/stored-job';
 import { type CameraRequest, photograph, type Roll, type Slice, withCause } from './camera';
@@ -117,7 +117,7 @@ async function rollOnce(
 
   async function serveAndPhotograph(cwd: string): Promise<Roll> {
     host.emit?.({ type: 'step', text: `Taking pictures of the ${side}` });
-    const ask = host.options?.onPermission;
+    const ask = askForCommands(host);
     const roll = await photograph(
       request,
       { projectDir, cwd, repository },

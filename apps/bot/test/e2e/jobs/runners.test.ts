@@ -42,7 +42,8 @@ testWithRunners('checks wait for a runner, which needs nothing but Redis', async
       'check.sh': `echo "on $WHERE"; env; cat "$PRIVATE"/*; printf Zq81Xw72; echo Vb63Nm54
         curl -sSf --noproxy '' ${server.url}`,
     },
-    settings: { checks: ['sh check.sh'] },
+    specs: [{ id: 's1', proof: 'review' }, { id: 's2' }],
+    settings: { checks: ['sh check.sh'], parallelSpecs: 1 },
   });
   const { telegram, redis } = stage;
   const offer = await telegram.ask('/run s1', 'No runner is connected');
@@ -52,6 +53,9 @@ testWithRunners('checks wait for a runner, which needs nothing but Redis', async
   await stage.runner('big', { CITADEL_HOME: home, PRIVATE: join(home, 'private') });
   const wish = await telegram.next('A check on the runner big');
   expect(server.hits).toEqual([]);
+  // In the first job's slot, the second would wait for the same base and never give the slot back.
+  await telegram.ask('/run s2', 'Queued');
+  await telegram.ask('/stop s2', 'off the queue');
   telegram.press(wish, 'Allow for this run');
   await telegram.next('Ready to merge');
   const { checks, proof } = await stage.evidence();

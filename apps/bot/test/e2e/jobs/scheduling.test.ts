@@ -38,9 +38,8 @@ test('on a machine with one place a job says that it waits, and a conversation d
   });
   const held = heldStep(finishSpec());
   model.on('Implement spec s1', write('s1.js', '1'), held.step);
-  telegram.say('/run s1');
+  await telegram.ask('/run s2, s1', 'Waiting for this machine');
   await held.reached;
-  await telegram.ask('/run s2', 'Waiting for this machine');
   await telegram.ask('/status', 's2 Add a cache: waiting for this machine');
   await telegram.ask('/c hello', 'Understood');
   held.release();
