@@ -2,6 +2,7 @@ import type { Worker } from '@citadel/registry';
 import { agentName } from '@citadel/spec-store';
 import { workerName } from '../cards/heading';
 import { button } from '../outbox/message';
+import { ownThread } from '../runs/own-thread';
 import { bold, lines, rich } from '../text/rich';
 import { count } from '../text/units';
 import type { Handler } from './request';
@@ -21,7 +22,7 @@ export const role: Handler<'role', 'focus' | 'runner'> = (
 ) => {
   if (id !== undefined) focus.setWorker(place, project, project.worker(id));
   const worker = focus.worker(place, project);
-  const messages = runner.thread(project.threadFile(worker.id)).info()?.messageCount;
+  const messages = ownThread(runner.thread(project.threadFile(worker.id)), worker)?.messageCount;
   const isHere = focus.project(place) === project;
   const lead = project.served.length > 1 ? `In ${project.name}, plain` : 'Plain';
   const toProject = button(project, `Switch to ${project.name}`, {

@@ -10,6 +10,7 @@ import { describeDisk, lastDiskUse, totalOf } from '../home/disk';
 import { button, type Button } from '../outbox/message';
 import type { Project } from '../projects/project';
 import { fullnessText, shareOf, ThreadFullness } from '../runs/fullness';
+import { ownThread } from '../runs/own-thread';
 import { threadOf } from '../runs/store';
 import { code, lines, paragraphs, rich, type Part, type Rich } from '../text/rich';
 import { count, duration } from '../text/units';
@@ -144,7 +145,7 @@ function runnerLines({ runners }: Uses<'runners'>): Part[] {
 
 function threadsOf({ db, runner }: Uses<'db' | 'runner'>, project: Project) {
   return project.registry.current.workers.flatMap((worker) => {
-    const thread = runner.thread(project.threadFile(worker.id)).info();
+    const thread = ownThread(runner.thread(project.threadFile(worker.id)), worker);
     if (!thread) return [];
     const fullness = new ThreadFullness(db, project, worker).of(thread);
     const size = fullness ? fullnessText(fullness) : count(thread.messageCount, 'message');

@@ -7,24 +7,24 @@ import type {
   RunEnd,
   Runner,
   Thread,
-  ThreadInfo,
   ToolReply,
   WorkerSettings,
 } from '@citadel/worker-runner';
-import { faultText } from '../cards/faults';
 import type { Place } from '../chat/chat';
 import type { JobQueue } from '../job-queue/queue';
 import type { Project } from '../projects/project';
 import { markdown } from '../text/markdown';
-import { paragraphs } from '../text/rich';
+import { paragraphs, type Text } from '../text/rich';
 import type { Activity } from '../workers/activity';
 import type { RunInput } from '../workers/input/input';
 import type { Workers } from '../workers/workers';
 import { answerMessages } from './answer';
+import { compact, NOTHING_TO_COMPACT } from './compact';
 import { mendRequest } from './drafts';
-import { fullnessText, ThreadFullness } from './fullness';
+import { keepFullness } from './fullness';
 import { holdRun, type HoldParts } from './hold';
 import { gitHistory, readSpec } from './insight';
+import { ownThread } from './own-thread';
 import { Passages } from './passages';
 import { GO_ON, runPrompt } from './prompt';
 import type { SafetyNet, Watch } from './safety-net';
@@ -53,7 +53,6 @@ export class Conversation {
   readonly #passages = new Passages();
   readonly #sentNow: SentNow;
   #worked = false;
-  #fullness: Fullness | undefined;
 
   constructor(
     private readonly parts: ConversationParts,
@@ -86,22 +85,23 @@ export class Conversation {
   }
 
   async serve(): Promise<void> {
-    const { run } = this;
+    const { parts, project, worker, run } = this;
     try {
-      Object.assign(run, takeUp(run, this.#ownThread()));
+      Object.assign(run, takeUp(run, ownThread(this.#thread, worker)));
       if (run.fresh && !run.answer) await this.#thread.reset();
+      let fullness: Fullness | undefined;
       if (run.answer) await this.#deliver(run.answer);
-      else if (run.input) await this.#converse(run.input);
-      else if (run.compact) await this.#compact();
-      else await this.#conclude(() => this.#activity.say({ text: '🆕 Started a new thread.' }));
+      else if (run.input) fullness = await this.#converse(run.input);
+      else if (run.compact) fullness = await this.#compact();
+      else await this.#report('🆕 Started a new thread.');
       // Lets the outbox send the answer before a process is started.
       await nextTurn();
       // A routine's process would idle until its next time.
       if (run.routine) await this.#thread.close();
-      else {
-        this.#keepFullness();
+      else if (!parts.closing.aborted) {
+        keepFullness(parts, { project, worker }, this.#thread.info(), fullness);
         // A new thread, a stop or a fault may have ended its process.
-        if (!this.parts.closing.aborted) this.#thread.warm(this.#settings);
+        this.#thread.warm(this.#settings);
       }
     } finally {
       this.#watch.end();
@@ -109,52 +109,28 @@ export class Conversation {
     }
   }
 
-  /** The stored thread, unless the worker's agent has changed, so that its next run begins a new one. */
-  #ownThread(): ThreadInfo | undefined {
-    const thread = this.#thread.info();
-    return (thread?.agent ?? 'claude') === this.worker.agent ? thread : undefined;
-  }
-
-  async #converse(input: RunInput): Promise<void> {
+  async #converse(input: RunInput): Promise<Fullness | undefined> {
     const { run, project, worker } = this;
     const { signal } = this.stop;
-    const threadId = this.#ownThread()?.threadId;
+    const threadId = ownThread(this.#thread, worker)?.threadId;
     const prompt = await runPrompt(this.#activity, { ...run, input }, { worker, threadId, signal });
     const work = async () => {
       const end = await this.#ask(prompt, (text) => this.#keep(text));
       const mend = run.answer && (await mendRequest(project, run.answer));
-      if (mend && !signal.aborted) await this.#ask({ text: mend }, (text) => this.#mend(text));
-      return end;
+      return mend && !signal.aborted ? this.#ask({ text: mend }, (text) => this.#mend(text)) : end;
     };
     // `whileWritable` ends before the answer goes out, so the owner's next config edit is not held back.
     const end = await (worker.type === 'terminal' ? project.whileWritable(work) : work());
     await (run.answer ? this.#deliver(run.answer) : this.#breakOff(end));
+    return end.fullness;
   }
 
-  async #compact(): Promise<void> {
-    const report = (text: string) => this.#conclude(() => this.#activity.say({ text }));
-    if (!this.#ownThread()) return report('There is no thread to compact yet.');
-    const run = this.#thread.compact(this.#settings, { signal: this.stop.signal });
-    for await (const event of run) {
-      // The agent's remarks on its command are no words of the worker's.
-      if (event.type !== 'text') this.#activity.record(event);
-      if (event.type === 'start') this.#activity.step('Compacting the thread');
-    }
-    const end = await run;
-    if (this.parts.closing.aborted) return;
-    if (end.outcome === 'failed') return report(`⚠️ ${faultText(end.failure)}`);
-    if (end.outcome !== 'answered') return report('⏹ Stopped.');
-    this.#fullness = end.fullness;
-    return report(`🗜 Compacted.${end.fullness ? ` It is now ${fullnessText(end.fullness)}.` : ''}`);
-  }
-
-  #keepFullness(): void {
-    const { db, outbox, closing } = this.parts;
-    const [fullness, thread] = [this.#fullness, this.#thread.info()];
-    if (!fullness || !thread || closing.aborted) return;
-    outbox.whenThereIsRoom(() =>
-      new ThreadFullness(db, this.project, this.worker).set(thread, fullness),
-    );
+  async #compact(): Promise<Fullness | undefined> {
+    const { text, fullness } = ownThread(this.#thread, this.worker)
+      ? await compact(this.#thread, this.#settings, this.#activity, this.stop.signal)
+      : NOTHING_TO_COMPACT;
+    if (!this.parts.closing.aborted) await this.#report(text);
+    return fullness;
   }
 
   /** Ends a run that gave no answer. */
@@ -168,8 +144,7 @@ export class Conversation {
 
     if (end.outcome !== 'failed' && end.outcome !== 'max-turns') {
       const kept = run.writes && this.#worked ? ' The work so far is kept: see /diff' : '';
-      const text = paragraphs(markdown(words), `⏹ Stopped.${kept}`);
-      return this.#conclude(() => this.#activity.say({ text }));
+      return this.#report(paragraphs(markdown(words), `⏹ Stopped.${kept}`));
     }
     const hold: Hold =
       end.outcome === 'failed'
@@ -207,7 +182,6 @@ export class Conversation {
       if (event.type === 'tool-use') this.#onToolUse(event.kind === 'question');
       if (event.type === 'steered') this.#sentNow.reached(event.id);
       if (event.type !== 'end') continue;
-      this.#fullness = event.fullness;
       return event.outcome === 'budget' ? this.#ask({ text: GO_ON }, onAnswer) : event;
     }
     throw new Error('A run ended without its final event.');
@@ -257,6 +231,10 @@ export class Conversation {
       for (const message of messages) this.parts.outbox.post(this.run.place, message);
     });
     this.#activity.journal.said(sections(answer.text, answer.mended), specs);
+  }
+
+  #report(text: Text): Promise<void> {
+    return this.#conclude(() => this.#activity.say({ text }));
   }
 
   #conclude(post: () => void): Promise<void> {

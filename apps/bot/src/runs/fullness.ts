@@ -1,6 +1,7 @@
 import type { Fullness, ThreadInfo } from '@citadel/worker-runner';
 import type { Database } from '../home/database';
 import { StoredValue } from '../home/stored-value';
+import type { Outbox } from '../outbox/outbox';
 
 /** How full a worker's thread was when its last run ended. */
 export class ThreadFullness {
@@ -19,6 +20,17 @@ export class ThreadFullness {
   set({ threadId }: ThreadInfo, fullness: Fullness): void {
     this.#stored.set({ ...fullness, threadId });
   }
+}
+
+/** Stores what a run has measured, if anything. A full disk only puts that off. */
+export function keepFullness(
+  { db, outbox }: { db: Database; outbox: Outbox },
+  { project, worker }: { project: { dir: string }; worker: { id: string } },
+  thread: ThreadInfo | undefined,
+  fullness: Fullness | undefined,
+): void {
+  if (!thread || !fullness) return;
+  outbox.whenThereIsRoom(() => new ThreadFullness(db, project, worker).set(thread, fullness));
 }
 
 export const shareOf = ({ tokens, maxTokens }: Fullness): number => tokens / maxTokens;
