@@ -19,6 +19,18 @@ export const addTokens = (a: Tokens, b: Tokens): Tokens => ({
   output: a.output + b.output,
 });
 
+/**
+ * What a call to the model has used. Some servers report nothing, and then a token counts as four
+ * bytes, so that a budget still holds.
+ */
+export function tokensOfCall(
+  reported: Tokens | undefined,
+  bytes: { sent: number; received: number },
+): Tokens {
+  if (reported && reported.input + reported.cached + reported.output > 0) return reported;
+  return { input: Math.ceil(bytes.sent / 4), cached: 0, output: Math.ceil(bytes.received / 4) };
+}
+
 /** Puts a price on the tokens, unless the agent has done so itself. */
 export function usageOf({ costUsd = 0, tokens = NO_TOKENS }: Spent, price = ASSUMED_PRICE): Usage {
   const { input, cached, output } = tokens;

@@ -6,6 +6,7 @@ import type { RunFailure, Tokens } from '../../run';
 import type { Env } from '../../settings';
 import type { Progress } from '../agent';
 import type { Service } from '../loopback';
+import { tokensOfCall } from '../spending';
 import type { AcpRecipe, ApiRefusal } from './recipe';
 import { failureFrom, retryDelay } from './refusals';
 
@@ -58,16 +59,16 @@ export function forwarder(
     }
   }
 
-  async function relay(answer: IncomingMessage, response: ServerResponse, run: Watcher) {
+  /** Resolves to the tokens that the answer names, and its length. */
+  async function relay(answer: IncomingMessage, response: ServerResponse) {
     response.writeHead(200, { 'content-type': answer.headers['content-type'] ?? 'text/plain' });
-    let end = '';
+    let [end, received] = ['', 0];
     for await (const piece of answer.setEncoding('utf8') as AsyncIterable<string>) {
       end = (end + piece).slice(-KEPT_END);
+      received += piece.length;
       response.write(piece);
     }
-    const tokens = api.tokensIn(end);
-    if (tokens) run.used(tokens);
-    response.end();
+    return { reported: api.tokensIn(end), received };
   }
 
   return async (request, response, path) => {
@@ -90,11 +91,20 @@ export function forwarder(
     for (let retries = 0; ; retries++) {
       const answer = await send(url, request, body, hungUp.signal);
       if (!('status' in answer)) {
-        return relay(answer, response, run).catch((error: unknown) => {
+        try {
+          const { reported, received } = await relay(answer, response);
+          // An aside may be free, as a count of tokens is.
+          const tokens = isTurn
+            ? tokensOfCall(reported, { sent: body.length, received })
+            : reported;
+          if (tokens) run.used(tokens);
+          response.end();
+        } catch (error) {
           if (!isTurn || hungUp.signal.aborted) throw error;
           const body = `The answer broke off: ${reasonOf(error)}`;
           run.failed(failureFrom({ status: 502, body }, recipe));
-        });
+        }
+        return;
       }
       const failure = failureFrom(answer, recipe);
       // The program does without, and its next turn meets whatever is wrong.

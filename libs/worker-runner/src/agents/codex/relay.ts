@@ -7,6 +7,7 @@ import { sections } from '@citadel/plain-text';
 import type { Tokens } from '../../run';
 import type { BuiltInHost } from '../agent';
 import type { Service } from '../loopback';
+import { tokensOfCall } from '../spending';
 import type { LiveRun } from './live-run';
 import type { Login } from './login';
 import { failed, type Refusal } from './outcome';
@@ -52,12 +53,15 @@ function tokensOf({ input_tokens: sent = 0, input_tokens_details, output_tokens 
   return { input: sent - cached, cached, output: output_tokens ?? 0 };
 }
 
-/** Reads a line of the model's stream, ahead of Codex. */
-function overhear(line: string, run: LiveRun): void {
+/** Reads a line of the model's stream, ahead of Codex, and counts the bytes of its whole items. */
+function overhear(line: string, run: LiveRun, bytes: { sent: number; received: number }): void {
   if (!/^data:.*"response\.(completed|output_item\.done)"/.test(line)) return;
   const { type, item, response } = parsed<StreamEvent>(line.slice('data:'.length));
+  if (item) bytes.received += line.length;
   if (item?.type === 'message') run.expectWords();
-  if (type === 'response.completed') run.modelAnswered(tokensOf(response?.usage ?? {}));
+  if (type === 'response.completed') {
+    run.modelAnswered(tokensOfCall(tokensOf(response?.usage ?? {}), bytes));
+  }
 }
 
 function countIn(body: Buffer, words: string): number {
@@ -127,11 +131,12 @@ async function passOn(incoming: IncomingMessage, response: ServerResponse, parts
     return;
   }
   run.refusal = undefined;
+  const bytes = { sent: body.length, received: 0 };
   createInterface(answer)
     .on('error', () => undefined)
     .on('line', (line) => {
       host.heard();
-      overhear(line, run);
+      overhear(line, run, bytes);
     });
   pipeline(answer, response.writeHead(status, headers), () => undefined);
 }
