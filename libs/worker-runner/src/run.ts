@@ -88,8 +88,11 @@ export interface Pauses {
 export interface RunOptions {
   /** What the worker must not lose. It is told this after a compaction, and in a hand-over. */
   reminder?: () => string;
-  /** What was said in the thread between two ISO 8601 times, for an agent that takes over. */
-  recap?: (span: { from: string; to: string }) => Promise<string>;
+  /**
+   * What happened in the thread between two ISO 8601 times, for an agent that takes over. It gets
+   * the text `prompt` right after this.
+   */
+  recap?: (span: { from: string; to: string; prompt: string }) => Promise<string>;
   /** Ends the run and its commands. */
   signal?: AbortSignal;
   /**

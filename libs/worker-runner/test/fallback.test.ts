@@ -29,11 +29,11 @@ function setUp() {
   const agents = { ant: agent('ant'), bee: agent('bee') };
   const runner = createRunner({ env: { HOME: scratchDir() }, agents });
   onCleanUp(() => runner.close());
-  const say = (prompt, fallback, options = {}) =>
+  const say = (prompt, fallback, options = {}, agent = 'ant') =>
     collect(
       runner
         .thread(join(cwd, 'thread.json'))
-        .run(prompt, { cwd, access: 'write', agent: 'ant', fallback }, options),
+        .run(prompt, { cwd, access: 'write', agent, fallback }, options),
     );
   return { sent, limited, say };
 }
@@ -41,20 +41,42 @@ function setUp() {
 test('a fallback gets the task and the work so far, and the own agent later gets what it missed', async () => {
   const { sent, limited, say } = setUp();
   const options = { reminder: () => 'The spec.', recap: async () => 'The talk.' };
+  await say('Hello.', { agent: 'bee' }, options);
   limited.add('ant');
   expect(await say('Build it.', { agent: 'bee' }, options)).toMatchObject({
     outcome: 'answered',
     tokens: { input: 20 },
     shares: [{ agent: 'ant' }, { agent: 'bee', fallback: true }],
   });
-  expect(sent[1].text).toMatch(/The spec.*The talk.*ant did step 1.*Build it\.$/s);
+  expect(sent[2].text).toMatch(/The spec.*The talk.*ant did step 2.*Build it\.$/s);
 
   limited.clear();
   const back = await say('More.', { agent: 'bee' }, options);
   expect(back.events).toContainEqual({ type: 'fallback-over' });
-  expect(sent[2]).toMatchObject({ thread: 'ant-0', text: expect.stringContaining('The talk.') });
+  expect(sent[3]).toMatchObject({ thread: 'ant-0', text: expect.stringContaining('The talk.') });
   await say('And more.', { agent: 'bee' }, options);
-  expect(sent[3].text).toBe('And more.');
+  expect(sent[4].text).toBe('And more.');
+});
+
+test("a thread's first prompt goes to the fallback with no reminder of it", async () => {
+  const { sent, limited, say } = setUp();
+  limited.add('ant');
+  await say('Build the spec.', { agent: 'bee' }, { reminder: () => 'The spec again.' });
+  expect(sent[1].text).toMatch(/ant did step 1.*Build the spec\.$/s);
+  expect(sent[1].text).not.toContain('again');
+});
+
+test('a change to an agent that is paused begins one new thread, and says so', async () => {
+  const { sent, say } = setUp();
+  await say('Hello.', undefined);
+  const options = { pauses: { holds: ({ agent }) => agent === 'bee' }, recap: async () => 'Old.' };
+  const first = await say('First.', { agent: 'ant' }, options, 'bee');
+  await say('Second.', { agent: 'ant' }, options, 'bee');
+  expect(first.events).toContainEqual({ type: 'agent-changed', from: 'ant', to: 'bee' });
+  expect(sent.slice(1)).toMatchObject([
+    { thread: 'ant-1', text: 'First.' },
+    { thread: 'ant-1', text: 'Second.' },
+  ]);
 });
 
 test('another model of the same agent goes on in the same thread', async () => {

@@ -5,6 +5,7 @@ import { DEFAULT_AGENT } from '../agents/agents';
 import { HELD_BACK } from '../agents/failures';
 import type { RunRequest } from '../agents/supervised-run';
 import type { AgentContext } from '../agents/supervisor';
+import type { RunEvent } from '../run';
 import { RunnerError } from '../runner-error';
 import type { WorkerSettings } from '../settings';
 import type { RunStream } from './run-stream';
@@ -59,10 +60,8 @@ export class Seat {
     process.storedId = threadId;
 
     run.start(threadId);
-    const { agents } = this.context.agents;
-    if (before) {
-      run.emit({ type: 'agent-changed', from: agents.name(before), to: agents.name(agent) });
-    } else if (!known && storedId !== undefined) {
+    if (before) run.emit(this.#change(before, settings));
+    else if (!known && storedId !== undefined) {
       run.emit({ type: 'thread-lost', threadId: storedId });
     }
     const task = await one.task(!known);
@@ -70,6 +69,19 @@ export class Seat {
     const result = await supervisor.run({ task, hostTools, options, emit, onFailure });
     await saved;
     return result;
+  }
+
+  /** Ends a former agent's thread, as `serve` would, when the run goes to a fallback instead. */
+  async dropOtherAgent(run: RunStream, settings: WorkerSettings): Promise<void> {
+    const before = otherAgent(readThreadFile(this.file), settings);
+    if (!before) return;
+    await this.reset();
+    run.emit(this.#change(before, settings));
+  }
+
+  #change(before: string, { agent }: WorkerSettings): RunEvent {
+    const { agents } = this.context.agents;
+    return { type: 'agent-changed', from: agents.name(before), to: agents.name(agent) };
   }
 
   async processFor(settings: WorkerSettings): Promise<ThreadProcess> {

@@ -49,6 +49,8 @@ export class Tries {
   /** Those that have met a limit in this run, which counts where there are no `pauses`. */
   readonly #limited = new Set<WorkerSettings>();
   #fallback: WorkerSettings | undefined;
+  /** A thread's first prompt stands alone, so a hand-over needs no reminder of the task. */
+  readonly #isFirstRun: boolean;
   #shares: Share[] = [];
   #text = '';
 
@@ -61,6 +63,7 @@ export class Tries {
   ) {
     this.#own = readerAt(seats.own);
     this.#standIn = readerAt(seats.standIn);
+    this.#isFirstRun = !seats.own.info() && !seats.standIn.info();
     this.#fallback = task === 'compact' ? undefined : fallbackOf(settings);
   }
 
@@ -120,6 +123,7 @@ export class Tries {
       .serve(run, settings, {
         isMessage: task !== 'compact',
         task: async (isNewThread) => {
+          if (reader === this.#standIn) await seats.own.dropOtherAgent(run, this.settings);
           if (fallback) run.emit({ type: 'fallback', ...who });
           return task === 'compact' ? task : this.#promptFor(reader, task, isNewThread);
         },
@@ -167,9 +171,10 @@ export class Tries {
     const takesOver = reader === this.#own ? other !== undefined : isNewThread;
     const notes = this.#notes.since(isNewThread ? 0 : reader.notesSeen);
     if (!takesOver && !(notes && reader === this.#standIn)) return prompt;
-    const span = other && takesOver && !hasPrompt && { from: other.startedAt, to: this.#began };
-    const earlier = span ? await recap?.(span).catch(() => undefined) : undefined;
-    const told = handOver({ task: other && reminder?.(), earlier, notes });
+    const span = other && { from: other.startedAt, to: this.#began, prompt: task.text };
+    const missedEarlier = span && takesOver && !hasPrompt;
+    const earlier = missedEarlier ? await recap?.(span).catch(() => undefined) : undefined;
+    const told = handOver({ task: this.#isFirstRun ? undefined : reminder?.(), earlier, notes });
     return { ...prompt, text: sections(told, prompt.text) };
   }
 }
