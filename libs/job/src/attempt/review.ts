@@ -14,6 +14,7 @@ import type { Repository } from '../git/repository';
 import { settingsIn } from '../order/confinement';
 import type { JobHost, WithDefaults } from '../order/host';
 import { withPictures } from '../preview/for-reviewer';
+import { beforeReview } from '../record/spending';
 import type { StoredJob, JobSoFar } from '../record/stored-job';
 import { baseInstructions } from './base-instructions';
 import { reportProof } from './proof-prompts';
@@ -150,6 +151,7 @@ export async function review(
   }
 
   host.emit?.({ type: 'step', text: 'Reviewing' });
+  record.note({ evidence: { shares: beforeReview(record.evidence) } });
   try {
     await thread.reset();
     const end = await checks.inCleanCheckout(commit, reviewIn);

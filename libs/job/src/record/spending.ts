@@ -19,8 +19,13 @@ export function spendingWith(soFar: Spending, run: RunSpending): Spending {
       one.role === role && one.agent === agent && one.model === model && one.fallback === fallback;
     const share = shares.find(isSame) ?? { role, agent, model, fallback, costUsd: 0, tokens: 0 };
     if (!shares.includes(share)) shares.push(share);
+    delete share.superseded;
     share.costUsd += costUsd;
     share.tokens += tokens.input + tokens.cached + tokens.output;
   }
   return { costUsd: soFar.costUsd + run.costUsd, shares };
 }
+
+/** The shares as a review begins. What earlier reviewers used still counts, but the verdict is not theirs. */
+export const beforeReview = ({ shares }: Spending): Spending['shares'] =>
+  shares?.map((share) => (share.role === 'reviewer' ? { ...share, superseded: true } : share));

@@ -186,6 +186,8 @@ export interface WorkShare {
   model?: string;
   /** It stood in while the worker's own was paused. */
   fallback?: true;
+  /** It reviewed earlier work, and has no part in the latest review. */
+  superseded?: true;
   /** 0 where the agent reports no dollars. */
   costUsd: number;
   tokens: number;

@@ -21,7 +21,7 @@ export function creditsOf({ shares = [] }: Pick<Evidence, 'shares'>): string {
   if (shares.every(({ agent, fallback }) => agent === 'claude' && !fallback)) return '';
   const credit = (verb: string, role: WorkShare['role']) => {
     const names = shares
-      .filter((share) => share.role === role)
+      .filter((share) => share.role === role && !share.superseded)
       .map((share) => agentName(share) + (share.fallback ? ' as fallback' : ''));
     return names.length > 0 ? `${verb} by ${names.join(' and ')}.` : [];
   };

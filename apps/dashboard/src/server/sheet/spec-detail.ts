@@ -83,7 +83,7 @@ export async function specDetail(
 
 const agentsIn = ({ shares = [] }: Evidence, role: WorkShare['role']) =>
   shares
-    .filter((share) => share.role === role)
+    .filter((share) => share.role === role && !share.superseded)
     .map((share) => agentName(share) + (share.fallback ? ', as fallback' : ''));
 
 function reasonOf({ spec, job, evidence }: SpecFacts, standing: Standing, past?: string) {
