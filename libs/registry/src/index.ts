@@ -13,6 +13,7 @@ export type {
 export { CONFIG_ENTRIES, readConfigFiles, ROLES_FILE, WORKERS_FILE } from './files/config-files';
 export { loadConfig } from './load-config';
 export { RegistryError, type RegistryErrorCode } from './registry-error';
+export { agentOfModel } from './resolve/engine';
 export { READ_ONLY_TOOLS } from './resolve/worker-rules';
 export { scheduleOf, type Schedule } from './schedule';
 export { schemas } from './schema';

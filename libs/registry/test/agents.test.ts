@@ -23,6 +23,7 @@ test("a fallback is of the worker's own agent unless it names one, and inherits 
 test.each([
   [{ agent: 'openai' }, '"agent" is "openai", but must be "claude", "codex" or "gemini"'],
   [{ agent: 'codex', model: 'opus[1m]' }, `"model" is "opus[1m]", which is Claude's`],
+  [{ fallback: { model: 'gpt-5' } }, 'so it would run on claude. Add "agent": "codex"'],
   [{ fallback: 'codex' }, 'such as {"agent": "codex"}'],
   [{ fallback: { model: 'opus' } }, `"fallback" is the worker's own agent and model`],
 ])('%j is refused with its mend', (fields, message) => {

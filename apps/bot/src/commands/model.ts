@@ -1,4 +1,5 @@
 import {
+  agentOfModel,
   AGENTS,
   CLAUDE_MODELS,
   type AgentId,
@@ -35,9 +36,11 @@ export const setModel: Handler<'set-model', 'runner'> = (intent, { project }, { 
       `${agentName({ agent })} is not installed: there is no \`${agent}\` on Citadel's PATH. Nothing was changed.`,
     );
   }
-  if (model && CLAUDE_MODELS.includes(model) && (agent ?? worker.agent) !== 'claude') {
+  const maker = model ? agentOfModel(model) : undefined;
+  // Behind a gateway an agent may have another maker's model, so naming both is allowed.
+  if (maker && !agent && maker !== worker.agent) {
     throw new Refusal(
-      `${model} is a model of Claude's, so nothing was changed. For both, send /model ${worker.id} claude ${model}`,
+      `${model} is a model for ${agentName({ agent: maker })}, so nothing was changed. To change the agent too, send /model ${worker.id} ${maker} ${model}`,
     );
   }
   const fields = {

@@ -40,7 +40,9 @@ testWithSandbox('/model changes the agent, which starts a new thread and says so
   await telegram.ask('/c walnut', 'Noted.');
   const card = await telegram.ask('/model consultant opus high', 'Agent: Claude Code');
   expect(labels(card)).toContain('Codex');
+  await telegram.ask('/model consultant gpt-5', 'send /model consultant codex gpt-5');
   await telegram.ask('/model consultant codex', 'Agent: Codex');
+  await telegram.ask('/role', 'Its thread is new.');
   expect(JSON.parse(read('config/workers_registry.json')).workers).toEqual([
     { id: 'consultant', agent: 'codex' },
   ]);

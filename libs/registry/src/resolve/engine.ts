@@ -1,8 +1,16 @@
-import type { Engine } from '../config';
+import type { AgentId, Engine } from '../config';
 import { CLAUDE_MODELS, type WorkerEntry } from '../schema/workers-file';
 
 function withDefaults({ agent = 'claude', ...chosen }: Partial<Engine>): Engine {
   return { agent, model: agent === 'claude' ? 'sonnet' : 'default', ...chosen };
+}
+
+/** The agent whose maker has a model of that name, if the name tells. */
+export function agentOfModel(model: string): AgentId | undefined {
+  const name = model.toLowerCase().replace(/\[.*/, '');
+  if (CLAUDE_MODELS.includes(name) || /^claude\b/.test(name)) return 'claude';
+  if (/^(gpt|codex)\b/.test(name)) return 'codex';
+  return /^gemini\b/.test(name) ? 'gemini' : undefined;
 }
 
 /** A worker's agent and model, and those of its fallback, with every default filled in. */
@@ -26,6 +34,14 @@ export function engineProblems(entry: WorkerEntry): string[] {
   ];
   if (fallback?.agent === own.agent && fallback.model === own.model) {
     problems.push(`"fallback" is the worker's own agent and model. Name another, or remove it.`);
+  }
+  // It would go unnoticed until the night on which it is needed.
+  const { agent: named, model = '' } = entry.fallback ?? {};
+  const likely = agentOfModel(model) ?? own.agent;
+  if (!named && likely !== own.agent) {
+    problems.push(
+      `"fallback" names the model "${model}" and no agent, so it would run on ${own.agent}. Add "agent": "${likely}" to it.`,
+    );
   }
   return problems;
 }
