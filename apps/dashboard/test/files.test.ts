@@ -88,6 +88,20 @@ test('an earlier revision’s job gives no reason, and a picture is only one tha
   expect((await site.get('/api/projects/shop/specs/s1/pictures/evidence.json')).status).toBe(404);
 });
 
+test('a rename that 0.1.0 stored as two files is one file in the verdict, as in the diff', async () => {
+  const site = await startSite(specQueue({ id: 's1', status: 'executing' }));
+  const files = [
+    { path: 'new', status: 'added', added: 40, removed: 0 },
+    { path: 'old', status: 'deleted', added: 0, removed: 40 },
+  ];
+  const changes = { files, outsideSpec: [], unchanged: [], citadelConfig: [], checkScripts: [] };
+  const diff = 'diff --git a/old b/new\nrename from old\nrename to new\n@@ -1 +1 @@\n-a\n+b\n';
+  await writeEvidence(site.stateDir, evidence('s1', 'passed', { changes }), diff);
+  const { total } = await site.json('/api/projects/shop/specs/s1/changes');
+  const { work } = await site.json('/api/projects/shop/specs/s1');
+  expect([total, work.reasons.at(-1).remarks[0].text]).toEqual(['1 file, +1 −1', '1 file, +1 −1']);
+});
+
 test('runs are open until their end, and a question in the logs alone waits for nobody', async () => {
   const site = await startSite();
   const log = (runId: string, entry: object) =>

@@ -58,9 +58,11 @@ export function RoleToggle({ project }: { project: ProjectView }) {
             commands={others.map((other) => `/role ${other.id}`)}
           />
         </div>
-        <p className="source faint">
-          As the project’s files say. A change that awaits your confirmation is not in force yet.
-        </p>
+        {project.waiting.some(({ kind }) => kind === 'config') && (
+          <p className="source faint">
+            This is what the project’s files say. Their change is not in force until you confirm it.
+          </p>
+        )}
       </div>
     </div>
   );

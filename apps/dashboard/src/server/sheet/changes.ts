@@ -25,9 +25,14 @@ interface Patch {
 
 const [EXECUTABLE, LINK, SUBMODULE] = ['100755', '120000', '160000'];
 
+interface Folders {
+  dir: string;
+  stateDir: string;
+}
+
 /** The changes of a spec's latest job, if it has any. */
 export async function readChanges(
-  { dir, stateDir }: { dir: string; stateDir: string },
+  { dir, stateDir }: Folders,
   id: string,
 ): Promise<ChangesView | undefined> {
   const [evidence, diff = ''] = await Promise.all([
@@ -35,6 +40,17 @@ export async function readChanges(
     readEvidenceDiff(stateDir, id),
   ]);
   return evidence && changesOf(evidence, diff, folderInRepository(dir));
+}
+
+/** The evidence with all its renames. The diff is read only where it could name more. */
+export async function withAllRenames({ dir, stateDir }: Folders, evidence: Evidence) {
+  const { changes, specId } = evidence;
+  if (!changes?.files.some(({ status }) => status === 'deleted')) return evidence;
+  const patches = patchesIn(
+    (await readEvidenceDiff(stateDir, specId)) ?? '',
+    folderInRepository(dir),
+  );
+  return { ...evidence, changes: { ...changes, files: withRenamesIn(patches, changes.files) } };
 }
 
 /** The evidence's paths lead from the project's folder, and git's from the top of the repository. */
@@ -56,11 +72,7 @@ export function changesOf(evidence: Evidence, diff: string, folder = ''): Change
     ...warningsAbout(changes),
   ].map(({ tag, paths }) => ({ tag, paths: new Set(paths) }));
   const remarks = reasonsFor(evidence).flatMap((reasons) => reasons.remarks);
-  // Version 0.1.0 named renames only in the diff.
-  const all = changes.files.map((file) => ({
-    ...file,
-    renamed: file.renamed ?? renameIn(patches.get(file.path)),
-  }));
+  const all = withRenamesIn(patches, changes.files);
 
   const files = withRenames(all).map((file): ChangedFile => {
     const { path, added, removed, renamed } = file;
@@ -105,6 +117,10 @@ function patchesIn(diff: string, folder: string): Map<string, Patch> {
   }
   return patches;
 }
+
+/** Version 0.1.0 named renames only in the diff. */
+const withRenamesIn = (patches: Map<string, Patch>, files: FileChange[]): FileChange[] =>
+  files.map((file) => ({ ...file, renamed: file.renamed ?? renameIn(patches.get(file.path)) }));
 
 function renameIn(patch: Patch | undefined): FileChange['renamed'] {
   if (!patch?.renamedFrom) return undefined;

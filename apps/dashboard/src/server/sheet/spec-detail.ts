@@ -27,6 +27,7 @@ import type { SpecDetail } from '../../api';
 import { plansIn } from '../../plans';
 import type { Project } from '../files/project';
 import { stageOfJob } from '../files/spec-view';
+import { withAllRenames } from './changes';
 import { historyOf, readTimeline } from './history';
 import { reasonsFor } from './reasons';
 
@@ -61,7 +62,7 @@ export async function specDetail(
     plan: plansIn(board.specs).find((plan) => plan.some((member) => member.id === id)),
     work: evidence && {
       past,
-      reasons: reasonsFor(evidence),
+      reasons: reasonsFor((await withAllRenames(project, evidence).catch(note)) ?? evidence),
       views: previewOf(evidence)?.views.filter(({ after }) => after) ?? [],
       account: readable(accountOf(evidence)),
       builtBy: agentsIn(evidence, 'developer'),
