@@ -18,7 +18,8 @@ interface Optional {
   /** Its program on `PATH`. */
   command: string;
   npmPackage: string;
-  load: (env: Env) => Promise<BuiltInAgent>;
+  /** `program` is the path of `command`. */
+  load: (env: Env, program: string) => Promise<BuiltInAgent>;
 }
 
 const OPTIONAL: Record<string, Optional> = {
@@ -26,7 +27,7 @@ const OPTIONAL: Record<string, Optional> = {
     name: 'Codex',
     command: 'codex',
     npmPackage: '@openai/codex',
-    load: async (env) => (await import('./codex/codex-agent')).codex(env),
+    load: async (env, program) => (await import('./codex/codex-agent')).codex(env, program),
   },
   gemini: {
     name: 'Gemini CLI',
@@ -37,7 +38,7 @@ const OPTIONAL: Record<string, Optional> = {
 };
 
 /** The first program of that name on `PATH`. A relative folder there could be a worker's. */
-export function findProgram(command: string, { PATH = '' }: Env): string | undefined {
+function findProgram(command: string, { PATH = '' }: Env): string | undefined {
   const dirs = PATH.split(delimiter).filter((dir) => isAbsolute(dir));
   return dirs.map((dir) => join(dir, command)).find(isProgram);
 }
@@ -52,10 +53,12 @@ function isProgram(path: string): boolean {
 }
 
 function onDemand({ name, command, npmPackage, load }: Optional, env: Env): BuiltInAgent {
+  // Looked up at once and kept, since a worker could later put its own earlier on `PATH`.
+  let program = findProgram(command, env);
   let loading: Promise<BuiltInAgent> | undefined;
-  const loaded = () => (loading ??= load(env));
+  const loaded = () => (loading ??= load(env, program ?? command));
   const missing = `${name} is not installed: there is no \`${command}\` on PATH. Run \`npm install -g ${npmPackage}\`.`;
-  const installed = () => findProgram(command, env) !== undefined;
+  const installed = () => isProgram((program ??= findProgram(command, env)) ?? '');
   return {
     name,
     installed,

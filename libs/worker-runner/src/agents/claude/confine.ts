@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { Options } from '@anthropic-ai/claude-agent-sdk';
 import { fingerprint, shellQuote } from '@citadel/paths';
-import { mountsOf, type Boundary } from '../../sandbox/boundary';
+import { mountsOf, trustedSearchPath, type Boundary } from '../../sandbox/boundary';
 import { secretVariables } from '../../sandbox/credentials';
 import type { ReadRules } from '../../sandbox/file-rules';
+import { realPath } from '../../sandbox/paths';
 import { SANDBOX_NOTE } from '../../sandbox/run-shell';
 import { writeScratchFile } from '../../sandbox/scratch';
 import { writeShellSetup } from '../../sandbox/shell-setup';
@@ -69,7 +70,7 @@ export async function confine(
         sandbox.works && !usesRunnersSandbox(policy),
         Object.keys(variables),
       )
-    : readerOptions(read, env);
+    : readerOptions(read, { ...env, PATH: trustedSearchPath(realPath(policy.cwd), env) });
   return {
     ...gate,
     note: usesRunnersSandbox(policy) ? SANDBOX_NOTE : undefined,

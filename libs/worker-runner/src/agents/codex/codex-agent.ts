@@ -33,8 +33,8 @@ function needOutOfReach({ command, binary }: Installation, { cwd, instructions }
   throw cannotStart(`a worker could replace ${command}. Install Codex outside the project`);
 }
 
-/** Codex as an `Agent`. */
-export function codex(env: Env): Agent<BuiltInHost> {
+/** The Codex that `command` starts, as an `Agent`. */
+export function codex(env: Env, command: string): Agent<BuiltInHost> {
   const renewals = new Renewals(env);
   let readingShellWorks = false;
 
@@ -44,7 +44,7 @@ export function codex(env: Env): Agent<BuiltInHost> {
     beforeEnd: () => renewals.saved(),
 
     async examine({ home, sandbox }) {
-      const installation = installationOf(home(), env);
+      const installation = installationOf(command, home(), env);
       const program = await runCodex(installation, ['--version']).then(judgeVersion, badVerdict);
       if (!program.ok) return { program };
       const confinement = await sandbox()
@@ -57,7 +57,7 @@ export function codex(env: Env): Agent<BuiltInHost> {
     async start(settings, host) {
       const { cwd } = settings;
       if (!statsOf(cwd)?.isDirectory()) throw cannotStart(`there is no folder ${cwd}`);
-      const [installation, login] = [installationOf(host.home(), env), loginOf(env)];
+      const [installation, login] = [installationOf(command, host.home(), env), loginOf(env)];
       needOutOfReach(installation, settings);
       if (
         login.kind !== 'none' &&

@@ -1,15 +1,19 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, realpathSync } from 'node:fs';
+import { mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { withoutSecretVariables } from '../../sandbox/credentials';
 import type { Env } from '../../settings';
 import type { Verdict } from '../agent';
-import { findProgram } from '../agents';
 
 /** The first whose executor protocol was tested. An older one might run commands by itself. */
 const OLDEST = '0.177.0';
+
+/** Codex runs `bwrap`, `lsb_release` and more outside any sandbox, and the owner's `PATH` may lead into a project. */
+export const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin'].join(delimiter);
+
+const LONGEST_SHIM = 20_000;
 
 /** Codex's program, and how to start it apart from the owner's own configuration. */
 export interface Installation {
@@ -25,9 +29,17 @@ export interface Installation {
   env: Env;
 }
 
-/** npm's `codex` is a script that starts the binary, and would stay between it and its signals. */
-function binaryBehind(command: string): string {
+/** npm links a command to its script. pnpm writes a shell script, which names that one from its own folder. */
+function scriptBehind(command: string): string {
   const real = realpathSync(command);
+  const shim = statSync(real).size < LONGEST_SHIM ? readFileSync(real, 'utf8') : '';
+  const script = /"(?:\$basedir\/)?([^"$]+\/codex\.js)" "\$@"/.exec(shim)?.[1];
+  return script ? realpathSync(resolve(dirname(real), script)) : real;
+}
+
+/** The package's script would stay between the binary and its signals, and the sandbox must show the binary. */
+function binaryBehind(command: string): string {
+  const real = scriptBehind(command);
   if (basename(real) !== 'codex.js') return real;
   const chip = process.arch === 'x64' ? 'x86_64' : 'aarch64';
   const system = process.platform === 'darwin' ? 'apple-darwin' : 'unknown-linux-musl';
@@ -39,8 +51,7 @@ function binaryBehind(command: string): string {
   }
 }
 
-export function installationOf(home: string, env: Env): Installation {
-  const command = findProgram('codex', env) ?? 'codex';
+export function installationOf(command: string, home: string, env: Env): Installation {
   const binary = binaryBehind(command);
   // With its home in the temporary folder, Codex's sandbox would not start.
   const [emptyDir, TMPDIR] = [join(home, 'empty'), join(home, 'temporary')];
@@ -57,6 +68,8 @@ export function installationOf(home: string, env: Env): Installation {
     env: {
       ...withoutSecretVariables(env),
       ...Object.fromEntries(proxies),
+      // A script in front of the binary needs Node.
+      PATH: [SYSTEM_PATH, dirname(process.execPath)].join(delimiter),
       NO_PROXY: direct,
       no_proxy: direct,
       // It would take skills from the owner's.

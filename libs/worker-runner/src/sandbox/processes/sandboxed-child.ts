@@ -34,7 +34,8 @@ async function boundaryApart(
   { cwd, confinement }: WorkerSettings,
   env: Env,
 ): Promise<Boundary> {
-  const boundary = await boundaryOf({ cwd: dir, access: 'read-only', confinement }, env);
+  const trusted = { ...env, PATH: trustedSearchPath(realPath(cwd), env) };
+  const boundary = await boundaryOf({ cwd: dir, access: 'read-only', confinement }, trusted);
   // Only Linux can open a folder inside a hidden one.
   const denied = [...boundary.read.denied, realPath(cwd)].filter(
     (path) => process.platform === 'linux' || !isInside(path, boundary.cwd),
@@ -49,12 +50,7 @@ async function boundaryApart(
     localPorts: ports,
     isWorkCopy: false,
     gitDir: undefined,
-    outerEnv: {
-      ...Object.fromEntries(given),
-      PATH: trustedSearchPath(realPath(cwd), env),
-      HOME,
-      TMPDIR,
-    },
+    outerEnv: { ...Object.fromEntries(given), HOME, TMPDIR },
   };
 }
 
