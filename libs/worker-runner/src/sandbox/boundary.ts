@@ -25,10 +25,10 @@ export interface Boundary {
   outerEnv: Env & { TMPDIR: string };
 }
 
-/** What a shell, git or Claude Code would run or obey when the owner opens the folder. */
+/** What a shell, git or an agent would run or obey when the owner opens the folder. */
 const START_UP_FILES = [
   ...['.bash_profile', '.bashrc', '.profile', '.zprofile', '.zshrc', '.ripgreprc'],
-  ...['.gitconfig', '.gitmodules', '.claude', '.mcp.json'],
+  ...['.gitconfig', '.gitmodules', '.claude', '.mcp.json', '.codex', '.gemini'],
 ];
 const EDITOR_DIRS = ['.idea', '.vscode'];
 

@@ -22,8 +22,8 @@ export interface WriteRules {
   denied: string[];
 }
 
-/** Folders that configure git or Claude Code, at any depth. */
-const CONTROL_NAME = /^\.(git|claude|mcp\.json)$/i;
+/** Folders that configure git or an agent, at any depth. */
+const CONTROL_NAME = /^\.(git|claude|codex|gemini|mcp\.json)$/i;
 
 export function readRulesOf(settings: WorkerSettings, env: Env): ReadRules {
   const denied = [...credentialPaths(env), ...(settings.confinement?.denyRead ?? [])];
