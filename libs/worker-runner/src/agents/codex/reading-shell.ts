@@ -1,7 +1,9 @@
+import { execFile } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { delimiter, dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
 import { isInside, shellQuote } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
 import { ENV_FILE_GLOBS } from '@citadel/secrets';
@@ -12,16 +14,27 @@ import { openScratch, type Scratch } from '../../sandbox/scratch';
 import type { Env } from '../../settings';
 import type { BuiltInHost } from '../agent';
 import { follow, scriptOf, type RunCommands } from '../run-commands';
-import { runCodex, type Installation } from './installation';
+import { runCodex, SYSTEM_PATH, type Installation } from './installation';
 import type { Abilities } from './tools';
 
-type Rules = Pick<ReadRules, 'roots' | 'denied'>;
+/** What the shell sees. Every path is real. */
+interface View {
+  roots: string[];
+  closed: string[];
+}
 
 /** What Codex's `minimal` opens on Linux, beside /etc. */
 const PROGRAM_DIRS = ['/usr', '/nix/store'];
+/** It opens these too. They may hold a service's token or, as in a container, another project. */
+const NO_PROGRAMS = ['/etc', '/usr/etc', '/usr/src', '/usr/local/etc', '/usr/local/src'];
+
+/** For `find`. Git's objects hold every secrets file that was ever committed. */
+const SECRETS = [
+  ...ENV_FILE_GLOBS.flatMap((name) => ['-iname', name, '-o']),
+  ...['-path', '*/.git/objects', '-o', '-path', '*/.git/modules'],
+];
 
 const literal = (path: string) => path.replace(/[*?[\]{}\\]/g, '[$&]');
-const inAnyCase = (glob: string) => glob.replace(/[a-z]/g, (one) => `[${one}${one.toUpperCase()}]`);
 
 /** All of `dir` but the way to a root. */
 function allButRoots(dir: string, roots: string[]): string[] {
@@ -30,24 +43,52 @@ function allButRoots(dir: string, roots: string[]): string[] {
   return readdirSync(dir).flatMap((name) => allButRoots(join(dir, name), roots));
 }
 
-/** Not as configuration, where Codex would take a folder with brackets in its name for a pattern. */
-function profileFor({ roots, denied }: Rules, codex: Installation, home: string) {
-  const open = [dirname(codex.binary), codex.toolsDir, home, ...roots].filter((path) =>
-    existsSync(path),
-  );
-  const closed = [
-    ...denied.filter((path) => isInsideAny([...open, ...PROGRAM_DIRS], path) && existsSync(path)),
-    // It may hold a registry's token, or a service's.
-    ...(process.platform === 'linux' ? allButRoots('/etc', roots) : []),
+/** Given a pattern, Codex closes each file by itself, and fails at a virtual environment named `.env`. */
+async function secretsIn(root: string, signal: AbortSignal): Promise<string[]> {
+  const args = [
+    root,
+    '-mindepth',
+    '1',
+    '(',
+    ...SECRETS,
+    ')',
+    '-prune',
+    '!',
+    '-type',
+    'l',
+    '-print0',
   ];
-  const secrets = roots
-    .flatMap((root) => ENV_FILE_GLOBS.map((name) => `${literal(root)}/**/${inAnyCase(name)}`))
-    .flatMap((pattern) => [pattern, `${pattern}/**`]);
+  const options = { env: { PATH: SYSTEM_PATH, LC_ALL: 'C' }, maxBuffer: Infinity, signal };
+  const { stdout } = await promisify(execFile)('find', args, options).catch((error: unknown) => {
+    const { code, stdout, stderr } = error as { code: unknown; stdout: string; stderr: string };
+    const complaints = code === 1 ? stderr.trim().split('\n') : [''];
+    // A folder that it cannot list, or that has gone, is of no use to the shell either.
+    if (complaints.every((line) => /(Permission denied|No such file or directory)$/.test(line)))
+      return { stdout };
+    throw error;
+  });
+  return stdout.split('\0').filter(Boolean);
+}
+
+async function viewFor({ roots: all, denied }: ReadRules, signal: AbortSignal): Promise<View> {
+  const roots = all.filter((root) => !isInsideAny(denied, root));
+  const secrets = (await Promise.all(roots.map((root) => secretsIn(root, signal)))).flat();
+  return { roots, closed: [...denied, ...secrets.filter((path) => !isInsideAny(denied, path))] };
+}
+
+/** Not as configuration, where Codex would take a folder with brackets in its name for a pattern. */
+function profileFor(view: View, codex: Installation, home: string) {
+  const existing = (paths: string[]) => [...new Set(paths)].filter((path) => existsSync(path));
+  const open = existing([dirname(codex.binary), codex.toolsDir, home, ...view.roots]);
+  const system = process.platform === 'linux' ? NO_PROGRAMS.map(realPath) : [];
+  const closed = existing([
+    ...view.closed.filter((path) => isInsideAny([...open, ...PROGRAM_DIRS], path)),
+    ...system.flatMap((dir) => allButRoots(dir, open)),
+  ]);
   const entries = [
     { access: 'read', path: { type: 'special', value: { kind: 'minimal' } } },
     ...open.map((path) => ({ access: 'read', path: { type: 'path', path } })),
     ...closed.map((path) => ({ access: 'deny', path: { type: 'path', path } })),
-    ...secrets.map((pattern) => ({ access: 'deny', path: { type: 'glob_pattern', pattern } })),
   ];
   return { type: 'managed', network: 'restricted', file_system: { type: 'restricted', entries } };
 }
@@ -56,16 +97,15 @@ function profileFor({ roots, denied }: Rules, codex: Installation, home: string)
  * How Codex runs Bash under a permission profile that has no network, and reads only the roots and
  * the system's programs. Its home is not the usual one, which the profile may have to close.
  */
-async function bashUnder(rules: Rules, codex: Installation, { dir }: Scratch) {
+async function bashUnder(view: View, codex: Installation, { dir }: Scratch) {
   const [CODEX_HOME, TMPDIR] = [join(dir, 'codex'), join(dir, 'codex-tmp')];
   const HOME = join(CODEX_HOME, 'empty');
   for (const folder of [HOME, TMPDIR]) await mkdir(folder, { recursive: true });
-  const roots = rules.roots.filter((root) => !isInsideAny(rules.denied, root));
   const state = JSON.stringify({
-    permissionProfile: profileFor({ ...rules, roots }, codex, HOME),
+    permissionProfile: profileFor(view, codex, HOME),
     sandboxCwd: pathToFileURL(HOME).href,
   });
-  const PATH = [codex.toolsDir, '/usr/local/bin', '/usr/bin', '/bin'].join(delimiter);
+  const PATH = [codex.toolsDir, SYSTEM_PATH].join(delimiter);
   return {
     command: codex.binary,
     args: ['sandbox', '--sandbox-state-json', state, '--', 'bash'],
@@ -74,15 +114,18 @@ async function bashUnder(rules: Rules, codex: Installation, { dir }: Scratch) {
   };
 }
 
-/** Debian links awk by way of /etc. And a search that meets a closed folder would end as a failure. */
-function setUpFor({ cwd: given, read }: Policy): string {
-  const cwd = realPath(given);
-  const skipped = read.denied
+/**
+ * Debian links awk by way of /etc. A search that meets a closed file would end as a failure. And
+ * git would blame the repository for its closed objects.
+ */
+function setUpFor(cwd: string, { closed }: View): string {
+  const skipped = closed
     .filter((path) => isInside(cwd, path))
     .map((path) => shellQuote(`--glob=!/${literal(relative(cwd, path))}`));
   return `cd ${shellQuote(cwd)} || exit
 awk() { ${shellQuote(realPath('/usr/bin/awk'))} "$@"; }
-rg() { [ "$PWD" != ${shellQuote(cwd)} ] || set -- ${skipped.join(' ')} "$@"; command rg "$@"; }`;
+rg() { [ "$PWD" != ${shellQuote(cwd)} ] || set -- ${skipped.join(' ')} "$@"; command rg "$@"; }
+git() { echo "You cannot use git. Read the files, and list them with rg --files." >&2; return 126; }`;
 }
 
 interface Parts {
@@ -101,14 +144,15 @@ export function readingShell(parts: Parts): Pick<RunCommands, 'permit' | 'run'> 
         ? Promise.reject(new Error('You cannot run commands.'))
         : Promise.resolve(),
     async run(command, watch) {
-      const scratch = await openScratch(realPath(policy.cwd), host.env);
-      const bash = await bashUnder(policy.read, installation, scratch);
+      const cwd = realPath(policy.cwd);
+      const view = await viewFor(policy.read, watch.signal);
+      const bash = await bashUnder(view, installation, await openScratch(cwd, host.env));
       const start = (args: string[]) => {
         const child = host.spawnUnconfined({ ...bash, args: [...bash.args, ...args] });
         child.stderr.on('data', (complaint: Buffer) => watch.onOutput(complaint.toString()));
         return child;
       };
-      return follow(start, `${setUpFor(policy)}\n${scriptOf(command)}`, watch);
+      return follow(start, `${setUpFor(cwd, view)}\n${scriptOf(command)}`, watch);
     },
   };
 }
@@ -116,7 +160,7 @@ export function readingShell(parts: Parts): Pick<RunCommands, 'permit' | 'run'> 
 /** Finds out by running it, since a container can block a sandbox that is installed. */
 export async function tryReadingShell(codex: Installation, env: Env): Promise<void> {
   const scratch = await openScratch(codex.emptyDir, env);
-  const bash = await bashUnder({ roots: [], denied: [] }, codex, scratch);
+  const bash = await bashUnder({ roots: [], closed: [] }, codex, scratch);
   await runCodex({ ...codex, env: bash.env }, [...bash.args, '-c', 'true']).catch(
     (error: unknown) => {
       throw new Error(`Codex's sandbox does not start: ${messageOf(error)}`);
