@@ -156,8 +156,12 @@ export class Supervisor {
   #host(resume: string | undefined, signal: AbortSignal): BuiltInHost {
     const { agents, env, marks, sandbox } = this.context;
     const over = this.#over.signal;
-    let newest: Child | undefined;
-    const adopt = (child: Child) => void (newest = this.#adopt(child));
+    // The agent's own process is the last to start before it is ready. Later ones are commands.
+    let own: Child | undefined;
+    const adopt = (child: Child) => {
+      this.#adopt(child);
+      if (!this.#process) own = child;
+    };
     return {
       resume,
       instructions: this.#instructions,
@@ -169,8 +173,8 @@ export class Supervisor {
       policy: () => this.#policyOnce(),
       permit: (action, withdrawn) => this.#permit(action, withdrawn ?? over),
       heard: () => this.#run?.watchdog.heard(),
-      stderr: () => newest?.stderr ?? '',
-      lastWords: () => newest?.lastWords ?? '',
+      stderr: () => own?.stderr ?? '',
+      lastWords: () => own?.lastWords ?? '',
       spawnUnconfined: (program) => {
         over.throwIfAborted();
         const child = spawnUnconfined({ env, ...program }, this.#settings.cwd, marks.create());
@@ -194,7 +198,7 @@ export class Supervisor {
     };
   }
 
-  #adopt(child: Child): Child {
+  #adopt(child: Child): void {
     this.#children.add(child);
     void child.exited.then(async (exitCode) => {
       // While it starts, an agent may also run a program to its end, as for its version.
@@ -206,7 +210,6 @@ export class Supervisor {
       await child.end();
       this.#children.delete(child);
     });
-    return child;
   }
 
   #policyOnce(): Promise<Policy> {

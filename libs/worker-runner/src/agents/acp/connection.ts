@@ -28,8 +28,8 @@ export const codeOf = (error: unknown): number | undefined =>
     ? error.code
     : undefined;
 
-/** An agent would take such a text for one of its own commands. */
-const COMMAND = /^\s*[/$]/;
+/** An agent would take such a text for one of its own commands: it runs it, or drops it from a stored thread. */
+const COMMAND = /^\s*[/$?]/;
 
 function blocksOf({ text, images = [] }: Prompt): ContentBlock[] {
   const pictures = images.map(({ mediaType, base64 }): ContentBlock => ({

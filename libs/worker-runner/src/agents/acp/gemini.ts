@@ -45,7 +45,8 @@ function settingsFor({ tools, settings }: Launch) {
     // The runner does the waiting, the compacting and the counting of turns.
     model: { requestTimeoutMs: MAX_TIMER_MS, compressionThreshold: 1, disableLoopDetection: true },
     modelConfigs: { customOverrides: settings.effort === 'low' ? THINKING_LESS : [] },
-    context: { includeDirectoryTree: false },
+    // With no markers, it looks for no GEMINI.md in the folders above its own.
+    context: { includeDirectoryTree: false, memoryBoundaryMarkers: [] },
     tools: { useRipgrep: false },
     skills: { enabled: false },
     hooksConfig: { enabled: false },
