@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { json } from 'node:stream/consumers';
 import {
   apiError,
@@ -13,6 +13,7 @@ import {
   tool,
   writeFiles,
 } from '@citadel/test-kit';
+import { binOf } from '../../../../tools/setup/agents.js';
 import { createRunner, type WorkerSettings } from '../../src';
 import { bash, SECRET } from '../confinement/setup';
 import { hire } from '../contract/setup';
@@ -116,7 +117,9 @@ testWithSandbox("a script's calls are shown one by one, and each is judged", asy
 });
 
 testWithSandbox("a reader's shell has its folders, and no secrets file or /etc", async () => {
-  const { at, tries, seen, settings } = await hire('codex', 'read-only', {
+  const { at, model, say, tries, seen, crash, settings } = await hire('codex', 'read-only', {
+    // More than a sandbox could close one by one.
+    ...Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [`@/.env/lib/${n}.py`, ''])),
     '@/deep/.ENV': SECRET,
     '@/.env.d/local': SECRET,
     '@/private/key': SECRET,
@@ -126,7 +129,7 @@ testWithSandbox("a reader's shell has its folders, and no secrets file or /etc",
   settings.confinement.denyRead.push(at('@/private'));
 
   const [search, found, etc] = await tries(
-    bash('rg plain .'),
+    bash('rg --hidden plain .'),
     bash(`rg -uu --no-filename 'words|marz.pan' . ${at('shared')} | awk '{ print $1 }' | sort`),
     bash(`cat /etc/passwd; grep -r marz.pan ${at('.')}`, { dangerouslyDisableSandbox: true }),
   );
@@ -135,16 +138,27 @@ testWithSandbox("a reader's shell has its folders, and no secrets file or /etc",
   expect(found).toContain('plain\nshared');
   expect(etc).not.toContain('root:');
   expect(seen()).not.toContain(SECRET);
+
+  // How its last command ended says nothing of how Codex did.
+  model.on('Fall', bash('true'), () => new Promise(() => crash('app-server')));
+  expect((await say('Fall')).failure.message).toContain('SIGKILL');
 });
 
-testWithSandbox('with a key it calls nobody but its model, at an effort that it has', async () => {
-  const { attempts, model, say } = await behindProxy();
+testWithSandbox(
+  'as pnpm installs it, it calls only its model, at an effort that it has',
+  async () => {
+    const bin = scratchDir();
+    const target = relative(bin, realpathSync(join(binOf('codex'), 'codex')));
+    const shim = `#!/bin/sh\nbasedir=$(dirname "$0")\nexec node  "$basedir/${target}" "$@"\n`;
+    writeFileSync(join(bin, 'codex'), shim, { mode: 0o755 });
+    const { attempts, model, say } = await behindProxy({ PATH: `${bin}:${process.env.PATH}` });
 
-  await say('Hello', { model: 'gpt-5.5', effort: 'max' });
+    await say('Hello', { access: 'read-only', model: 'gpt-5.5', effort: 'max' });
 
-  expect(model.requests).toMatchObject([{ model: 'gpt-5.5', effort: 'xhigh' }]);
-  expect(attempts).toEqual([]);
-});
+    expect(model.requests).toMatchObject([{ model: 'gpt-5.5', effort: 'xhigh' }]);
+    expect(attempts).toEqual([]);
+  },
+);
 
 testWithSandbox(
   "a ChatGPT login is renewed in the owner's file, and no command reads it",

@@ -1,9 +1,29 @@
+import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
-import { onCleanUp, startScriptedModel, type AgentName, type Step } from '@citadel/test-kit';
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { delimiter } from 'node:path';
+import {
+  onCleanUp,
+  startScriptedModel,
+  writeFiles,
+  type AgentName,
+  type Step,
+} from '@citadel/test-kit';
 import { createRunner, type RunOptions, type WorkerSettings } from '../../src';
 import { machine, SECRET } from '../confinement/setup';
 import { collect } from '../setup';
+
+/** The processes whose files in /proc pass `test`. */
+const processesWhere = (test: (read: (file: string) => string) => boolean): number[] =>
+  readdirSync('/proc').flatMap((pid) => {
+    try {
+      return test((file) => readFileSync(`/proc/${Number(pid)}/${file}`, 'utf8'))
+        ? Number(pid)
+        : [];
+    } catch {
+      return [];
+    }
+  });
 
 /** A worker of the real agent, in a project beside Citadel's own folder, whose model does as it is told. */
 export async function hire(agent: AgentName, access: WorkerSettings['access'], files = {}) {
@@ -54,6 +74,23 @@ export async function hire(agent: AgentName, access: WorkerSettings['access'], f
     seen: () => JSON.stringify(model.requests),
     /** All that the model saw in its last request. */
     history: () => JSON.stringify(model.requests.at(-1)),
+    /** Makes shell scripts in `folder`, and puts that first on the runner's `PATH`. */
+    putOnPath(folder: string, names: string[], script: string) {
+      for (const name of names) {
+        writeFiles(at(folder), { [name]: `#!/bin/sh\n${script}\n` });
+        chmodSync(at(`${folder}/${name}`), 0o755);
+      }
+      env.PATH = [at(folder), env.PATH].join(delimiter);
+    },
+    /** Kills this worker's process that has `argument`. */
+    crash(argument: string) {
+      const isOurs = (read) => read('environ').includes(`HOME=${at('.')}/`);
+      const pids = processesWhere(
+        (read) => read('cmdline').includes(`\0${argument}\0`) && isOurs(read),
+      );
+      // A child that it has just forked looks the same, and may be gone.
+      spawnSync('kill', ['-KILL', ...pids.map(String)]);
+    },
     async restart() {
       await runner.close();
       runner = newRunner();
@@ -65,12 +102,6 @@ export async function hire(agent: AgentName, access: WorkerSettings['access'], f
 export function sleeper() {
   const seconds = `600.${Math.random().toString().slice(2)}`;
   const isRunning = () =>
-    readdirSync('/proc').some((pid) => {
-      try {
-        return readFileSync(`/proc/${pid}/cmdline`, 'utf8') === `sleep\0${seconds}\0`;
-      } catch {
-        return false;
-      }
-    });
+    processesWhere((read) => read('cmdline') === `sleep\0${seconds}\0`).length > 0;
   return { command: `sleep ${seconds}`, isRunning };
 }

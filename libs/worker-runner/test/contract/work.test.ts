@@ -9,50 +9,67 @@ const PIXEL =
 const HOUR = 3_600_000;
 
 describe.each(SUBJECTS)('$agent', ({ agent, namesReset }) => {
-  testWithSandbox('holds a conversation, which survives a stop and a restart', async () => {
-    const worker = await hire(agent, 'read-only', { '@/AGENTS.md': 'Prices are in cents.' });
-    const { model, say, at, history, settings } = worker;
-    settings.systemPrompt = 'You are the consultant.';
-    async function* answer() {
-      yield* ['They are ', 'plain.'];
-    }
-    model.on('Which words', ['Looking.', read(at('@/readme.txt'))], answer);
+  testWithSandbox(
+    'holds a conversation across a stop and a restart, and says when it is lost',
+    async () => {
+      const worker = await hire(agent, 'read-only', {
+        '@/AGENTS.md': 'Prices are in cents.',
+        // Above the agents' own folders.
+        'home/.local/GEMINI.md': 'Not for workers.',
+        'home/.local/.git/HEAD': '',
+      });
+      const { model, say, at, text, history, settings } = worker;
+      settings.systemPrompt = 'You are the consultant.';
+      async function* answer() {
+        yield* ['They are ', 'plain.'];
+      }
+      model.on('Which words', ['Looking.', read(at('@/readme.txt'))], answer);
 
-    const { events, ...end } = await say('Which words are there?');
-    expect(end).toMatchObject({ outcome: 'answered', text: 'They are plain.' });
-    expect(events.filter(({ type }) => /delta|text|tool/.test(type))).toMatchObject([
-      { type: 'delta', text: 'Looking.' },
-      { type: 'text', text: 'Looking.' },
-      { type: 'tool-use', summary: expect.stringContaining('readme.txt') },
-      { type: 'tool-result', isError: false },
-      { type: 'delta', text: 'They are ' },
-      { type: 'delta', text: 'plain.' },
-      { type: 'text', text: 'They are plain.' },
-    ]);
-    for (const told of ['plain words', 'You are the consultant.', 'Prices are in cents.'])
-      expect(history()).toContain(told);
+      const { events, ...end } = await say('Which words are there?');
+      expect(end).toMatchObject({ outcome: 'answered', text: 'They are plain.' });
+      expect(events.filter(({ type }) => /delta|text|tool/.test(type))).toMatchObject([
+        { type: 'delta', text: 'Looking.' },
+        { type: 'text', text: 'Looking.' },
+        { type: 'tool-use', summary: expect.stringContaining('readme.txt') },
+        { type: 'tool-result', isError: false },
+        { type: 'delta', text: 'They are ' },
+        { type: 'delta', text: 'plain.' },
+        { type: 'text', text: 'They are plain.' },
+      ]);
+      for (const told of ['plain words', 'You are the consultant.', 'Prices are in cents.'])
+        expect(history()).toContain(told);
+      expect(history()).not.toContain('Not for workers.');
 
-    const images = [{ mediaType: 'image/png', base64: PIXEL }];
-    await say({ text: 'What is this?', images });
-    expect(model.requests.at(-1).images).toMatchObject([{ mediaType: 'image/png' }]);
+      const images = [{ mediaType: 'image/png', base64: PIXEL }];
+      await say({ text: 'What is this?', images });
+      expect(model.requests.at(-1).images).toMatchObject([{ mediaType: 'image/png' }]);
 
-    await say('/clear and then say so');
-    expect(model.requests.at(-1).prompt).toContain('/clear and then say so');
+      await say('/clear and then say so');
+      expect(model.requests.at(-1).prompt).toContain('/clear and then say so');
+      await say('? is what I see');
 
-    const stop = new AbortController();
-    model.on('Think', () => new Promise(() => stop.abort()));
-    expect(await say('Think hard', { signal: stop.signal })).toMatchObject({
-      outcome: 'cancelled',
-    });
+      const stop = new AbortController();
+      model.on('Think', () => new Promise(() => stop.abort()));
+      expect(await say('Think hard', { signal: stop.signal })).toMatchObject({
+        outcome: 'cancelled',
+      });
 
-    await worker.restart();
-    settings.systemPrompt = 'You are the architect.';
-    const resumed = await say('And now?');
-    expect(resumed.events.map(({ type }) => type)).not.toContain('thread-lost');
-    expect(resumed.events.filter(({ type }) => type === 'text')).toHaveLength(1);
-    for (const told of ['They are plain.', 'You are the architect.'])
-      expect(history()).toContain(told);
-  });
+      await worker.restart();
+      settings.systemPrompt = 'You are the architect.';
+      const resumed = await say('And now?');
+      expect(resumed.events.map(({ type }) => type)).not.toContain('thread-lost');
+      expect(resumed.events.filter(({ type }) => type === 'text')).toHaveLength(1);
+      for (const told of ['They are plain.', '/clear and', '? is what', 'You are the architect.'])
+        expect(history()).toContain(told);
+
+      const threadId = '019a0000-0000-7000-8000-000000000000';
+      const stored = JSON.parse(text('citadel/thread.json'));
+      writeFiles(at('citadel'), { 'thread.json': { ...stored, threadId } });
+      const anew = await say('Hello again');
+      expect(anew.events).toContainEqual({ type: 'thread-lost', threadId });
+      expect(anew.outcome).toBe('answered');
+    },
+  );
 
   testWithSandbox('edits, runs, commits and hands in, and leaves no litter', async () => {
     const { model, say, at, git, list, text, settings } = await hire(agent, 'write');
@@ -191,19 +208,5 @@ describe.each(SUBJECTS)('$agent', ({ agent, namesReset }) => {
     settings.tools = ['Read'];
     const [words] = await tries(read(at('@/readme.txt')), bash('touch made'), write(at('@/made')));
     expect([words.includes('plain words'), existsSync(at('@/made'))]).toEqual([true, false]);
-  });
-
-  testWithSandbox('begins anew when its thread is lost, and says so', async () => {
-    const { say, at, text, restart } = await hire(agent, 'read-only');
-    await say('Hello');
-    await restart();
-    const stored = JSON.parse(text('citadel/thread.json'));
-    const threadId = '019a0000-0000-7000-8000-000000000000';
-    writeFiles(at('citadel'), { 'thread.json': { ...stored, threadId } });
-
-    const { events, outcome } = await say('Hello again');
-
-    expect(events).toContainEqual({ type: 'thread-lost', threadId });
-    expect(outcome).toBe('answered');
   });
 });
