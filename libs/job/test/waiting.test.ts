@@ -44,6 +44,20 @@ describe('beside the developer', () => {
     expect(evidence.amendments).toBeUndefined();
   });
 
+  test.each([
+    ['an install', { setup: ['npm ci'], checks: ['true'] }],
+    ["Cargo's dependencies", { setup: [], checks: ['cargo test'] }],
+  ])('it reads during %s, and the base is checked meanwhile', async (_, changes) => {
+    const manifests = { 'package.json': '{}', 'Cargo.toml': '[dependencies]\nrates = "1"' };
+    const { order, host, stop } = await setUp(scratchRepository(manifests).dir, changes);
+    const seen = new Set<string>();
+    const emit = ({ type }) => type === 'run' && seen.add('developer');
+    const dispatch = ({ here }) => (seen.add('base'), here());
+    const neverReady = holding({ ...host, emit, dispatch }, () => seen.size === 2 && stop.abort());
+
+    expect(await runWith(order, neverReady, {})).toMatchObject({ outcome: 'stopped' });
+  });
+
   test('a job that is stopped before the base is known keeps its work, and checks the base next time', async () => {
     const { dir } = scratchRepository({ answer: '1' });
     const { order, host, stop } = await setUp(dir, { checks: ['date > report; grep 2 answer'] });

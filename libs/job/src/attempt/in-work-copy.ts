@@ -5,7 +5,7 @@ import { type Base, type CheckPlan, type Proof, proofKindOf } from '@citadel/spe
 import type { CommandRun } from '../checks/commands';
 import { failedSetup, hindrances } from '../checks/compare';
 import { type Plans, plansFor } from '../checks/infer/plans';
-import type { JobChecks, Prover } from '../checks/job-checks';
+import type { Baseline, JobChecks, Prover } from '../checks/job-checks';
 import { JobError } from '../error';
 import { findByproducts, holderOf, joinByproducts, NO_BYPRODUCTS } from '../git/byproducts';
 import { restoreTree } from '../git/capture';
@@ -14,7 +14,7 @@ import type { Additions } from '../git/job-branch';
 import { fromProject, type Repository, treeOf } from '../git/repository';
 import { throwAway } from '../git/trash';
 import { checkOut, type WorkCopy } from '../git/work-copy';
-import { needsSetUp } from '../installs/set-up';
+import { needsSetUp, onlyInstalls, type SetupRequest } from '../installs/set-up';
 import type { CheckHost, WithDefaults } from '../order/host';
 import { allChecks, branchOf, planOf } from '../order/order';
 import { isSameBase, specsIn, stackOrThrow } from '../order/stack';
@@ -25,7 +25,7 @@ import { withOwnerCommits } from '../record/describe';
 import { captureResult, commitsOf, currentWork, workCopyOf } from './result';
 import { isFirstStart, type Milestone, noProof, type Workplace } from './workplace';
 
-type Baseline = Pick<Progress, 'before' | 'byproducts'>;
+type BaseProgress = Pick<Progress, 'before' | 'byproducts'>;
 
 /** The workplace of a project in git. */
 export class InWorkCopy implements Workplace {
@@ -58,19 +58,9 @@ export class InWorkCopy implements Workplace {
       const place = { ...order, remote: base.remote };
       yield* this.bringIn(await stackOrThrow(place, base.branch, specsIn(base)));
     }
-    if (state.progress.phase === 'new') yield* this.makeCopy();
-    else yield this.announcePlan(state.progress.inferred);
-    // The owner may have mended a cause since, but a time limit is too dear to wait for again.
-    const plan = planOf(state.order, state.progress.inferred);
-    const mendable = hindrances(plan, state.progress.before).filter(
-      ({ cause }) => cause.kind !== 'timeout',
-    );
-    const kept = state.progress.before.filter(
-      (ran) => !mendable.some(({ command }) => command === ran.command),
-    );
-    if (this.coversAll(plan, kept)) return;
-    yield 'writable';
-    yield { progress: await this.checkBase(plan, kept) };
+    const setup = state.progress.phase === 'new' ? yield* this.makeCopy() : undefined;
+    if (!setup) yield this.announcePlan(state.progress.inferred);
+    yield* this.setUpAndCheckBase(setup);
   }
 
   async capture(): Promise<Update> {
@@ -103,7 +93,7 @@ export class InWorkCopy implements Workplace {
 
   private async checkResult(
     plans: Plans,
-    progress: Baseline,
+    progress: BaseProgress,
     signal: AbortSignal,
   ): Promise<Update> {
     const { evidence } = this.state;
@@ -245,8 +235,9 @@ export class InWorkCopy implements Workplace {
     };
   }
 
-  private async *makeCopy(): AsyncIterable<Update | Milestone> {
-    const { repository, checks, cwd } = this;
+  /** Writes the work copy's files, and returns what has yet to be set up there. */
+  private async *makeCopy(): AsyncGenerator<Update, SetupRequest> {
+    const { repository } = this;
     const { order, evidence } = this.state;
     const { base, start, result } = commitsOf(this.state);
     this.host.emit?.({ type: 'step', text: 'Preparing a work copy' });
@@ -255,14 +246,47 @@ export class InWorkCopy implements Workplace {
     await throwAway(this.copy.root, order.cacheDir);
     await checkOut(repository, this.copy.root, { commit: start, head: base.commit });
 
-    const isUntouched = start === base.commit;
     const { onBase, onResult } = await plansFor(order, repository, {
       base: base.commit,
       result: start,
     });
     yield this.announcePlan(onBase);
-    if (isUntouched && needsSetUp(onResult) && isFirstStart(this.state)) yield 'readable';
-    const failed = await checks.shellIn({ cwd, repository }).setUp({ ...onResult, commit: start });
+    return { ...onResult, commit: start };
+  }
+
+  private async *setUpAndCheckBase(setup?: SetupRequest): AsyncIterable<Update | Milestone> {
+    const { order, progress } = this.state;
+    const plan = planOf(order, progress.inferred);
+    // The owner may have mended a cause since, but a time limit is too dear to wait for again.
+    const mendable = hindrances(plan, progress.before).filter(
+      ({ cause }) => cause.kind !== 'timeout',
+    );
+    const kept = progress.before.filter(
+      (ran) => !mendable.some(({ command }) => command === ran.command),
+    );
+    const isKnown = this.coversAll(plan, kept);
+    const stop = new AbortController();
+    const check = () => this.checks.onBase(commitsOf(this.state).base.commit, plan, stop.signal);
+    const isEarly = !isKnown && setup && needsSetUp(setup) && onlyInstalls(plan.setup);
+    const early = isEarly ? check() : undefined;
+    const earlyEnded = Promise.allSettled([early]);
+    try {
+      if (setup) yield* this.setUpCopy(setup);
+      if (isKnown) return;
+      yield 'writable';
+      yield { progress: this.withBase(plan, await (early ?? check())) };
+    } finally {
+      stop.abort();
+      await earlyEnded;
+    }
+  }
+
+  private async *setUpCopy(setup: SetupRequest): AsyncIterable<Update | Milestone> {
+    const { repository, checks, cwd } = this;
+    const { order, evidence } = this.state;
+    const isUntouched = setup.commit === commitsOf(this.state).base.commit;
+    if (isUntouched && needsSetUp(setup) && isFirstStart(this.state)) yield 'readable';
+    const failed = await checks.shellIn({ cwd, repository }).setUp(setup);
     // Once the job has changed things, a broken setup is the developer's to mend.
     const brokenOnBase = failed && isUntouched ? [failedSetup(failed)] : [];
     // The owner's words may be about just that, so they still reach the developer.
@@ -274,7 +298,7 @@ export class InWorkCopy implements Workplace {
       );
     }
     const others = evidence.checks.filter(({ source }) => source !== 'setup');
-    const byproducts = await findByproducts(this.copy, start);
+    const byproducts = await findByproducts(this.copy, setup.commit);
     yield {
       progress: { phase: 'prepared', byproducts },
       evidence: { checks: [...brokenOnBase, ...others] },
@@ -292,14 +316,16 @@ export class InWorkCopy implements Workplace {
     return allChecks(this.state.order, plan).every((command) => known.includes(command));
   }
 
-  /** Runs a plan on the base, unless `kept` has all of it. */
-  private async checkBase(plan: CheckPlan, kept = this.state.progress.before): Promise<Baseline> {
-    const { progress } = this.state;
-    if (this.coversAll(plan, kept)) {
-      return { before: progress.before, byproducts: progress.byproducts };
-    }
-    const { runs, byproducts } = await this.checks.onBase(commitsOf(this.state).base.commit, plan);
+  /** Runs a plan on the base, unless the job has the runs of all of it. */
+  private async checkBase(plan: CheckPlan): Promise<BaseProgress> {
+    const { before, byproducts } = this.state.progress;
+    if (this.coversAll(plan, before)) return { before, byproducts };
+    return this.withBase(plan, await this.checks.onBase(commitsOf(this.state).base.commit, plan));
+  }
+
+  /** The job's progress once the base has been checked. The host hears of checks that cannot work. */
+  private withBase(plan: CheckPlan, { runs, byproducts }: Baseline): BaseProgress {
     for (const found of hindrances(plan, runs)) this.host.emit?.({ type: 'hindrance', ...found });
-    return { before: runs, byproducts: joinByproducts(progress.byproducts, byproducts) };
+    return { before: runs, byproducts: joinByproducts(this.state.progress.byproducts, byproducts) };
   }
 }

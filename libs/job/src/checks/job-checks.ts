@@ -6,6 +6,7 @@ import { rememberAnswers } from '@citadel/worker-runner';
 import { type Byproducts, joinByproducts } from '../git/byproducts';
 import { inCleanCopy } from '../git/clean-copy';
 import { type Repository, treeOf } from '../git/repository';
+import { inTurn } from '../in-turn';
 import type { CheckedRun, CheckRequest, ProofReport, ProofRequest } from '../order/check-request';
 import { confinementOf, type Folders } from '../order/confinement';
 import { askForCommands, type CheckCall, type CheckHost, type WithDefaults } from '../order/host';
@@ -48,7 +49,7 @@ const newName = () => randomUUID().slice(0, 8);
 /** Runs one job's commands, confined like its developer. */
 export class JobChecks {
   /** Each command runs many times in a job, so "for this run" lasts until the job's result. */
-  private readonly onPermission;
+  private readonly onPermission: CommandHost['onPermission'];
   /** The name of the next clean checkout. The base fills its caches for the first round. */
   private round = newName();
 
@@ -58,7 +59,10 @@ export class JobChecks {
     /** Outside git there is none, and only `shellIn` is of use. */
     private readonly openedRepository?: Repository,
   ) {
-    this.onPermission = rememberAnswers(askForCommands(host));
+    const ask = rememberAnswers(askForCommands(host));
+    // Two copies may be set up at once, and one answer can serve them both.
+    this.onPermission = (request, signal) =>
+      inTurn([order.dir, request.kind, request.subject].join(), () => ask(request, signal), signal);
   }
 
   /** For a folder that is there already. `label` stands before each check in the steps. */
@@ -75,7 +79,8 @@ export class JobChecks {
    * Runs the checks on a base, unless they are known for its tree. A spec's check that has failed
    * runs each time, since no second run would confirm that.
    */
-  async onBase(commit: string, plan: CheckPlan): Promise<Baseline> {
+  async onBase(commit: string, plan: CheckPlan, stop?: AbortSignal): Promise<Baseline> {
+    const signal = AbortSignal.any([this.host.signal, ...(stop ? [stop] : [])]);
     const commands = allChecks(this.order, plan);
     const knownRuns = await this.knownOf(commit, plan);
     const all = await knownRuns.inTurn(async (known) => {
@@ -85,11 +90,13 @@ export class JobChecks {
         .filter((ran) => knowsAll && (plan.checks.includes(ran.command) || isCleanPass(ran)))
         .map((ran) => ({ ...ran, trust: 'cached' as const }));
       const open = commands.filter((command) => !runOf(command, reused));
-      const report = await this.run(requestFor(commit, plan, open), 'Checking the base');
+      const report = await this.run(requestFor(commit, plan, open), 'Checking the base', {
+        signal,
+      });
       const fresh = report.outcome === 'ran' ? report.runs.map(forKeeping) : [];
       await knownRuns.add(fresh);
       return commands.flatMap((command) => runOf(command, [...reused, ...fresh]) ?? []);
-    }, this.host.signal);
+    }, signal);
     return {
       runs: all.map(({ byproducts, ...rest }) => rest),
       byproducts: joinByproducts(...all.flatMap(({ byproducts }) => byproducts ?? [])),

@@ -13,6 +13,10 @@ export interface SetupRequest {
 export const needsSetUp = ({ setup, checks = [] }: Omit<SetupRequest, 'commit'>): boolean =>
   setup.length > 0 || checks.some(dependenciesOf);
 
+/** Whether setup does nothing but install, which two copies can do at once with one download. */
+export const onlyInstalls = (setup: string[]): boolean =>
+  setup.map(installIn).every((install) => install && !install.rest);
+
 interface Copy<Failure> {
   /** Absent where there is no cache to share installs through. */
   site?: Site;
