@@ -10,9 +10,8 @@ import { RemarkRow } from './remark';
 
 /** Where the spec stands, why, and what to do next. */
 export function Verdict({ project, detail }: { project: string; detail: SpecDetail }) {
-  const { spec, work, evidence } = detail;
+  const { spec, reason, work, evidence } = detail;
   const question = useQuestion(project, spec.id);
-  const reason = question?.text ?? detail.reason;
   const { tone = 'plain', text = spec.standing.title } = useStandingTag(project, spec) ?? {};
   const isCurrent = work && !work.past;
   const { ending } = evidence ?? {};
@@ -26,7 +25,8 @@ export function Verdict({ project, detail }: { project: string; detail: SpecDeta
             <p className="standing">
               <StandingIcon status={spec.status} tone={tone} /> {text}
             </p>
-            {reason && <Literal text={reason} />}
+            {question && <p className="verbatim">{visible(question.text)}</p>}
+            {!question && reason && <Literal text={reason} />}
             <PullLink spec={spec} merged={upstream?.url} />
           </div>
           <NextStep
