@@ -37,7 +37,7 @@ export async function benchRunners(): Promise<Figure[]> {
     const all = Array.from({ length: CHECKS }, newCommit);
     return timed(() => Promise.all(all.map((one) => check(one, `sleep ${WAIT_S}`))));
   }
-  const add = (name: string) => startRunner({ name, url, hidden: [dir] });
+  const add = (name: string) => startRunner({ name, url });
 
   await add('one');
   const alone = await checkAll();

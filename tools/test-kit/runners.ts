@@ -2,11 +2,15 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { isInside } from '@citadel/paths';
 import { spawnCitadel } from './citadel';
 import { onCleanUp, scratchDir, until } from './scratch';
 import { declare, sandboxWorks } from './system';
 import { freePort } from './web-server';
+
+const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** Declares a test that needs Redis, and bubblewrap to hide files from a runner. */
 export function testWithRunners(name: string, body: () => unknown, timeoutMs?: number): void {
@@ -57,15 +61,18 @@ export async function startRedis() {
 export interface RunnerOptions {
   name: string;
   url: string;
-  /** Folders that are empty as it sees them. */
-  hidden: string[];
+  home?: string;
   env?: Record<string, string>;
 }
 
-/** `citadel runner` as on another machine, with one place. It resolves once that takes checks. */
-export async function startRunner({ name, url, hidden, env }: RunnerOptions) {
-  const home = scratchDir();
+/**
+ * `citadel runner` as on another machine, with one place. Of all scratch folders it sees only its
+ * `home`. It resolves once that takes checks.
+ */
+export async function startRunner({ name, url, home = scratchDir(), env }: RunnerOptions) {
   const pidFile = join(home, 'pid');
+  const scratch = dirname(home);
+  const needed = [home, CHECKOUT, process.execPath].filter((path) => isInside(scratch, path));
   const runner = spawnCitadel(['runner'], {
     env: {
       PATH: process.env.PATH,
@@ -77,7 +84,8 @@ export async function startRunner({ name, url, hidden, env }: RunnerOptions) {
     },
     within: [
       ...['bwrap', '--die-with-parent', '--dev-bind', '/', '/'],
-      ...hidden.flatMap((dir) => ['--tmpfs', dir]),
+      // Hidden one by one, folders would cost each command a mount for everything beside them.
+      ...['--tmpfs', scratch, ...needed.flatMap((path) => ['--bind', path, path])],
       ...['sh', '-c', 'echo $$ > "$0" && exec "$@"', pidFile],
     ],
   });

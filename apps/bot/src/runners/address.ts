@@ -12,11 +12,20 @@ export function redisUrlFrom(env: NodeJS.ProcessEnv): URL | undefined {
     /^rediss?:$/.test(url.protocol) &&
     url.hostname &&
     /^(\/\d*)?$/.test(url.pathname + url.hash) &&
-    !/%(?![\da-f]{2})/i.test(url.password);
+    isDecodable(`${url.username}:${url.password}`);
   if (isUsable) return url;
   throw new Refusal(
     'CITADEL_REDIS_URL must look like redis://:password@host:6379, or rediss:// for TLS. Percent-encode special characters in the password.',
   );
+}
+
+function isDecodable(text: string): boolean {
+  try {
+    decodeURIComponent(text);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** BullMQ and the Redis client are loaded only now. */

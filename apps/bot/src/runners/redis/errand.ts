@@ -105,7 +105,9 @@ export class Errand {
 
   /** Unlike a broken connection, a Redis that is full or read-only does not mend itself. */
   #refusal(error: unknown): Outcome | undefined {
-    if (this.link.redis.status !== 'ready') return undefined;
+    const { status, stream } = this.link.redis;
+    // The status learns of a closed stream a moment later.
+    if (status !== 'ready' || !stream.writable) return undefined;
     return { outcome: 'stuck', reason: `Redis refuses the check: ${messageOf(error)}` };
   }
 

@@ -5,7 +5,13 @@ import { Redis, type RedisOptions } from 'ioredis';
 /** How often each side shows that it is there, and so also finds out whether Redis is. */
 export const BEAT_MS = 5000;
 
-export const RECONNECTING: RedisOptions = { retryStrategy: (tries) => Math.min(tries * 200, 2000) };
+/** Also after a connection has fallen silent, as when a router has forgotten it. */
+export const RECONNECTING: RedisOptions = {
+  retryStrategy: (tries) => Math.min(tries * 200, 2000),
+  connectTimeout: BEAT_MS,
+  // Longer than the 10 s for which BullMQ waits for a job in one command.
+  socketTimeout: 4 * BEAT_MS,
+};
 
 /** A command fails while Redis is away or silent, and is never sent late. */
 const FAILING_FAST: RedisOptions = {
@@ -13,8 +19,6 @@ const FAILING_FAST: RedisOptions = {
   enableOfflineQueue: false,
   maxRetriesPerRequest: 0,
   autoResubscribe: false,
-  connectTimeout: BEAT_MS,
-  socketTimeout: 4 * BEAT_MS,
 };
 
 interface Events {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { holdingsSchema, parcelSchema, reportSchema } from './shapes';
 
 // A bot stores a ticket, and queues its id with BullMQ. The runner that takes it sends notes to the
-// bot's inbox, gets pieces of a git pack in its own, and stores an answer. Every key expires.
+// bot's inbox, gets pieces of a git pack in its own, and stores an answer. Both expire.
 
 export const PREFIX = 'citadel';
 

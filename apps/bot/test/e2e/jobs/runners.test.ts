@@ -12,6 +12,7 @@ import {
   until,
   webServer,
 } from '@citadel/test-kit';
+import { redisUrlFrom } from '../../../src/runners/address';
 import { gitStage, sh } from './git-stage';
 
 /** A bot whose checks go through Redis. Commands find the name of their machine in `$WHERE`. */
@@ -22,12 +23,11 @@ async function runnerStage({ env = {}, ...options }: any) {
     ...options,
     env: { CITADEL_REDIS_URL: redis.url, WHERE: 'the bot', ...env },
   });
-  const hidden = [stage.dir, dirname(stage.home)];
   return {
     ...stage,
     redis,
-    runner: (name, env = {}) =>
-      startRunner({ name, url: redis.url, hidden, env: { WHERE: name, ...env } }),
+    runner: (name, env = {}, home?) =>
+      startRunner({ name, url: redis.url, home, env: { WHERE: name, ...env } }),
     evidence: (): any => readEvidence(join(stage.dir, 'state'), 's1'),
     published: () =>
       stage.has('state/runners.json') && JSON.parse(stage.read('state/runners.json')),
@@ -50,7 +50,7 @@ testWithRunners('checks wait for a runner, which needs nothing but Redis', async
   expect(offer.buttons.map(({ label }) => label)).toEqual(['Check here']);
 
   const home = scratchDir({ 'private/citadel.env': `KEPT=${redis.url}\nCITADEL_NOTE=unread` });
-  await stage.runner('big', { CITADEL_HOME: home, PRIVATE: join(home, 'private') });
+  await stage.runner('big', { CITADEL_HOME: home, PRIVATE: join(home, 'private') }, home);
   const wish = await telegram.next('A check on the runner big');
   expect(server.hits).toEqual([]);
   // In the first job's slot, the second would wait for the same base and never give the slot back.
@@ -141,12 +141,18 @@ testWithRunners(
       return runner.output();
     };
     expect(await refusal({})).toContain("needs the bot's CITADEL_REDIS_URL");
-    expect(await refusal({ CITADEL_REDIS_URL: 'wrong-one@host' })).toContain('must look like');
     expect(await refusal({ CITADEL_REDIS_URL: redis.url, PATH: scratchDir() })).toContain(
       'only in the sandbox',
     );
     const url = redis.url.replace(/:p[^@]*@/, ':wrong-one@');
     expect(await refusal({ CITADEL_REDIS_URL: url })).toContain('WRONGPASS');
+  },
+);
+
+test.each(['host:6379', 'redis://:a#b@host', 'redis://:a/b@host', 'redis://:100%ff@host'])(
+  '%s is refused as an address',
+  (CITADEL_REDIS_URL) => {
+    expect(() => redisUrlFrom({ CITADEL_REDIS_URL })).toThrow('CITADEL_REDIS_URL must look like');
   },
 );
 
