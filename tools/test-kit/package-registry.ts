@@ -18,7 +18,7 @@ export async function packageRegistry() {
   /** The paths of the packages that were fetched, in order. */
   const downloads: string[] = [];
   const server = createServer(({ url: path = '' }, response) => {
-    const body = served.get(path);
+    const body = served.get(decodeURIComponent(path));
     if (Buffer.isBuffer(body)) downloads.push(path);
     response.writeHead(body === undefined ? 404 : 200).end(body);
   });

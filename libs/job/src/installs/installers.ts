@@ -47,14 +47,22 @@ const FROM_GIT = String.raw`resolved"?:? "git|codeload\.github\.com|type: git|#c
 const hasNoneFromGit = (manifests: string) => !new RegExp(FROM_GIT).test(manifests);
 const refuseGitIn = (file: string) => `if grep -Eq '${FROM_GIT}' ${file}; then exit 1; fi`;
 
-/**
- * Runs the install scripts of native addons, or those of all other packages. An addon only compiles
- * itself, which can take minutes. Any other script may read the project's sources.
+/*
+ * Install scripts run in each copy, since they may read the project's sources. Those of native
+ * addons run once: an addon only compiles itself, and that can take minutes.
  */
-function npmRebuild(which: 'addons' | 'others', command: string): string {
+const NPM_PACKAGES = {
+  addons: 'script && !link && isAddon',
+  others: 'script && !link && !isAddon',
+  othersAndOwn: 'link || (script && !isAddon)',
+};
+
+function npmRebuild(which: keyof typeof NPM_PACKAGES, command: string): string {
   const names = `Object.entries(require("./node_modules/.package-lock.json").packages)
-  .filter(([, { hasInstallScript, link }]) => hasInstallScript || link)
-  .filter(([path, { link }]) => (!link && fs.existsSync(path + "/binding.gyp")) === ${which === 'addons'})
+  .filter(([path, { hasInstallScript: script, link }]) => {
+    const isAddon = fs.existsSync(path + "/binding.gyp");
+    return ${NPM_PACKAGES[which]};
+  })
   .flatMap(([path]) => path.split("node_modules/").slice(1).slice(-1)).join(" ")`;
   return `names=$(node -p '${names}')
 [ -z "$names" ] || npm rebuild $names ${/--ignore-scripts/.exec(command)?.[0] ?? ''}`;
@@ -84,12 +92,27 @@ ${npmRebuild('addons', command)}`,
   isWorthIt: hasNoneFromGit,
   makes: 'node_modules',
   finish(command) {
-    const rebuild = npmRebuild('others', command);
     // This one may write the lockfile. With every package in place, it is quick.
-    if (!/^npm ci|--no-package-lock/.test(command)) return `${rebuild}\n${command}`;
+    if (!/^npm ci|--no-package-lock/.test(command))
+      return `${npmRebuild('others', command)}\n${command}`;
+    const rebuild = npmRebuild('othersAndOwn', command);
     return command.includes('--ignore-scripts') ? rebuild : `${rebuild}\n${RUN_OWN_SCRIPTS}`;
   },
 };
+
+/** `pnpm rebuild --pending` would also run the project's own scripts, and not those of an install. */
+function pnpmRebuild(which: 'addons' | 'others', command: string): string {
+  if (command.includes('--ignore-scripts')) return '';
+  // The file is YAML or JSON, depending on pnpm's version.
+  const names = String.raw`const [pending] = /pendingBuilds.*(\n( +-| {3}).*)*/.exec(fs.readFileSync(".modules.yaml"));
+  const ids = fs.readdirSync(".pnpm");
+  const isAddon = (name) => ids.some((id) => fs.existsSync(path.join(".pnpm", id, "node_modules", name, "binding.gyp")));
+  [...pending.matchAll(/[\s"\x27]\/?((?:@[^/\s]+\/)?[\w.~-]+)(?:@|\/\d)/g)]
+    .map(([, name]) => name).filter((name) => isAddon(name) === ${which === 'addons'}).join(" ")`;
+  return `(until [ -e node_modules/.modules.yaml ] || [ "$PWD" = / ]; do cd ..; done
+names=$(cd node_modules && node -p '${names}')
+[ -z "$names" ] || pnpm --recursive --include-workspace-root --config.side-effects-cache=false rebuild $names)`;
+}
 
 const pnpm: Installer = {
   words: `pnpm (?:install|i)${flags(...NODE_FLAGS, 'frozen-lockfile', 'no-lockfile')}`,
@@ -97,22 +120,15 @@ const pnpm: Installer = {
   locks: ['pnpm-lock.yaml'],
   toolchain: nodeWith('pnpm'),
   fetch: (command) => `${command} --ignore-scripts
-${refuseGitIn('node_modules/.pnpm/lock.yaml')}`,
-  isWorthIt: hasNoneFromGit,
+${refuseGitIn('node_modules/.pnpm/lock.yaml')}
+${pnpmRebuild('addons', command)}`,
+  isWorthIt: (manifests) =>
+    hasNoneFromGit(manifests) && !/shared-?workspace-?lockfile\W+false/i.test(manifests),
   makes: 'node_modules',
   namesItsFolder: true,
-  finish(command) {
-    if (command.includes('--ignore-scripts')) return command;
-    const isFrozen = command.includes('--frozen-lockfile');
-    // The programs of a linked package can only be linked where its files are.
-    const hasLinks = isFrozen
-      ? "[ ! -e pnpm-lock.yaml ] || grep -q ' link:' pnpm-lock.yaml"
-      : 'true';
-    return `if ${hasLinks}; then ${command} --ignore-scripts; fi
-if grep -q pnpm:devPreinstall package.json; then exit 1; fi
-if grep -Eq '^ *"?pendingBuilds"?: \\[\\]' node_modules/.modules.yaml; then exit 0; fi
-pnpm --recursive --include-workspace-root --config.side-effects-cache=false rebuild --pending`;
-  },
+  // With every package in place, it only links the workspace's programs and runs the project's scripts.
+  finish: (command) => `${pnpmRebuild('others', command)}
+${command} --config.optimistic-repeat-install=false`,
 };
 
 const YARN_MANIFESTS = named(

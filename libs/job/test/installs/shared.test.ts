@@ -43,6 +43,37 @@ testWithSandbox(
   120_000,
 );
 
+for (const [install, workspace] of [
+  ['npm install', { workspaces: ['member'] }],
+  ['pnpm install', { pnpm: { onlyBuiltDependencies: ['@db/orm', 'addon'] } }],
+] as const) {
+  testWithSandbox(
+    `${install} in a workspace runs each script as often as it would by hand, and compiles an addon once`,
+    async () => {
+      const { registry, check } = await installStage();
+      const note = (name: string) => `echo ${name} >> "$INIT_CWD/log"`;
+      registry.publishToNpm('@db/orm', {}, { scripts: { postinstall: note('orm') } });
+      registry.publishToNpm(
+        'addon',
+        { 'binding.gyp': '{}' },
+        { scripts: { install: note('addon') } },
+      );
+      const { dir, commit } = scratchRepository();
+      const base = commit({
+        'package.json': { ...workspace, dependencies: { '@db/orm': '1.0.0', addon: '1.0.0' } },
+        'pnpm-workspace.yaml': 'packages: [member]',
+        'member/package.json': {
+          name: 'member',
+          scripts: { prepare: note('prepare'), prepublish: note('prepublish') },
+        },
+      });
+
+      expect(await check(dir, base, [install], 'cat log')).toEqual(['orm\nprepare']);
+    },
+    120_000,
+  );
+}
+
 testWithSandbox(
   'a local package is installed as each commit has it, and a failure is the one of the real command',
   async () => {

@@ -1,11 +1,17 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { onCleanUp, packageRegistry, scratchDir, writeFiles } from '@citadel/test-kit';
 import { createRunner } from '@citadel/worker-runner';
 import { checkCommit } from '../../src';
 import { installsIn } from '../../src/installs/store';
 
+/** With the pnpm that this repository installs. */
+const PATH = [
+  fileURLToPath(new URL('../../../../node_modules/.bin', import.meta.url)),
+  process.env.PATH,
+].join(delimiter);
 const RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
 
 /** A registry, and a machine that checks commits with one cache folder. */
@@ -13,7 +19,7 @@ export async function installStage() {
   const registry = await packageRegistry();
   const [home, cacheDir] = [scratchDir(), join(scratchDir(), "the owner's cache")];
   writeFiles(home, registry.settings);
-  const runner = createRunner({ env: { PATH: process.env.PATH, HOME: home, RUSTUP_HOME } });
+  const runner = createRunner({ env: { PATH, HOME: home, RUSTUP_HOME } });
   onCleanUp(() => runner.close());
 
   /** Gives each check's output, or the run of setup that failed. */
