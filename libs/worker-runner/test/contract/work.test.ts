@@ -123,23 +123,30 @@ describe.each(SUBJECTS)('$agent', ({ agent, namesReset }) => {
     expect(await say('Who am I?')).toMatchObject({ failure: { code: 'bad-key' } });
   });
 
-  testWithSandbox('takes a message in mid-run, and goes on from a summary', async () => {
-    const { model, say, at, thread, history, settings } = await hire(agent, 'read-only');
-    model.on('Look at it', read(at('@/readme.txt')));
-    const steer = async () => [{ id: 'late', text: 'Mind the walnuts.' }];
+  testWithSandbox(
+    'keeps to its tools, takes a message in mid-run, and goes on from a summary',
+    async () => {
+      const { model, say, tries, at, thread, history, settings } = await hire(agent, 'write');
+      settings.tools = ['Read'];
+      await tries(bash('touch made'), write(at('@/made')));
+      expect(existsSync(at('@/made'))).toBe(false);
 
-    const { events, fullness } = await say('Look at it', { steer });
-    expect(events).toContainEqual({ type: 'steered', id: 'late' });
-    for (const told of ['plain words', 'Mind the walnuts.']) expect(history()).toContain(told);
-    expect(fullness.tokens).toBeLessThan(fullness.maxTokens);
+      model.on('Look at it', read(at('@/readme.txt')));
+      const steer = async () => [{ id: 'late', text: 'Mind the walnuts.' }];
 
-    model.on(/summar/i, 'We spoke of nuts.');
-    const reminder = () => 'The spec is still open.';
-    expect(await thread().compact(settings, { reminder })).toMatchObject({ outcome: 'answered' });
-    await say('And now?', { reminder });
-    for (const told of ['We spoke of nuts.', reminder()]) expect(history()).toContain(told);
-    expect(history()).not.toContain('plain words');
-  });
+      const { events, fullness } = await say('Look at it', { steer });
+      expect(events).toContainEqual({ type: 'steered', id: 'late' });
+      for (const told of ['plain words', 'Mind the walnuts.']) expect(history()).toContain(told);
+      expect(fullness.tokens).toBeLessThan(fullness.maxTokens);
+
+      model.on(/summar/i, 'We spoke of nuts.');
+      const reminder = () => 'The spec is still open.';
+      expect(await thread().compact(settings, { reminder })).toMatchObject({ outcome: 'answered' });
+      await say('And now?', { reminder });
+      for (const told of ['We spoke of nuts.', reminder()]) expect(history()).toContain(told);
+      expect(history()).not.toContain('plain words');
+    },
+  );
 
   testWithSandbox('in a work copy has its network, and its changes alone', async () => {
     const tracked = {
@@ -176,8 +183,8 @@ describe.each(SUBJECTS)('$agent', ({ agent, namesReset }) => {
     expect([text('store/a'), text('@/by-tool').trim()]).toEqual(['shared', 'own']);
   });
 
-  testWithSandbox("asks the owner, hears a folder's rules, and keeps to its tools", async () => {
-    const { model, say, tries, at, text, history, settings } = await hire(agent, 'write', {
+  testWithSandbox("asks the owner, and hears a folder's rules", async () => {
+    const { model, say, at, text, history } = await hire(agent, 'write', {
       '@/api/AGENTS.md': 'Routes are plural.',
       '@/api/routes.txt': 'user',
     });
@@ -204,9 +211,5 @@ describe.each(SUBJECTS)('$agent', ({ agent, namesReset }) => {
     expect(['by-command', 'by-tool'].map(text)).toEqual(['free\n', 'free\n']);
     for (const told of ['Routes are plural.', 'The biggest there is'])
       expect(history()).toContain(told);
-
-    settings.tools = ['Read'];
-    const [words] = await tries(read(at('@/readme.txt')), bash('touch made'), write(at('@/made')));
-    expect([words.includes('plain words'), existsSync(at('@/made'))]).toEqual([true, false]);
   });
 });
