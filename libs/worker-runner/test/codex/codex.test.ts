@@ -1,5 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join, relative } from 'node:path';
@@ -11,6 +20,7 @@ import {
   startScriptedModel,
   testWithSandbox,
   tool,
+  until,
   writeFiles,
 } from '@citadel/test-kit';
 import { binOf } from '../../../../tools/setup/agents.js';
@@ -197,6 +207,41 @@ testWithSandbox(
     await say('Again');
     await closed;
     expect(readFileSync(join(home, '.codex/auth.json'), 'utf8')).toContain('"r2"');
+  },
+);
+
+testWithSandbox(
+  'a thread goes after a month without use, unless a process has it open',
+  async () => {
+    const { home, runner } = await behindProxy();
+    const settings = { agent: 'codex', access: 'read-only', tools: [], cwd: scratchDir() } as const;
+    const [open, old, fresh] = ['a', 'b', 'c'].map((name) => runner.thread(join(home, name)));
+    for (const thread of [open, old]) await thread.run('Hello', settings);
+    await old.close();
+    const dir = join(home, '.local/state/citadel-agents/codex/sessions');
+    const [kept, gone] = [open, old].map((thread) =>
+      join(
+        dir,
+        readdirSync(dir, { recursive: true }).find((name) => name.includes(thread.info().threadId)),
+      ),
+    );
+    const age = (file: string, days: number) =>
+      utimesSync(file, 0, Date.now() / 1000 - days * 86_400);
+    for (const file of [kept, gone]) age(file, 35);
+    // Without use in between, the month could be a jump of the clock.
+    for (const days of [29, 23, 17, 11, 5]) {
+      const name = `rollout-${randomUUID()}.jsonl`;
+      writeFiles(dir, { [name]: '' });
+      age(join(dir, name), days);
+    }
+
+    await fresh.warm(settings);
+
+    await until(() => !existsSync(gone));
+    expect([existsSync(kept), (await open.run('Again', settings)).outcome]).toEqual([
+      true,
+      'answered',
+    ]);
   },
 );
 

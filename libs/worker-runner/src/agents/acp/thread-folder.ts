@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { DAY_MS, dayNumber, rememberDays, trustedTime } from '@citadel/trusted-clock';
 import writeFileAtomic from 'write-file-atomic';
 import { RunnerError } from '../../runner-error';
 import { realPath } from '../../sandbox/paths';
+import { oldAmong } from '../old-threads';
 
 /** A compaction begins a new session, so a thread has many, one after the other. */
 export interface ThreadState {
@@ -17,16 +17,10 @@ const THREAD_ID = /^[0-9a-f-]{36}$/;
 
 export const lost = (id: string) => new RunnerError('thread-lost', `There is no thread ${id}.`);
 
-/** As long as Claude Code keeps a thread. */
-const KEPT_MS = 30 * DAY_MS;
-
-/** Removes the threads that no process has opened for a long time. Each job leaves some. */
+/** Removes the threads that no process has opened for a long time. */
 export async function removeOldThreads(home: string, now = Date.now()): Promise<void> {
   const dirs = (await readdir(home)).filter((id) => THREAD_ID.test(id)).map((id) => join(home, id));
-  const used = await Promise.all(dirs.map(async (dir) => ({ dir, at: (await stat(dir)).mtimeMs })));
-  const days = [...used.map(({ at }) => at), now].map(dayNumber).sort((a, b) => a - b);
-  const oldest = trustedTime(rememberDays(days), now) - KEPT_MS;
-  for (const { dir, at } of used) if (at < oldest) await rm(dir, { recursive: true, force: true });
+  for (const dir of await oldAmong(dirs, now)) await rm(dir, { recursive: true, force: true });
 }
 
 /** All that is stored of one thread. Its program sees `dir`, and no other thread's. */

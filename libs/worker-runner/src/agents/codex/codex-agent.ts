@@ -78,6 +78,7 @@ export function codex(env: Env, command: string): Agent<BuiltInHost> {
           await tryReadingShell(installation, env);
           readingShellWorks = true;
         }
+        process.removeOldThreads().catch(() => undefined);
         return process;
       } catch (error) {
         await process.close();

@@ -1,3 +1,5 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { messageOf, sections } from '@citadel/plain-text';
 import type { Fullness, Prompt } from '../../run';
@@ -6,6 +8,7 @@ import type { WorkerSettings } from '../../settings';
 import type { AgentProcess, AgentRunOptions, BuiltInHost, Progress, RunResult } from '../agent';
 import { NO_RUN } from '../caller';
 import { serveOnLoopback } from '../loopback';
+import { oldAmong } from '../old-threads';
 import { toolServer } from '../tool-server';
 import { resultOf, type Input } from '../tools/tool';
 import type { Toolbox } from '../tools/toolbox';
@@ -21,6 +24,9 @@ import { relay, STAND_IN } from './relay';
 import type { Renewals } from './renewals';
 import { Rpc, type Handlers } from './rpc';
 import { noteOn, type Abilities } from './tools';
+
+/** The file of a thread, with its id. */
+const ROLLOUT = /rollout-.*([0-9a-f-]{36})\.jsonl$/;
 
 type Emit = (event: Progress) => void;
 
@@ -88,6 +94,17 @@ export class CodexProcess implements AgentProcess {
 
   compact(options: AgentRunOptions, emit: Emit): Promise<RunResult> {
     return this.#serve('thread/compact/start', {}, options, emit);
+  }
+
+  /** Codex would keep them for good. It refuses to delete one that another process has open. */
+  async removeOldThreads(): Promise<void> {
+    const dir = join(this.parts.installation.home, 'sessions');
+    const names = (await readdir(dir, { recursive: true })).filter((name) => ROLLOUT.test(name));
+    for (const file of await oldAmong(names.map((name) => join(dir, name)))) {
+      const threadId = ROLLOUT.exec(file)?.[1];
+      if (threadId === this.threadId) continue;
+      await this.#codex.request('thread/delete', { threadId }).catch(() => undefined);
+    }
   }
 
   async close(): Promise<void> {
