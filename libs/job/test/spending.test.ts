@@ -16,3 +16,9 @@ test('only the latest review is credited, and the tokens of all count', () => {
   expect([creditsOf(twice), unpricedTokens(twice)]).toEqual(['Reviewed by Codex.', 20]);
   expect(creditsOf(reviewedBy(twice, 'gemini'))).toBe('Reviewed by Gemini.');
 });
+
+test('work from before shares were stored is credited to Claude Code', () => {
+  expect(creditsOf(reviewedBy({ costUsd: 0.5 }, 'codex'))).toBe(
+    'Built by Claude Code. Reviewed by Codex.',
+  );
+});

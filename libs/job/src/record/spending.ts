@@ -14,6 +14,11 @@ export interface RunSpending {
 export function spendingWith(soFar: Spending, run: RunSpending): Spending {
   const { role = 'developer' } = run;
   const shares = (soFar.shares ?? []).map((share) => ({ ...share }));
+  // Version 0.1.0 stored no shares, and had only Claude Code.
+  const isClaudesAgain = role === 'developer' && run.shares?.[0]?.agent === 'claude';
+  if (shares.length === 0 && soFar.costUsd > 0 && run.shares?.length && !isClaudesAgain) {
+    shares.push({ role: 'developer', agent: 'claude', costUsd: soFar.costUsd, tokens: 0 });
+  }
   for (const { agent, model, fallback, costUsd, tokens } of run.shares ?? []) {
     const isSame = (one: WorkShare) =>
       one.role === role && one.agent === agent && one.model === model && one.fallback === fallback;
