@@ -1,3 +1,5 @@
+import type { Fallback, WorkerSettings } from './settings';
+
 export interface Prompt {
   text: string;
   /** The user's own words in `text`. If they call a command of the project, its text is added. */
@@ -82,6 +84,8 @@ export interface Pauses {
   holds(settings: Account): boolean;
   /** Resolves when `holds` is worth asking again, also of its `fallback`, and when `signal` aborts. */
   wait(settings: Account & { fallback?: Account }, signal: AbortSignal): Promise<void>;
+  /** Asked before each try, for one chosen since the run began. It replaces that of the settings. */
+  fallbackFor?(settings: WorkerSettings): Fallback | undefined;
 }
 
 /** How a run reaches its caller. Each `signal` aborts when the answer is no longer wanted. */

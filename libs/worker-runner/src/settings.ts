@@ -46,8 +46,12 @@ export interface InstructionsSource {
 /** Dollars for a million tokens of each kind. */
 export type Price = Record<keyof Tokens, number>;
 
+export type Fallback = Pick<WorkerSettings, 'agent' | 'model' | 'effort' | 'price'>;
+
 /** JSON, but for the handlers. When the JSON changes, the thread goes on in a new process. */
 export interface WorkerSettings {
+  /** Your own name for the worker, which `pauses` gets back. */
+  worker?: string;
   cwd: string;
   /** `read-only` can read `cwd` and `readDirs`, and nothing else. */
   access: 'read-only' | 'write';
@@ -60,7 +64,7 @@ export interface WorkerSettings {
   /** How hard the model thinks. A model that lacks a level uses the nearest, or none. */
   effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
   /** Takes over a run while its own agent or model is paused. Its `agent` defaults to the same. */
-  fallback?: Pick<WorkerSettings, 'agent' | 'model' | 'effort' | 'price'>;
+  fallback?: Fallback;
   /** Counted for each run. */
   maxTurns?: number;
   /** The only built-in tools offered. */

@@ -4,11 +4,13 @@ import { createRunner, type Agent } from '../src';
 import { collect } from './setup';
 
 const LIMIT = { code: 'rate-limited', message: 'At its limit.', temporary: true } as const;
+const BAD_KEY = { code: 'bad-key', message: 'Refused.' } as const;
 
 /** Two agents that note what they are sent. One that is `limited` does a step, and then fails. */
 function setUp() {
   const sent = [];
   const limited = new Set<string>();
+  const broken = new Set<string>();
   const agent = (name: string): Agent => ({
     loggedIn: async () => true,
     start: async ({ model = name }, { resume = `${name}-${sent.length}` }) => ({
@@ -16,6 +18,7 @@ function setUp() {
       alive: true,
       async run({ text }, _, emit) {
         sent.push({ model, thread: resume, text });
+        if (broken.has(model)) return { outcome: 'failed', failure: BAD_KEY, text: '' };
         emit({ type: 'text', text: `${model} did step ${sent.length}` });
         const tokens = { input: 10, cached: 0, output: 0 };
         return limited.has(model)
@@ -35,7 +38,7 @@ function setUp() {
         .thread(join(cwd, 'thread.json'))
         .run(prompt, { cwd, access: 'write', agent, fallback }, options),
     );
-  return { sent, limited, say };
+  return { sent, limited, broken, say };
 }
 
 test('a fallback gets the task and the work so far, and the own agent later gets what it missed', async () => {
@@ -77,6 +80,17 @@ test('a change to an agent that is paused begins one new thread, and says so', a
     { thread: 'ant-1', text: 'First.' },
     { thread: 'ant-1', text: 'Second.' },
   ]);
+});
+
+test('a fallback that never got to work is not handed back from', async () => {
+  const { sent, limited, broken, say } = setUp();
+  limited.add('ant');
+  broken.add('bee');
+  await say('Build it.', { agent: 'bee' });
+  limited.clear();
+  const { events } = await say('Again.', { agent: 'bee' }, { recap: async () => 'The talk.' });
+  expect(events).not.toContainEqual({ type: 'fallback-over' });
+  expect(sent.at(-1).text).toBe('Again.');
 });
 
 test('another model of the same agent goes on in the same thread', async () => {

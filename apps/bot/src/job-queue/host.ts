@@ -107,6 +107,7 @@ function lendingDuring(pauses: Pauses, lend: Lend): Pauses {
   return {
     holds: (settings) => pauses.holds(settings),
     report: (settings, failure) => pauses.report(settings, failure),
+    fallbackFor: (settings) => pauses.fallbackFor?.(settings),
     wait: (settings, signal) => lend(pauses.wait(settings, signal)),
   };
 }

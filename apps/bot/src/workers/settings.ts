@@ -39,6 +39,7 @@ export function workerSettings(
     ...(extras.instructions ?? []),
   ];
   return {
+    worker: worker.id,
     cwd: project.dir,
     access: writes ? 'write' : 'read-only',
     ...engineSettings(worker),

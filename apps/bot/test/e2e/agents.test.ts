@@ -34,7 +34,7 @@ testWithSandbox('Codex builds a spec and Gemini reviews it, within a budget', as
   await telegram.ask('/cost', /Today: [\d.]+K tokens.*K tokens · reviewer/s);
 });
 
-testWithSandbox('/model changes the agent, which starts a new thread and says so', async () => {
+testWithSandbox('/model changes the agent, for a new thread and for paused work', async () => {
   const { telegram, model, read } = await startCitadel({ agents: ['codex'] });
   model.on('walnut', 'Noted.');
   await telegram.ask('/c walnut', 'Noted.');
@@ -51,6 +51,12 @@ testWithSandbox('/model changes the agent, which starts a new thread and says so
   await telegram.next('Understood.');
   expect(model.requests.at(-1).agent).toBe('codex');
   expect(JSON.stringify(model.requests.at(-1))).not.toContain('walnut');
+
+  model.limit({ agent: 'codex', until: FAR_OFF });
+  model.on('hazelnut', 'No need to wait.');
+  await telegram.ask('/c hazelnut', 'Paused');
+  await telegram.ask('/model consultant claude', 'goes on while Codex is paused');
+  await telegram.next('No need to wait.');
 });
 
 testWithSandbox('a fallback finishes a job and a talk at a limit, and hands back', async () => {

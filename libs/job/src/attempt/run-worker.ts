@@ -94,6 +94,7 @@ export async function runWorker(
 function unlessDelivered(pauses: Pauses, task: WorkerTask, cancel: AbortController): Pauses {
   return {
     report: (settings, failure) => pauses.report(settings, failure),
+    fallbackFor: (settings) => pauses.fallbackFor?.(settings),
     holds: (settings) =>
       pauses.holds(settings) || (task.hasDelivered() && pauses.holds(task.settings)),
     wait: async (settings, signal) =>

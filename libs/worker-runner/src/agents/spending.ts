@@ -47,9 +47,9 @@ function addUsage(a: Usage, b: Usage): Usage {
 
 export const totalOf = (shares: Share[]): Usage => shares.reduce(addUsage, usageOf({}));
 
-/** Adds a try to the share of the worker's own agent, or to that of its fallback. */
+/** Adds a try to the share of the agent and model that made it. */
 export function withShare(shares: Share[], more: Share): Share[] {
-  const same = shares.find(({ fallback }) => fallback === more.fallback);
+  const same = shares.find(({ agent, model }) => agent === more.agent && model === more.model);
   if (!same) return [...shares, more];
   return shares.map((one) => (one === same ? { ...one, ...addUsage(one, more) } : one));
 }

@@ -4,7 +4,7 @@ import { DEFAULT_AGENT } from '../agents/agents';
 import { totalOf, usageOf, withShare } from '../agents/spending';
 import type { RunRequest } from '../agents/supervised-run';
 import type { Account, Prompt, RunOptions, Share, Usage } from '../run';
-import type { WorkerSettings } from '../settings';
+import type { Fallback, WorkerSettings } from '../settings';
 import { handOver, RunNotes } from './hand-over';
 import type { Ending, RunStream } from './run-stream';
 import type { Seat } from './seat';
@@ -32,12 +32,12 @@ interface Reader {
 
 const readerAt = (seat: Seat): Reader => ({ seat, copies: 0, isAnswering: false, notesSeen: 0 });
 const agentOf = ({ agent = DEFAULT_AGENT }: Account) => agent;
+const keyOf = (account: Account) => `${agentOf(account)} ${account.model ?? ''}`;
 
 /** A model, an effort and a price belong to their agent, so a fallback inherits none. */
-function fallbackOf({ fallback, ...own }: WorkerSettings): WorkerSettings | undefined {
-  if (!fallback) return undefined;
+function asFallback(own: WorkerSettings, fallback: Fallback): WorkerSettings {
   const { agent = own.agent, model, effort, price } = fallback;
-  return { ...own, agent, model, effort, price };
+  return { ...own, agent, model, effort, price, fallback: undefined };
 }
 
 /** Tries a run again after each limit or outage: on its fallback, or when its `pauses` allow. */
@@ -47,8 +47,9 @@ export class Tries {
   readonly #own: Reader;
   readonly #standIn: Reader;
   /** Those that have met a limit in this run, which counts where there are no `pauses`. */
-  readonly #limited = new Set<WorkerSettings>();
-  #fallback: WorkerSettings | undefined;
+  readonly #limited = new Set<string>();
+  /** The fallbacks that have failed for good in this run. */
+  readonly #unusable = new Set<string>();
   /** A thread's first prompt stands alone, so a hand-over needs no reminder of the task. */
   readonly #isFirstRun: boolean;
   #shares: Share[] = [];
@@ -64,7 +65,6 @@ export class Tries {
     this.#own = readerAt(seats.own);
     this.#standIn = readerAt(seats.standIn);
     this.#isFirstRun = !seats.own.info() && !seats.standIn.info();
-    this.#fallback = task === 'compact' ? undefined : fallbackOf(settings);
   }
 
   async toTheEnd(): Promise<Ending> {
@@ -76,10 +76,10 @@ export class Tries {
     if (stored && agentOf(stored) !== agentOf(settings)) await this.seats.standIn.reset();
     for (;;) {
       if (run.signal.aborted) return this.#ending({ outcome: 'cancelled', text: '' });
-      const free = [settings, this.#fallback].find((one) => one && !this.#isHeld(one));
+      const fallback = this.#fallback();
+      const free = [settings, fallback].find((one) => one && !this.#isHeld(one));
       if (!free) {
         if (!pauses) return this.#ending(last);
-        const fallback = this.#fallback && settings.fallback;
         await pauses.wait({ ...settings, fallback }, run.signal);
         continue;
       }
@@ -88,19 +88,26 @@ export class Tries {
       const agent = agentOf(free) === DEFAULT_AGENT ? undefined : free.agent;
       const failure = { ...result.failure, agent };
       if (free === settings) last = { ...result, failure };
-      if (failure.temporary) this.#limited.add(free);
+      if (failure.temporary) this.#limited.add(keyOf(free));
       else if (free === settings) return this.#ending(last);
       else {
         // A fallback that cannot work must leave the run no worse off than none.
-        this.#fallback = undefined;
+        this.#unusable.add(keyOf(free));
         run.start(this.seats.own.info()?.threadId ?? '');
         run.emit({ type: 'fallback-failed', failure });
       }
     }
   }
 
+  #fallback(): WorkerSettings | undefined {
+    const { settings, task } = this;
+    const named = this.options.pauses?.fallbackFor?.(settings) ?? settings.fallback;
+    const fallback = named && task !== 'compact' ? asFallback(settings, named) : undefined;
+    return fallback && !this.#unusable.has(keyOf(fallback)) ? fallback : undefined;
+  }
+
   #isHeld(settings: WorkerSettings): boolean {
-    return this.options.pauses?.holds(settings) ?? this.#limited.has(settings);
+    return this.options.pauses?.holds(settings) ?? this.#limited.has(keyOf(settings));
   }
 
   #ending(result: RunResult): Ending {
@@ -117,12 +124,13 @@ export class Tries {
     const { costUsd, estimatedUsd = 0 } = totalOf(before);
     const sharesWith = (usage: Usage) => withShare(before, { ...who, fallback, ...usage });
     const returns = reader === this.#own && task !== 'compact' && !!seats.standIn.info();
-    const seen = { heldBack: false, work: false };
+    const seen = { heldBack: false, work: false, newThread: false };
 
     const result = await reader.seat
       .serve(run, settings, {
         isMessage: task !== 'compact',
         task: async (isNewThread) => {
+          seen.newThread = isNewThread;
           if (reader === this.#standIn) await seats.own.dropOtherAgent(run, this.settings);
           if (fallback) run.emit({ type: 'fallback', ...who });
           return task === 'compact' ? task : this.#promptFor(reader, task, isNewThread);
@@ -155,7 +163,9 @@ export class Tries {
     const hasWorked = seen.work || result.outcome === 'answered';
     if (hasWorked || (usage.estimatedUsd ?? usage.costUsd) > 0) this.#shares = sharesWith(usage);
     this.#text = result.text || this.#text;
-    if (returns && hasWorked) await seats.standIn.reset();
+    // A stand-in that never got to work has nothing to hand back, and must be told all again.
+    const wasInVain = reader === this.#standIn && seen.newThread && !hasWorked;
+    if ((returns && hasWorked) || wasInVain) await seats.standIn.reset();
     // How full the stand-in's thread is says nothing of the worker's own.
     return reader === this.#own ? result : { ...result, fullness: undefined };
   }
