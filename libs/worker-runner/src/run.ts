@@ -211,12 +211,12 @@ export type RunEvent =
   | { type: 'thread-lost'; threadId: string }
   /** The stored thread is another agent's, so this run begins a new one. These are their names. */
   | { type: 'agent-changed'; from: string; to: string }
-  /** The worker's own agent or model is paused, and this one goes on. */
-  | { type: 'fallback'; agent: string; model?: string }
+  /** The worker's `own` agent, or its model there, is paused, and this one goes on. */
+  | { type: 'fallback'; agent: string; model?: string; own: string }
   /** The fallback cannot work, so the run waits for the worker's own. */
   | { type: 'fallback-failed'; failure: RunFailure }
   /** The worker's own agent has taken over from another. */
-  | { type: 'fallback-over' }
+  | { type: 'fallback-over'; own: string }
   /** The next few words. `text` repeats them once their paragraph is whole. */
   | { type: 'delta'; text: string }
   | { type: 'text'; text: string }

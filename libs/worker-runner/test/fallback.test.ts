@@ -55,7 +55,7 @@ test('a fallback gets the task and the work so far, and the own agent later gets
 
   limited.clear();
   const back = await say('More.', { agent: 'bee' }, options);
-  expect(back.events).toContainEqual({ type: 'fallback-over' });
+  expect(back.events).toContainEqual({ type: 'fallback-over', own: 'ant' });
   expect(sent[3]).toMatchObject({ thread: 'ant-0', text: expect.stringContaining('The talk.') });
   await say('And more.', { agent: 'bee' }, options);
   expect(sent[4].text).toBe('And more.');
@@ -89,7 +89,7 @@ test('a fallback that never got to work is not handed back from', async () => {
   await say('Build it.', { agent: 'bee' });
   limited.clear();
   const { events } = await say('Again.', { agent: 'bee' }, { recap: async () => 'The talk.' });
-  expect(events).not.toContainEqual({ type: 'fallback-over' });
+  expect(events).not.toContainEqual({ type: 'fallback-over', own: 'ant' });
   expect(sent.at(-1).text).toBe('Again.');
 });
 

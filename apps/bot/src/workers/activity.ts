@@ -257,7 +257,7 @@ export class Activity {
 
   #show(event: RunEvent, worker: Worker): void {
     if (event.type === 'delta' && !this.assignment.specId) this.#view.write(event.text);
-    const notice = noticeOfChange(event, worker);
+    const notice = noticeOfChange(event);
     if (notice) {
       const whose = worker.id === this.assignment.worker.id ? '' : `${worker.label}: `;
       this.#journalOf(worker).write({ event: 'step', text: notice });

@@ -117,7 +117,8 @@ export class Tries {
   async #try(settings: WorkerSettings): Promise<RunResult> {
     const { run, seats, task } = this;
     const { pauses, onCost, withinBudget, steer } = this.options;
-    const reader = agentOf(settings) === agentOf(this.settings) ? this.#own : this.#standIn;
+    const own = agentOf(this.settings);
+    const reader = agentOf(settings) === own ? this.#own : this.#standIn;
     const fallback = settings === this.settings ? undefined : true;
     const who = { agent: agentOf(settings), model: settings.model };
     const before = this.#shares;
@@ -132,7 +133,7 @@ export class Tries {
         task: async (isNewThread) => {
           seen.newThread = isNewThread;
           if (reader === this.#standIn) await seats.own.dropOtherAgent(run, this.settings);
-          if (fallback) run.emit({ type: 'fallback', ...who });
+          if (fallback) run.emit({ type: 'fallback', ...who, own });
           return task === 'compact' ? task : this.#promptFor(reader, task, isNewThread);
         },
         options: {
@@ -145,7 +146,7 @@ export class Tries {
         },
         emit: (event: Progress) => {
           if (event.type === 'text' || event.type === 'tool-use') {
-            if (returns && !seen.work) run.emit({ type: 'fallback-over' });
+            if (returns && !seen.work) run.emit({ type: 'fallback-over', own });
             reader.isAnswering = seen.work = true;
           }
           this.#notes.hear(event);
