@@ -1,5 +1,5 @@
-import { delimiter, join } from 'node:path';
-import { isInside, searchPathOutside } from '@citadel/paths';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { isInside } from '@citadel/paths';
 import type { Env, WorkerSettings } from '../settings';
 import { readRulesOf, type ReadRules, type WriteRules } from './file-rules';
 import { isInsideAny, realPath } from './paths';
@@ -36,7 +36,7 @@ export async function boundaryOf(settings: WorkerSettings, env: Env): Promise<Bo
   const cwd = realPath(settings.cwd);
   const { denyWrite = [], denyRead = [], allowedHosts = [] } = settings.confinement ?? {};
   const { localPorts = [], workCopy: isWorkCopy = false } = settings.confinement ?? {};
-  const outerEnv = { ...env, PATH: trustedSearchPath(cwd, env), TMPDIR: socketDirOf(env) };
+  const outerEnv = { ...env, PATH: trustedSearchPath(settings, env), TMPDIR: socketDirOf(env) };
   const [repository, scratch, registries] = await Promise.all([
     findRepository(cwd, outerEnv),
     openScratch(cwd, env),
@@ -86,9 +86,19 @@ export function mountsOf({ read, write, gitDir }: Boundary) {
   };
 }
 
-/** With `.venv/bin` on `PATH`, a worker could otherwise supply the next `bwrap` or `git`. */
-export function trustedSearchPath(cwd: string, { PATH }: Env): string | undefined {
+/**
+ * With `.venv/bin` on `PATH`, a worker could otherwise supply the next `bwrap` or `git`. What is
+ * closed to a work copy includes its project, in which other workers write.
+ */
+export function trustedSearchPath(
+  { cwd, confinement }: Pick<WorkerSettings, 'cwd' | 'confinement'>,
+  { PATH }: Env,
+): string | undefined {
   if (PATH === undefined) return undefined;
-  const dirs = searchPathOutside(cwd, PATH).split(delimiter);
-  return dirs.filter((dir) => !isInside(cwd, realPath(dir))).join(delimiter);
+  const untrusted = [cwd, ...((confinement?.workCopy && confinement.denyWrite) || [])].map(
+    realPath,
+  );
+  const isTrusted = (dir: string) =>
+    isAbsolute(dir) && ![dir, realPath(dir)].some((path) => isInsideAny(untrusted, path));
+  return PATH.split(delimiter).filter(isTrusted).join(delimiter);
 }

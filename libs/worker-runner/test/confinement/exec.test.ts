@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { testWithSandbox, until, writeFiles } from '@citadel/test-kit';
 import type { PermissionRequest } from '../../src';
 import { execConfined, probeSandbox } from '../../src/sandbox';
@@ -238,4 +238,21 @@ testWithSandbox('breaking its own repository does not open the one around it', a
 
   expect(output).toContain('planted');
   expect(existsSync(at('@/../.git/planted'))).toBe(false);
+});
+
+testWithSandbox("a program on PATH in a work copy's project runs only in the sandbox", async () => {
+  const { at, cwd, env } = machine({ 'project/bin/own': '#!/bin/sh\necho found\n' });
+  for (const name of ['git', 'bwrap']) {
+    writeFileSync(at(`project/bin/${name}`), `#!/bin/sh\n: > ${at('ran')}\n`, { mode: 0o755 });
+  }
+  chmodSync(at('project/bin/own'), 0o755);
+
+  const { output } = await execConfined('own', {
+    cwd,
+    env: { ...env, PATH: `${at('project/bin')}:${env.PATH}` },
+    confinement: { workCopy: true, denyWrite: [at('project')] },
+    sandbox: { works: true },
+  });
+
+  expect([existsSync(at('ran')), output]).toEqual([false, 'found\n']);
 });

@@ -4,7 +4,6 @@ import { fingerprint, shellQuote } from '@citadel/paths';
 import { mountsOf, trustedSearchPath, type Boundary } from '../../sandbox/boundary';
 import { secretVariables } from '../../sandbox/credentials';
 import type { ReadRules } from '../../sandbox/file-rules';
-import { realPath } from '../../sandbox/paths';
 import { SANDBOX_NOTE } from '../../sandbox/run-shell';
 import { writeScratchFile } from '../../sandbox/scratch';
 import { writeShellSetup } from '../../sandbox/shell-setup';
@@ -70,7 +69,7 @@ export async function confine(
         sandbox.works && !usesRunnersSandbox(policy),
         Object.keys(variables),
       )
-    : readerOptions(read, { ...env, PATH: trustedSearchPath(realPath(policy.cwd), env) });
+    : readerOptions(read, { ...env, PATH: trustedSearchPath(settings, env) });
   return {
     ...gate,
     note: usesRunnersSandbox(policy) ? SANDBOX_NOTE : undefined,

@@ -34,7 +34,7 @@ async function boundaryApart(
   { cwd, confinement }: WorkerSettings,
   env: Env,
 ): Promise<Boundary> {
-  const trusted = { ...env, PATH: trustedSearchPath(realPath(cwd), env) };
+  const trusted = { ...env, PATH: trustedSearchPath({ cwd, confinement }, env) };
   const boundary = await boundaryOf({ cwd: dir, access: 'read-only', confinement }, trusted);
   // Only Linux can open a folder inside a hidden one.
   const denied = [...boundary.read.denied, realPath(cwd)].filter(
