@@ -1,5 +1,3 @@
-import type { Fallback, WorkerSettings } from './settings';
-
 export interface Prompt {
   text: string;
   /** The user's own words in `text`. If they call a command of the project, its text is added. */
@@ -59,6 +57,17 @@ export interface Tokens {
   output: number;
 }
 
+/** Dollars for a million tokens of each kind. */
+export type Price = Record<keyof Tokens, number>;
+
+export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+
+/** Who goes on with a run while its own agent or model is paused. */
+export interface Fallback extends Account {
+  effort?: Effort;
+  price?: Price;
+}
+
 /** What a run has used. */
 export interface Usage {
   /** The dollars that its agent reports, which is 0 for one that reports none. */
@@ -85,7 +94,7 @@ export interface Pauses {
   /** Resolves when `holds` is worth asking again, also of its `fallback`, and when `signal` aborts. */
   wait(settings: Account & { fallback?: Account }, signal: AbortSignal): Promise<void>;
   /** Asked before each try, for one chosen since the run began. It replaces that of the settings. */
-  fallbackFor?(settings: WorkerSettings): Fallback | undefined;
+  fallbackFor?(settings: Account & { worker?: string }): Fallback | undefined;
 }
 
 /** How a run reaches its caller. Each `signal` aborts when the answer is no longer wanted. */

@@ -1,4 +1,4 @@
-import type { Tokens, ToolReply } from './run';
+import type { Effort, Fallback, Price, ToolReply } from './run';
 
 /** What a worker may not touch, on top of the credentials that are always out of reach. */
 export interface Confinement {
@@ -43,11 +43,6 @@ export interface InstructionsSource {
   standIns?: Record<string, string>;
 }
 
-/** Dollars for a million tokens of each kind. */
-export type Price = Record<keyof Tokens, number>;
-
-export type Fallback = Pick<WorkerSettings, 'agent' | 'model' | 'effort' | 'price'>;
-
 /** JSON, but for the handlers. When the JSON changes, the thread goes on in a new process. */
 export interface WorkerSettings {
   /** Your own name for the worker, which `pauses` gets back. */
@@ -62,7 +57,7 @@ export interface WorkerSettings {
   /** What its tokens count for in a budget, where the agent reports no dollars. */
   price?: Price;
   /** How hard the model thinks. A model that lacks a level uses the nearest, or none. */
-  effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+  effort?: Effort;
   /** Takes over a run while its own agent or model is paused. Its `agent` defaults to the same. */
   fallback?: Fallback;
   /** Counted for each run. */

@@ -1,5 +1,4 @@
-import type { Share, Tokens, Usage } from '../run';
-import type { Price } from '../settings';
+import type { Price, Share, Tokens, Usage } from '../run';
 
 /** What a run has used, as its agent reports it. */
 export interface Spent {

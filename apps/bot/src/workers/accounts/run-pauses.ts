@@ -1,13 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Worker } from '@citadel/registry';
-import type {
-  Account,
-  Fallback,
-  Pauses,
-  RunEvent,
-  RunFailure,
-  WorkerSettings,
-} from '@citadel/worker-runner';
+import type { Account, Fallback, Pauses, RunEvent, RunFailure } from '@citadel/worker-runner';
 import type { Place } from '../../chat/chat';
 import type { Outbox } from '../../outbox/outbox';
 import type { Project } from '../../projects/project';
@@ -50,7 +43,7 @@ export class RunPauses implements Pauses {
   }
 
   /** A limit is when the owner chooses another agent, model or fallback, so that stands in at once. */
-  fallbackFor({ worker }: WorkerSettings): Fallback | undefined {
+  fallbackFor({ worker }: { worker?: string }): Fallback | undefined {
     const before = enginesOf(this.#workersAtStart.find(({ id }) => id === worker));
     const now = enginesOf(this.work.project.workers.find(({ id }) => id === worker));
     if (isDeepStrictEqual(before, now)) return undefined;
