@@ -124,3 +124,11 @@ test('a check that has lent its place goes on at once, and one that is stopped w
   stop.abort();
   expect(await atWork()).toEqual(['check a', 'check c']);
 });
+
+test('a check keeps its turn when the setup of its work copy asks meanwhile', async () => {
+  const { places, begin, end, atWork } = open({ job: 1, check: 1 });
+  const [, b] = ['a', 'b'].map((id) => begin('check', id));
+  await places.lendCheckPlace(b, settle());
+  await end('check a');
+  expect(await atWork()).toEqual(['check b']);
+});

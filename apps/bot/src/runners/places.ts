@@ -74,7 +74,8 @@ export class Places {
    */
   lendCheckPlace<T>(tenant: Tenant, wait: Promise<T>): Promise<T> {
     const claim = this.#claimOf('check', tenant);
-    if (!claim) return wait;
+    // The work copy's setup may ask while the base's check still waits for its place.
+    if (!claim || isWaiting(claim)) return wait;
     return this.#lend(claim, wait).finally(() => (claim.isHeld = claim.loans === 0));
   }
 
