@@ -136,7 +136,7 @@ testWithSandbox("a reader's shell has its folders, and no secrets file or /etc",
     'shared/notes.txt': 'shared words',
   });
   settings.readDirs = [at('shared')];
-  settings.confinement.denyRead.push(at('@/private'));
+  settings.confinement.denyRead.push(at('@/private'), at('@/private/key'));
 
   const [search, found, etc] = await tries(
     bash('rg --hidden plain .'),

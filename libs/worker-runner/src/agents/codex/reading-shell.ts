@@ -9,7 +9,7 @@ import { messageOf } from '@citadel/plain-text';
 import { ENV_FILE_GLOBS } from '@citadel/secrets';
 import type { ReadRules } from '../../sandbox/file-rules';
 import type { Policy } from '../../sandbox/judge';
-import { isInsideAny, realPath } from '../../sandbox/paths';
+import { foldersDownTo, isInsideAny, realPath } from '../../sandbox/paths';
 import { openScratch, type Scratch } from '../../sandbox/scratch';
 import type { Env } from '../../settings';
 import type { BuiltInHost } from '../agent';
@@ -73,7 +73,7 @@ async function secretsIn(root: string, signal: AbortSignal): Promise<string[]> {
 async function viewFor({ roots: all, denied }: ReadRules, signal: AbortSignal): Promise<View> {
   const roots = all.filter((root) => !isInsideAny(denied, root));
   const secrets = (await Promise.all(roots.map((root) => secretsIn(root, signal)))).flat();
-  return { roots, closed: [...denied, ...secrets.filter((path) => !isInsideAny(denied, path))] };
+  return { roots, closed: [...denied, ...secrets] };
 }
 
 /** Not as configuration, where Codex would take a folder with brackets in its name for a pattern. */
@@ -85,10 +85,14 @@ function profileFor(view: View, codex: Installation, home: string) {
     ...view.closed.filter((path) => isInsideAny([...open, ...PROGRAM_DIRS], path)),
     ...system.flatMap((dir) => allButRoots(dir, open)),
   ]);
+  // Codex fails to close what lies in a closed folder.
+  const outermost = closed.filter(
+    (path) => !foldersDownTo(dirname(path)).some((dir) => closed.includes(dir)),
+  );
   const entries = [
     { access: 'read', path: { type: 'special', value: { kind: 'minimal' } } },
     ...open.map((path) => ({ access: 'read', path: { type: 'path', path } })),
-    ...closed.map((path) => ({ access: 'deny', path: { type: 'path', path } })),
+    ...outermost.map((path) => ({ access: 'deny', path: { type: 'path', path } })),
   ];
   return { type: 'managed', network: 'restricted', file_system: { type: 'restricted', entries } };
 }
