@@ -6,7 +6,7 @@ import { messageOf, oneLine } from '@citadel/plain-text';
 import { createRunner } from '@citadel/worker-runner';
 import Sqlite from 'libsql';
 import { loadAccount } from '../home/account';
-import { defaultHomeDir, given } from '../home/home';
+import { closedToChecks, given } from '../home/home';
 import { createLog } from '../home/log';
 import { Secrets } from '../home/secrets';
 import { HOUR_MS } from '../limits';
@@ -56,7 +56,7 @@ export async function runner(): Promise<void> {
   tidy();
   setInterval(tidy, HOUR_MS);
   const confinement = {
-    denyRead: [...new Set([home.private, join(defaultHomeDir(), 'private')])],
+    denyRead: closedToChecks(home.dir),
     denyWrite: [home.dir],
   };
   const machine = { runner: commands, confinement, redact: secrets.redact };

@@ -58,6 +58,13 @@ export function openHome(env: NodeJS.ProcessEnv): Home {
 
 export const defaultHomeDir = (): string => envPaths('citadel', { suffix: '' }).data;
 
+/** What no check may read, of this home and the default one: tokens, and the agents' threads. */
+export const closedToChecks = (homeDir: string): string[] =>
+  [...new Set([homeDir, defaultHomeDir()])].flatMap((dir) => [
+    join(dir, 'private'),
+    join(dir, 'agents'),
+  ]);
+
 export const databaseFile = (home: Home): string => join(home.private, 'citadel.db');
 
 /** Holds the port on which the dashboard last listened. */

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { addAbortListener, once } from 'node:events';
-import { delimiter, isAbsolute, sep } from 'node:path';
+import { delimiter } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { searchPathOutside } from '@citadel/paths';
 import { messageOf } from '@citadel/plain-text';
 import { JobError, type JobErrorCode } from '../error';
 import { decodeNames, encodeNames } from './names';
@@ -62,14 +63,6 @@ const SETTINGS: [string, string][] = [
 const INHERITED =
   /^(?!GIT_)|^GIT_(AUTHOR_|COMMITTER_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_|SSH|SSL)/;
 
-/** With `.venv/bin` or a relative folder on `PATH`, a worker could otherwise supply `git` itself. */
-function searchPathOutside(dir: string): string {
-  return (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter((entry) => isAbsolute(entry) && !(entry + sep).startsWith(dir + sep))
-    .join(delimiter);
-}
-
 function killGroup(pid: number): void {
   try {
     process.kill(-pid, 'SIGKILL');
@@ -82,7 +75,9 @@ function killGroup(pid: number): void {
 export class Git {
   constructor(
     readonly cwd: string,
-    private readonly env: Record<string, string> = { PATH: searchPathOutside(cwd) },
+    private readonly env: Record<string, string> = {
+      PATH: searchPathOutside(cwd, process.env.PATH),
+    },
     private readonly settings = SETTINGS,
     private readonly answers = new Map<string, Promise<RawOutput>>(),
   ) {}

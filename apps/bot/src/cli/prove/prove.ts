@@ -5,7 +5,7 @@ import { messageOf, visible } from '@citadel/plain-text';
 import { loadConfig } from '@citadel/registry';
 import type { ProofKind } from '@citadel/spec-store';
 import { createRunner } from '@citadel/worker-runner';
-import { BUILTIN_CONFIG_DIR, defaultHomeDir, homeDirOf } from '../../home/home';
+import { BUILTIN_CONFIG_DIR, closedToChecks, homeDirOf } from '../../home/home';
 import { isExpected, Refusal } from '../../refusal';
 import { printJson } from '../print';
 import { watchForShutdown } from '../start/shutdown';
@@ -61,7 +61,6 @@ async function run(range: string | undefined, options: Options): Promise<ProveRe
       );
     }
     const home = homeDirOf(process.env);
-    const homes = new Set([home, defaultHomeDir()]);
     return await proveRange(projectDir, {
       runner,
       range,
@@ -75,7 +74,7 @@ async function run(range: string | undefined, options: Options): Promise<ProveRe
       // Not the config's hosts: the branch that is checked out may have written those.
       confinement: {
         allowedHosts: options.allowHost,
-        denyRead: [...homes].flatMap((dir) => [join(dir, 'private'), join(dir, 'agents')]),
+        denyRead: closedToChecks(home),
       },
       onStep: tell,
       onPermission({ subject }) {

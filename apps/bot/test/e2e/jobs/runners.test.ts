@@ -39,7 +39,7 @@ testWithRunners('checks wait for a runner, which needs nothing but Redis', async
   const stage = await runnerStage({
     env: { SHOP_TOKEN: 'Zq81Xw72Vb63Nm54' },
     files: {
-      'check.sh': `echo "on $WHERE"; env; cat "$PRIVATE"/*; printf Zq81Xw72; echo Vb63Nm54
+      'check.sh': `echo "on $WHERE"; env; cat "$THERE"/*/*; printf Zq81Xw72; echo Vb63Nm54
         curl -sSf --noproxy '' ${server.url}`,
     },
     specs: [{ id: 's1', proof: 'review' }, { id: 's2' }],
@@ -49,8 +49,11 @@ testWithRunners('checks wait for a runner, which needs nothing but Redis', async
   const offer = await telegram.ask('/run s1', 'No runner is connected');
   expect(offer.buttons.map(({ label }) => label)).toEqual(['Check here']);
 
-  const home = scratchDir({ 'private/citadel.env': `KEPT=${redis.url}\nCITADEL_NOTE=unread` });
-  await stage.runner('big', { CITADEL_HOME: home, PRIVATE: join(home, 'private') }, home);
+  const home = scratchDir({
+    'private/citadel.env': `KEPT=${redis.url}\nCITADEL_NOTE=unread`,
+    'agents/thread': 'unread',
+  });
+  await stage.runner('big', { CITADEL_HOME: home, THERE: home }, home);
   const wish = await telegram.next('A check on the runner big');
   expect(server.hits).toEqual([]);
   // In the first job's slot, the second would wait for the same base and never give the slot back.
