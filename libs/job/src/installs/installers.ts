@@ -114,6 +114,11 @@ names=$(cd node_modules && node -p '${names}')
 [ -z "$names" ] || pnpm --recursive --include-workspace-root --config.side-effects-cache=false rebuild $names)`;
 }
 
+/** Starting pnpm takes a second, and a lone package with no install script has nothing left to do. */
+const END_IF_NOTHING_OF_ITS_OWN = `if [ ! -e pnpm-workspace.yaml ] && [ ! -e binding.gyp ]; then
+  grep -Eqis ' link:|(install|prepare)" *:' pnpm-lock.yaml package.json || [ $? != 1 ] || exit 0
+fi`;
+
 const pnpm: Installer = {
   words: `pnpm (?:install|i)${flags(...NODE_FLAGS, 'frozen-lockfile', 'no-lockfile')}`,
   manifests: named(...NODE_MANIFESTS, String.raw`pnpm-(lock|workspace)\.yaml|\.pnpmfile\.[cm]js`),
@@ -126,8 +131,9 @@ ${pnpmRebuild('addons', command)}`,
     hasNoneFromGit(manifests) && !/shared-?workspace-?lockfile\W+false/i.test(manifests),
   makes: 'node_modules',
   namesItsFolder: true,
-  // With every package in place, it only links the workspace's programs and runs the project's scripts.
+  // With every package in place, pnpm only links the workspace's programs and runs the project's scripts.
   finish: (command) => `${pnpmRebuild('others', command)}
+${command.includes('--frozen-lockfile') ? END_IF_NOTHING_OF_ITS_OWN : ''}
 ${command} --config.optimistic-repeat-install=false`,
 };
 
