@@ -58,4 +58,4 @@ export { type Holdings, packCheck, type Packed, type Parcel } from './remote/par
 export type { Restored } from './snapshot/restore';
 export { Snapshots } from './snapshot/snapshots';
 export type { Loss } from './snapshot/store';
-export { trimCaches } from './trim-caches';
+export { trimCaches } from './installs/trim-caches';

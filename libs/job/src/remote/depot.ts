@@ -9,7 +9,7 @@ import { Git, GitError } from '../git/git';
 import { inTurn } from '../in-turn';
 import type { ProofReport } from '../order/check-request';
 import { proveCommit, type ProofMachine } from '../proof/prove-commit';
-import { trimCaches } from '../trim-caches';
+import { trimCaches } from '../installs/trim-caches';
 import { commitsIn, type Holdings, type Parcel, shallowCommits } from './parcel';
 
 export interface DepotMachine extends Omit<ProofMachine, 'projectDir' | 'dir' | 'cacheDir'> {

@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { deleteNow, isTrash } from './git/trash';
-import { installsIn, type TrimOptions, trimInstalls } from './installs/store';
+import { deleteNow, isTrash } from '../git/trash';
+import { installsIn, type TrimOptions, trimInstalls } from './store';
 
 /**
  * Removes from the cache folders of one disk what crashes have left, all that was last used before
