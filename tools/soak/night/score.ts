@@ -12,9 +12,10 @@ export interface Sighting {
 /** How often work that fails is checked: once, and for each of its three tries. */
 const CHECKS_OF_A_FAILURE = 4;
 
-/** The checks and the proof are one step, since the proof needs the checkout that they leave. */
-const placeOf = ({ step, act }: Sighting) =>
-  STEPS.indexOf(step === 'proof' ? 'checks' : step) + (act === 'over' ? 0.5 : 0);
+/** The base is checked while the developer works, and the proof needs the checkout that the checks leave. */
+const PLACES: Record<Step, number> = { base: 0, developer: 0, checks: 1, proof: 1, review: 2 };
+
+const placeOf = ({ step, act }: Sighting) => PLACES[step] + (act === 'over' ? 0.5 : 0);
 
 /**
  * The steps of one part that ran again although they had finished. A step has finished once its

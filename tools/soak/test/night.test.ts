@@ -9,6 +9,8 @@ test.each([
   [[], ['developer writes', 'checks runs', 'proof a', 'proof b', 'proof over', 'review judges']],
   [[], ['review judges', 'review judges 1']],
   [[], ['checks runs', 'proof a', 'checks runs 1', 'proof a 1']],
+  [[], ['developer writes', 'base runs', 'developer hands-in']],
+  [['base'], ['checks runs', 'base runs 1']],
   [['checks'], ['checks runs', 'checks runs']],
   [['checks'], ['proof over', 'checks runs 1']],
   [['developer'], ['checks runs', 'developer hands-in 1']],
