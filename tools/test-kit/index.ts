@@ -1,3 +1,4 @@
+export { binOf } from '../setup/agents.js';
 export * from './citadel';
 export * from './fake-telegram';
 export * from './fake-transcription';

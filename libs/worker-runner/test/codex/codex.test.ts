@@ -15,6 +15,7 @@ import { join, relative } from 'node:path';
 import { json } from 'node:stream/consumers';
 import {
   apiError,
+  binOf,
   onCleanUp,
   scratchDir,
   startScriptedModel,
@@ -23,7 +24,6 @@ import {
   until,
   writeFiles,
 } from '@citadel/test-kit';
-import { binOf } from '../../../../tools/setup/agents.js';
 import { createRunner, type WorkerSettings } from '../../src';
 import { bash, SECRET } from '../confinement/setup';
 import { hire } from '../contract/setup';
