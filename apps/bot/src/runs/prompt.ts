@@ -8,7 +8,7 @@ import type { QueuedRun } from './store';
 
 const MOST_APPROVED = 20;
 const MOST_OWN = 10;
-export const GO_ON = 'Continue where you stopped.';
+export const GO_ON = 'Continue the last request where you stopped.';
 const INTERRUPTED =
   'You were interrupted while working on the message above. Look at what is already done, and ' +
   'finish it without repeating anything.';

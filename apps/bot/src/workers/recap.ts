@@ -32,9 +32,12 @@ export function recapFrom(all: WorkerEntry[], label: string, { from, to, prompt 
   const entries = earlier.filter(({ runId }) => runs.has(runId));
   const lastAtWork = entries.findLast((entry) => 'tool' in entry)?.runId;
   const lastSaid = entries.findLast((entry) => 'role' in entry);
+  const failed = new Set(
+    entries.flatMap((entry) => ('isError' in entry && entry.isError ? entry.toolUseId : [])),
+  );
   const lineOf = (entry: WorkerEntry) => {
     if ('tool' in entry && entry.runId === lastAtWork)
-      return `Used ${entry.tool}: ${entry.summary}`;
+      return `Used ${entry.tool}${failed.has(entry.toolUseId) ? ', which failed' : ''}: ${entry.summary}`;
     if (!('role' in entry)) return [];
     if (entry.role !== 'ceo') return `${label}: ${entry.text}`;
     // The prompt need not hold it: after a pause, that is only the word to go on.

@@ -104,7 +104,7 @@ test('at max_turns the chat offers Continue, which works once', async () => {
     files: registryFile({ id: 'consultant', max_turns: 2 }),
   });
   model.on('dig', ...Array(5).fill(tool('Glob', { pattern: '*' })));
-  model.on('Continue where you stopped', 'Found it.');
+  model.on('Continue the last request', 'Found it.');
   const card = await telegram.ask('/c dig', 'limit of 2 turns');
   telegram.press(card, 'Continue');
   await telegram.next('Found it.');

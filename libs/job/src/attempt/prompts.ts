@@ -183,7 +183,7 @@ export function developerPrompt(state: JobSoFar, followUp?: string): string {
       ),
     describeFileTrouble(evidence),
     account &&
-      `Your summary so far is kept for the commit, so in the next say only what you change from here on, and what of it no longer holds:\n\n${fenced(account)}`,
+      `The commit message keeps your earlier summary, which follows. In your next summary, say only what you change from here on, and which part of this one no longer holds:\n\n${fenced(account)}`,
     progress.lastResult ? ANSWER_OR_FINISH : 'Call finish_spec when you are done.',
   );
 }

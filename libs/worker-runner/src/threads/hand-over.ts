@@ -7,9 +7,9 @@ const LONGEST_NOTE = 4000;
 const LONGEST_NOTES = 40_000;
 
 const TAKING_OVER =
-  'Another agent has had your role until now, and you take over from it. Below is what you missed, and ' +
-  'after that the request to answer. Any file that it changed is in this same folder. Repeat ' +
-  'nothing that is done.';
+  'Another agent has been working in your place, in this same folder, and now it is your turn. Below ' +
+  'is what you missed, and after that the request to answer. Its last step may have been cut short, ' +
+  'so check the files before you take anything as done or do it again.';
 
 /** What has happened in a run, for an agent that was not there. */
 export class RunNotes {
@@ -34,8 +34,8 @@ export class RunNotes {
       this.#note(`Used ${event.kind === 'host' ? event.hostTool : event.tool}: ${event.summary}`);
       if (event.kind === 'question' || event.kind === 'host') this.#asked.add(event.id);
     }
-    if (event.type === 'tool-result' && this.#asked.has(event.id)) {
-      this.#note(`Got: ${event.output}`);
+    if (event.type === 'tool-result' && (event.isError || this.#asked.has(event.id))) {
+      this.#note(`${event.isError ? 'Failed' : 'Got'}: ${event.output}`);
     }
   }
 
@@ -53,8 +53,8 @@ export class RunNotes {
 export function handOver(missed: { task?: string; earlier?: string; notes: string }): string {
   const { task, earlier, notes } = missed;
   const told = sections(
-    task,
     earlier && `# Earlier in this thread\n${earlier}`,
+    task && `# The task as it stands now, which may have grown since\n${task}`,
     notes && `# Done so far for the request\n${notes}`,
   );
   return told && `<hand-over>\n${sections(TAKING_OVER, told)}\n</hand-over>`;
