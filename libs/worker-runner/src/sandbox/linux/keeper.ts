@@ -27,7 +27,8 @@ sub overlay {
   my @handles = map { open(my $handle, '<', $_) or return 0; $handle } $lower, $upper, $work;
   chmod((stat $lower)[2] & 07777 | 0700, $upper);
   my @paths = map { '/proc/self/fd/' . fileno $_ } @handles;
-  mount('overlay', $view, sprintf 'lowerdir=%s,upperdir=%s,workdir=%s,userxattr', @paths);
+  # Unless it is volatile, its end syncs the whole disk, whoever has written there.
+  mount('overlay', $view, sprintf 'lowerdir=%s,upperdir=%s,workdir=%s,userxattr,volatile', @paths);
 }
 
 chdir $dir and mkdir 'views' and mount('tmpfs', 'views', '') or die "Cannot mount in $dir: $!\n";
