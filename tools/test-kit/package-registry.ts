@@ -28,6 +28,7 @@ export async function packageRegistry() {
   served.set('/crates/config.json', JSON.stringify({ dl: `${url}/crate/{crate}` }));
 
   return {
+    url,
     downloads,
     /** The files in a home folder that send both tools here. */
     settings: {

@@ -119,12 +119,16 @@ const END_IF_NOTHING_OF_ITS_OWN = `if [ ! -e pnpm-workspace.yaml ] && [ ! -e bin
   grep -Eqis ' link:|(install|prepare)" *:' pnpm-lock.yaml package.json || [ $? != 1 ] || exit 0
 fi`;
 
+/** Behind a proxy, as in the sandbox, pnpm makes a TLS connection for each package, and has no setting against that. */
+const KEEPING_CONNECTIONS = `echo 'Object.defineProperty(require("http").Agent.prototype, "keepAlive", { get: () => true, set() {} })' > "$SANDBOX_CACHE/keep-alive.cjs"
+NODE_OPTIONS="$NODE_OPTIONS --require \\"$SANDBOX_CACHE/keep-alive.cjs\\""`;
+
 const pnpm: Installer = {
   words: `pnpm (?:install|i)${flags(...NODE_FLAGS, 'frozen-lockfile', 'no-lockfile')}`,
   manifests: named(...NODE_MANIFESTS, String.raw`pnpm-(lock|workspace)\.yaml|\.pnpmfile\.[cm]js`),
   locks: ['pnpm-lock.yaml'],
   toolchain: nodeWith('pnpm'),
-  fetch: (command) => `${command} --ignore-scripts
+  fetch: (command) => `${KEEPING_CONNECTIONS} ${command} --ignore-scripts
 ${refuseGitIn('node_modules/.pnpm/lock.yaml')}
 ${pnpmRebuild('addons', command)}`,
   isWorthIt: (manifests) =>

@@ -8,18 +8,20 @@ import { checkCommit } from '../../src';
 import { installsIn } from '../../src/installs/store';
 
 /** With the pnpm that this repository installs. */
-const PATH = [
+export const PATH = [
   fileURLToPath(new URL('../../../../node_modules/.bin', import.meta.url)),
   process.env.PATH,
 ].join(delimiter);
 const RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
 
+type Registry = Awaited<ReturnType<typeof packageRegistry>>;
+
 /** A registry, and a machine that checks commits with one cache folder. */
-export async function installStage() {
-  const registry = await packageRegistry();
+export async function installStage(given?: { registry: Registry; env: object }) {
+  const registry = given?.registry ?? (await packageRegistry());
   const [home, cacheDir] = [scratchDir(), join(scratchDir(), "the owner's cache")];
   writeFiles(home, registry.settings);
-  const runner = createRunner({ env: { PATH, HOME: home, RUSTUP_HOME } });
+  const runner = createRunner({ env: { PATH, HOME: home, RUSTUP_HOME, ...given?.env } });
   onCleanUp(() => runner.close());
 
   /** Gives each check's output, or the run of setup that failed. */
