@@ -38,7 +38,7 @@ export async function withCheckout<T>(
   const { projectDir, dir, cacheDir, redact = projectRedact(projectDir) } = machine;
   const repository = machine.repository ?? (await openRepository(projectDir));
   return inCleanCopy(repository, { commit, dir, cacheDir }, (copy) => {
-    const folders = { projectDir, cwd: copy.cwd, repository };
+    const folders = { projectDir, cwd: copy.cwd, repository, isCleanCheckout: true };
     const shell = new Shell(folders, timeoutMs, { ...machine, redact });
     return use({ repository, copy, shell, redact });
   });

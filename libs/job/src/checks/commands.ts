@@ -52,7 +52,7 @@ const NO_TEST_FOUND = /\bno test(s| files) (found|ran|were found)/i;
 /** Runs commands in one folder, confined. It throws only when the host's `signal` has aborted. */
 export class Shell {
   constructor(
-    private readonly folders: Folders,
+    private readonly folders: Folders & { isCleanCheckout?: boolean },
     private readonly timeoutMs: number,
     private readonly host: CommandHost,
   ) {}
@@ -89,6 +89,7 @@ export class Shell {
         pathFirst: pathFirstFor(folders, foldersOf([command])).filter(
           (dir) => cwd === folders.cwd || !isInside(folders.cwd, dir),
         ),
+        isCleanCheckout: folders.isCleanCheckout,
         sharedDir,
         timeoutMs,
         signal,
@@ -129,7 +130,7 @@ export class Shell {
     timeoutMs = this.timeoutMs,
   ): Promise<CommandRun> {
     const { runner, signal, onPermission, onCommand, redact = (text: string) => text } = this.host;
-    const { cwd } = this.folders;
+    const { cwd, isCleanCheckout } = this.folders;
     const confinement = this.confinementIn(cwd);
     const top = this.top();
     const enter = top === cwd ? '' : `cd ${shellQuote(`./${relative(top, cwd)}`)} || exit\n`;
@@ -139,7 +140,11 @@ export class Shell {
     const pathFirst = pathFirstFor(this.folders, foldersOf([command]));
     const options = { cwd: top, confinement, pathFirst, timeoutMs, signal, onPermission };
     const exec = purpose === 'check' ? execWithReport : execWithoutReport;
-    const end = await exec(runner, enter + command, { ...options, projectDir: cwd });
+    const end = await exec(runner, enter + command, {
+      ...options,
+      isCleanCheckout,
+      projectDir: cwd,
+    });
     signal?.throwIfAborted();
     const tests = end.report.tests.map((test) => ({ ...test, name: redact(test.name) }));
     const redacted = { ...end, output: redact(end.output), report: { ...end.report, tests } };

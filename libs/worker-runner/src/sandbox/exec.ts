@@ -31,6 +31,7 @@ export interface ExecOptions extends Observation {
   env: Env;
   confinement?: Confinement;
   pathFirst?: string[];
+  isCleanCheckout?: boolean;
   /** Counted from the start of the command, not from the request for permission. */
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -113,7 +114,8 @@ async function run(
     return isAllowed;
   }
 
-  await unshareHardLinks(boundary, signal);
+  // On Linux no confined command can make such a link, since its folder is a mount of its own.
+  if (!(isOnLinux && options.isCleanCheckout)) await unshareHardLinks(boundary, signal);
   const release = sandbox.works ? holdPlaceholders(boundary, options.recordsDir) : undefined;
   const start = isOnLinux ? execOnLinux : launch;
   const end = await start(request, boundary, { ...options, onOutput, allowsHost }).finally(release);

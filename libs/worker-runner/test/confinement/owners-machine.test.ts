@@ -59,6 +59,19 @@ testWithSandbox(
   },
 );
 
+testWithSandbox('in a clean checkout, a command can make no hard link that leads out', async () => {
+  const { at, cwd, env } = withStore();
+  const options = { cwd, env, sandbox, isCleanCheckout: true };
+
+  const { output } = await execConfined(
+    `cat '${at('store/file')}'; ln '${at('store/file')}' mine`,
+    options,
+  );
+
+  expect(output).toMatch(/^stored.*ln: /s);
+  expect(statSync(at('store/file')).nlink).toBe(1);
+});
+
 testWithSandbox(
   "the owner's pnpm packages are read-only and not copied, and caches work",
   async () => {

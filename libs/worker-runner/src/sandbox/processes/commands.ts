@@ -10,6 +10,8 @@ export interface ExecOptions extends Observation, Pick<RunOptions, 'signal' | 'o
   confinement?: Confinement;
   /** Folders that come first on its `PATH`. */
   pathFirst?: string[];
+  /** Only git and confined commands have written in `cwd`, so it need not be searched for hard links that lead out. */
+  isCleanCheckout?: boolean;
   /** Counted from the start of the command, not from a request for permission. */
   timeoutMs?: number;
 }
