@@ -178,6 +178,7 @@ async function stageWith(count: number): Promise<Stage> {
     routines: many.map((n) => ({
       id: `routine${n}`,
       cron: `${n} 3 1 1 *`,
+      worker: 'consultant',
       prompt: 'Look around.',
     })),
   });
