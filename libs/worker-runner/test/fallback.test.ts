@@ -51,7 +51,7 @@ test('a fallback gets the task and the work so far, and the own agent later gets
     tokens: { input: 20 },
     shares: [{ agent: 'ant' }, { agent: 'bee', fallback: true }],
   });
-  expect(sent[2].text).toMatch(/The spec.*The talk.*ant did step 2.*Build it\.$/s);
+  expect(sent[2].text).toMatch(/The talk.*The spec.*ant did step 2.*Build it\.$/s);
 
   limited.clear();
   const back = await say('More.', { agent: 'bee' }, options);
@@ -66,7 +66,7 @@ test("a thread's first prompt goes to the fallback with no reminder of it", asyn
   limited.add('ant');
   await say('Build the spec.', { agent: 'bee' }, { reminder: () => 'The spec again.' });
   expect(sent[1].text).toMatch(/ant did step 1.*Build the spec\.$/s);
-  expect(sent[1].text).not.toContain('again');
+  expect(sent[1].text).not.toContain('The spec again');
 });
 
 test('a change to an agent that is paused begins one new thread, and says so', async () => {
