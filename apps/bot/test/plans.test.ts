@@ -59,6 +59,14 @@ test.each([
   ['is running', { state: 'running' }, 'queued', 'base-changed', 'none', 'stay'],
   ['is paused', { state: 'running', job: PAUSED }, 'queued', 'base-changed', 'none', 'stay'],
   ['is being merged', { state: 'merging' }, 'queued', 'ready', 'none', 'stay'],
+  [
+    'is being undone',
+    { ...none('done', 'undone'), state: 'undoing' },
+    'queued',
+    'base-changed',
+    'none',
+    'stay',
+  ],
   ['is parked', { state: 'running', job: PARKED }, 'held', 'base-undone', 'none', 'report'],
   ['has an objection', { evidence: UNMET }, 'held', 'base-undone', 'none', 'report'],
   [

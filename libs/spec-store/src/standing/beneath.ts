@@ -2,7 +2,7 @@ import type { Evidence } from '../evidence/evidence';
 import { readEvidence } from '../evidence/files';
 import { lookupIn, waitsFor } from '../rules/after';
 import type { Spec } from '../spec';
-import type { JobRecord } from './jobs';
+import { isUndoing, type JobRecord } from './jobs';
 import type { SpecFacts } from './standing';
 
 /**
@@ -26,7 +26,10 @@ export async function readEvidenceBeneath(
     const spec = lookupIn(specs)(id);
     if (!spec || spec.status === 'done') return;
     const stacked = evidence?.base?.stack?.results.map(({ specId }) => specId) ?? [];
-    await Promise.all([...waitsFor(spec, specs), ...(job?.alsoAfter ?? []), ...stacked].map(visit));
+    const after = spec.after?.flatMap((name) => lookupIn(specs)(name)?.id ?? []) ?? [];
+    const undoing = after.filter((one) => isUndoing(jobOf.get(one)));
+    const beneath = [...waitsFor(spec, specs), ...undoing, ...(job?.alsoAfter ?? []), ...stacked];
+    await Promise.all(beneath.map(visit));
   }
 
   await Promise.all(ids.map(visit));

@@ -10,6 +10,9 @@ import { replaceFile } from '../evidence/files';
 export type JobState =
   'queued' | 'running' | 'passed' | 'kept' | 'merging' | 'undoing' | 'reverting' | 'discarding';
 
+/** Its spec is still done, though the branch may have lost its work already. */
+export const isUndoing = (job: JobRecord | undefined): boolean => job?.state === 'undoing';
+
 /**
  * Why a job does not move. A `paused` one goes on by itself at `until`, in
  * ISO 8601. The `reason` of a `parked` one is its question to the owner.

@@ -4,7 +4,7 @@ import { canBeBuiltOn, isReadyToMerge, wasMerged, whyNotReady } from '../evidenc
 import { lookupIn, shortestCycle, waitsFor } from '../rules/after';
 import { specDigest } from '../rules/digest';
 import type { Spec } from '../spec';
-import type { JobRecord } from './jobs';
+import { isUndoing, type JobRecord } from './jobs';
 import { OPEN_PULL_STAGES, pullWords, stageOfPull, withDelivery } from './pull';
 import { STAGES, type Need, type Stage, type Step } from './stages';
 
@@ -130,7 +130,8 @@ export function foundationOf(facts: SpecFacts): Foundation {
     .filter((id) => !comesAfter(id, facts))
     .map(beneath)
     .filter(({ state }) => state !== 'held');
-  const all = [...waitsFor(spec, specs).map(beneath), ...also];
+  const undoing = spec.after?.filter((id) => isUndoing(factsBeneath(facts, id)?.job)) ?? [];
+  const all = [...[...waitsFor(spec, specs), ...undoing].map(beneath), ...also];
 
   const by = all.flatMap((one) => (one.state === 'held' ? one.by : []));
   if (by.length > 0) return { state: 'held', by: [...new Set(by)] };
@@ -189,6 +190,7 @@ function asFoundation(id: string, above: SpecFacts): Foundation {
   const held: Foundation = { state: 'held', by: [id] };
   const { others } = above;
   const facts = factsBeneath(above, id);
+  if (isUndoing(facts?.job)) return { state: 'pending' };
   if (facts?.spec.status === 'done') return { state: 'firm', on: [], isCurrent: true };
   if (!facts || !others) return held;
   const [branch, wanted] = [facts.job?.branch, above.job?.branch];
