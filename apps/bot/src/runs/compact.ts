@@ -1,3 +1,4 @@
+import { agentName } from '@citadel/spec-store';
 import type { Fullness, Thread, WorkerSettings } from '@citadel/worker-runner';
 import { faultText } from '../cards/faults';
 import type { Activity } from '../workers/activity';
@@ -15,9 +16,15 @@ export const NOTHING_TO_COMPACT: Compacted = { text: 'There is no thread to comp
 export async function compact(
   thread: Thread,
   settings: WorkerSettings,
-  activity: Pick<Activity, 'record' | 'step'>,
+  activity: Pick<Activity, 'options' | 'record' | 'step'>,
   signal: AbortSignal,
 ): Promise<Compacted> {
+  // Waiting for the pause to end would hold up the messages that a fallback can answer.
+  if (activity.options.pauses?.holds(settings)) {
+    return {
+      text: `⏸ Nothing was compacted, since ${agentName({ agent: settings.agent ?? 'claude' })} is paused. See /status`,
+    };
+  }
   const run = thread.compact(settings, { signal });
   for await (const event of run) {
     // The agent's remarks on its command are no words of the worker's.

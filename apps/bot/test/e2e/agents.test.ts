@@ -89,6 +89,7 @@ testWithSandbox('a fallback finishes a job and a talk at a limit, and hands back
   await telegram.ask('/c hazelnut', 'Claude Code (haiku) goes on while Codex is paused');
   await telegram.next('Both noted.');
   expect(model.requests.at(-1).prompt).toMatch(/Owner: walnut.*Noted\./s);
+  await telegram.ask('/compact', 'Nothing was compacted, since Codex is paused');
   expect(limit.refused).toHaveLength(1);
 
   limit.until = 0;
