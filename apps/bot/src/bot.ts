@@ -64,6 +64,8 @@ export interface BotOptions {
   runners?: Runners;
   /** The environment of the agents. */
   env: NodeJS.ProcessEnv;
+  /** The owner's whole `PATH`, which only workers' commands get. */
+  commandPath?: string;
 }
 
 /** Puts the parts together, each from those beneath it. */
@@ -73,6 +75,7 @@ export async function openBot(options: BotOptions) {
   const closing = new AbortController();
   const runner = createRunner({
     env: options.env,
+    commandPath: options.commandPath,
     dir: join(home.private, 'processes'),
     homes: home.agents,
   });

@@ -8,10 +8,21 @@ export function isInside(dir: string, path: string): boolean {
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
-/** A `PATH` without relative folders or those in `dir`, where a worker could supply a program. */
-export function searchPathOutside(dir: string, searchPath = ''): string {
-  const isOutside = (entry: string) => isAbsolute(entry) && !isInside(dir, entry);
-  return searchPath.split(delimiter).filter(isOutside).join(delimiter);
+/** A `PATH` without relative folders or those that lead into `dirs`, where a worker could supply a program. */
+export function searchPathOutside(dirs: string[], searchPath = ''): string {
+  const untrusted = dirs.flatMap(namesOf);
+  const isOutside = (path: string) => !untrusted.some((dir) => isInside(dir, path));
+  const isTrusted = (entry: string) => isAbsolute(entry) && namesOf(entry).every(isOutside);
+  return searchPath.split(delimiter).filter(isTrusted).join(delimiter);
+}
+
+/** A path and where it leads, if that can be looked at. */
+function namesOf(path: string): string[] {
+  try {
+    return [path, targetOf(path)];
+  } catch {
+    return [path];
+  }
 }
 
 /** Where `path` leads through every symbolic link, even if nothing exists there yet. */

@@ -59,7 +59,7 @@ export class ProjectSecrets {
       'blob',
       `HEAD:${relative(top, file)}`,
     ];
-    const env = { PATH: searchPathOutside(top, process.env.PATH), GIT_NO_LAZY_FETCH: '1' };
+    const env = { PATH: searchPathOutside([top], process.env.PATH), GIT_NO_LAZY_FETCH: '1' };
     const { status, stdout } = spawnSync('git', args, { env, timeout: 5000 });
     return status === 0 ? stdout : Buffer.alloc(0);
   }

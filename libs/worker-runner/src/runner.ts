@@ -12,6 +12,7 @@ import { realPath } from './sandbox/paths';
 import { Commands, type ExecOptions } from './sandbox/processes/commands';
 import { Marks } from './sandbox/processes/marks';
 import { scratchOf } from './sandbox/scratch';
+import { COMMAND_PATH } from './sandbox/shell-setup';
 import type { Env, WorkerSettings } from './settings';
 import { IdlePool } from './threads/idle-pool';
 import type { Thread } from './threads/thread';
@@ -20,6 +21,8 @@ import { Threads } from './threads/threads';
 export interface RunnerOptions {
   /** The whole environment of the agent. Nothing is added from this process's own. */
   env: Env;
+  /** The `PATH` of commands, if it has folders from which the runner itself must start nothing. */
+  commandPath?: string;
   /** A private folder for the records that `endOrphans` needs. One runner uses it at a time. */
   dir?: string;
   /** How many processes may wait for a prompt. Default: 6. */
@@ -63,7 +66,9 @@ const MINUTE = 60_000;
 
 /** Starts nothing until a thread is run or warmed. */
 export function createRunner(options: RunnerOptions): Runner {
-  const { env, maxIdleProcesses = 6, idleMs = 30 * MINUTE, silenceMs = 10 * MINUTE } = options;
+  const { commandPath } = options;
+  const env = commandPath ? { ...options.env, [COMMAND_PATH]: commandPath } : options.env;
+  const { maxIdleProcesses = 6, idleMs = 30 * MINUTE, silenceMs = 10 * MINUTE } = options;
   const marks = new Marks(options.dir && resolve(options.dir));
   let probed: Promise<SandboxStatus> | undefined;
   const sandbox = () => (probed ??= probeSandbox(env));

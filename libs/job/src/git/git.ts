@@ -76,7 +76,7 @@ export class Git {
   constructor(
     readonly cwd: string,
     private readonly env: Record<string, string> = {
-      PATH: searchPathOutside(cwd, process.env.PATH),
+      PATH: searchPathOutside([cwd], process.env.PATH),
     },
     private readonly settings = SETTINGS,
     private readonly answers = new Map<string, Promise<RawOutput>>(),

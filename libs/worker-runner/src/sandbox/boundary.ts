@@ -1,5 +1,5 @@
-import { delimiter, isAbsolute, join } from 'node:path';
-import { isInside } from '@citadel/paths';
+import { join } from 'node:path';
+import { isInside, searchPathOutside } from '@citadel/paths';
 import type { Env, WorkerSettings } from '../settings';
 import { readRulesOf, type ReadRules, type WriteRules } from './file-rules';
 import { isInsideAny, realPath } from './paths';
@@ -94,11 +94,6 @@ export function trustedSearchPath(
   { cwd, confinement }: Pick<WorkerSettings, 'cwd' | 'confinement'>,
   { PATH }: Env,
 ): string | undefined {
-  if (PATH === undefined) return undefined;
-  const untrusted = [cwd, ...((confinement?.workCopy && confinement.denyWrite) || [])].map(
-    realPath,
-  );
-  const isTrusted = (dir: string) =>
-    isAbsolute(dir) && ![dir, realPath(dir)].some((path) => isInsideAny(untrusted, path));
-  return PATH.split(delimiter).filter(isTrusted).join(delimiter);
+  const closed = (confinement?.workCopy && confinement.denyWrite) || [];
+  return PATH && searchPathOutside([cwd, ...closed], PATH);
 }

@@ -4,6 +4,9 @@ import type { Env } from '../settings';
 import type { Boundary } from './boundary';
 import { writeScratchFile } from './scratch';
 
+/** Holds the runner's `commandPath`. */
+export const COMMAND_PATH = 'CITADEL_COMMAND_PATH';
+
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 
 /** The owner's keys are out of reach, so a commit that git tried to sign would fail. */
@@ -51,8 +54,9 @@ export async function writeShellSetup(boundary: Boundary, env: Env): Promise<str
     PUPPETEER_DANGEROUS_NO_SANDBOX: 'true',
     ...(process.platform === 'darwin' && onMacOs),
   };
+  const path = env[COMMAND_PATH] ?? env.PATH;
   const script = [
-    ...(env.PATH ? [`export PATH=${shellQuote(env.PATH)}`] : []),
+    ...(path ? [`export PATH=${shellQuote(path)}`] : []),
     ...boundary.pathFirst.toReversed().map((dir) => `export PATH=${shellQuote(dir)}:"$PATH"`),
     // Nobody is at a keyboard, so no test runner may wait in watch mode.
     'export CI=true',

@@ -1,3 +1,4 @@
+import { searchPathOutside } from '@citadel/paths';
 import { readProjects } from '@citadel/registry';
 import { claudeLoginSaved, storedLogins } from '@citadel/worker-runner';
 import { openBot } from '../../bot';
@@ -35,7 +36,11 @@ export async function start(options: ProjectOptions): Promise<void> {
   });
 
   const locations = chooseProjects(readProjects(home.dir), options);
-  for (const { dir } of locations) secrets.addProject(dir, [home.work, home.cache]);
+  const dirs = locations.map(({ dir }) => dir);
+  const commandPath = env.PATH;
+  // With a project's `.venv/bin` on it, a worker could supply the next `git`, `gh` or `du`.
+  env.PATH = process.env.PATH = searchPathOutside(dirs, commandPath);
+  for (const dir of dirs) secrets.addProject(dir, [home.work, home.cache]);
   const transcription = transcriptionFrom(env);
   const startedAhead = startedAheadFrom(env);
   const capacity = capacityFrom(env);
@@ -57,6 +62,7 @@ export async function start(options: ProjectOptions): Promise<void> {
     runners,
     tunnel,
     env: { ...process.env },
+    commandPath,
   });
   markServed(home, locations);
   for (const { name, registry } of bot.projects) {

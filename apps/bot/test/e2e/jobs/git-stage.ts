@@ -24,10 +24,17 @@ export async function gitStage({
   specs = [{ id: 's1' }],
   env,
   agents,
+  args,
   ...how
 }: any = {}) {
   const repository = scratchRepository({ 'a.txt': 'a\n', ...rolesFile(settings), ...files }, how);
-  const stage = await setStage({ dir: repository.dir, files: specQueue(...specs), env, agents });
+  const stage = await setStage({
+    dir: repository.dir,
+    files: specQueue(...specs),
+    env,
+    agents,
+    args,
+  });
   stage.model.on('Implement spec', write('cache.js', 'cache\n'), finishSpec());
   stage.model.on('Review the result', verdict());
   const status = (id = 's1') => stage.specs().find((spec) => spec.id === id).status;
