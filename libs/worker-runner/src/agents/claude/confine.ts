@@ -37,8 +37,11 @@ const SWITCHES = {
 const CAREFUL_GIT =
   "'safe.bareRepository=explicit' 'diff.ignoreSubmodules=all' 'core.fsmonitor=false'";
 
-/** A process that was killed still takes signals, as a zombie, until its parent has noticed. */
-const HOST_LIVES = `case $(command -p ps -o stat= -p ${process.pid}) in *Z*) false ;; *) kill -0 ${process.pid} ;; esac`;
+/**
+ * A process that was killed still takes signals while it closes its files, and then as a zombie.
+ * It has given up its memory before either.
+ */
+const HOST_LIVES = `{ ! [ "$(command -p ps -o vsz= -p ${process.pid})" -eq 0 ] && kill -0 ${process.pid}; }`;
 
 /**
  * Ends the turn before its next request if this process has died, since nobody would then hold it
