@@ -15,6 +15,7 @@ import { Witness } from './witness';
 const LIMIT_MS = 30_000;
 /** How long the morning waits for anything that the bot would run or send again. */
 const MOMENT_MS = 5000;
+const SUMMARY = /Plan finished/;
 
 interface Conditions {
   deadline: number;
@@ -63,12 +64,15 @@ export async function drive({ parts, blows }: Night, { deadline, onProgress }: C
       bot = await stage.start(env);
     }));
 
+  const isOver = () => telegram.messages.some(({ text }) => SUMMARY.test(text));
   const limits: Limit[] = [];
   async function strike({ what, key, step, delayMs }: Blow): Promise<void> {
     // A part whose base another has checked goes straight to its developer.
     const begins = (one: { key: string; step: string }) =>
       one.key === key && (one.step === step || step === 'base');
-    await waitFor(() => witness.sightings.some(begins), `the ${step} of ${key}`);
+    await waitFor(() => witness.sightings.some(begins) || isOver(), `the ${step} of ${key}`);
+    // The claims then say which step never came.
+    if (isOver()) return;
     await sleep(delayMs);
     onProgress(`${what}, ${delayMs} ms into the ${step} of ${key}`);
     if (what === 'kill') return kill();
@@ -84,7 +88,7 @@ export async function drive({ parts, blows }: Night, { deadline, onProgress }: C
   const card = await telegram.ask('/c plan the night', '🗺 Plan');
   telegram.press(card, 'Approve all and run');
   const approved = await message(/Approved \d+ specs/);
-  const [summary] = await Promise.all([message(/Plan finished/), ...blows.map(strike)]);
+  const [summary] = await Promise.all([message(SUMMARY), ...blows.map(strike)]);
 
   // One more start, so that whatever the bot would run or send again shows itself.
   await bot.kill();

@@ -15,7 +15,8 @@ import { KEY, type Part } from './plan';
 import { blockOf, sourceOf, type TestRun, workOn } from './project';
 import type { Sighting } from './score';
 
-const WRITTEN = 'Both files are written.';
+/** Only a command that ran prints this, since its own text has the words apart. */
+const WRITTEN = 'written:both';
 
 /** Plays the model and hears the project's tests, and so sees each step from outside the bot. */
 export class Witness extends EventEmitter<{ sighting: [Sighting] }> {
@@ -69,7 +70,7 @@ export class Witness extends EventEmitter<{ sighting: [Sighting] }> {
     const last = toolResults.at(-1)?.text ?? '';
     if (last.startsWith('Accepted.')) this.#see(part, 'proof', 'over');
     if (this.#down || /end your turn/i.test(last)) return 'Done.';
-    if (JSON.stringify(messages).split(WRITTEN).length > 2) {
+    if (JSON.stringify(messages).includes(WRITTEN)) {
       this.#see(part, 'developer', 'hands in');
       return finishSpec(`Added ${part.key}.`);
     }
@@ -77,7 +78,7 @@ export class Witness extends EventEmitter<{ sighting: [Sighting] }> {
     const writes = Object.entries(workOn(part)).map(
       ([path, text]) => `printf %s ${shellQuote(text)} > ${path}`,
     );
-    return tool('Bash', { command: [...writes, `echo ${WRITTEN}`].join(' && ') });
+    return tool('Bash', { command: [...writes, 'printf %s:%s written both'].join(' && ') });
   }
 
   #review({ messages, toolResults }: ModelRequest) {
