@@ -35,7 +35,8 @@ testWithSandbox(
 
     telegram.say('/run s1');
     await developing.reached;
-    model.on('Go on with the job', finishSpec());
+    // A kill can come before the agent has saved its history. The spec is then given anew.
+    model.on(/Go on with the job|Earlier work/, finishSpec());
     await crash();
     await until(() => stage.log('developer').some(({ text }) => text?.startsWith('Checking: ')));
     const before = model.requests.length;
